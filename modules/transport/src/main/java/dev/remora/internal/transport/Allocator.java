@@ -1,0 +1,11 @@
+package dev.remora.internal.transport;
+
+/** A source of native memory. A {@link Device} that is one takes these calls from its owner. */
+public interface Allocator {
+  /**
+   * Returns {@code size} zeroed bytes (zero or more), aligned to at least 64.
+   *
+   * @throws TransportException with {@link Fault#OUT_OF_MEMORY} if there is no such memory
+   */
+  Block allocate(long size);
+}

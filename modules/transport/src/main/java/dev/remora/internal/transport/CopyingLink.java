@@ -1,0 +1,66 @@
+package dev.remora.internal.transport;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+
+/** A link whose owner's CPU moves the bytes, about a megabyte in each {@link #progress}. */
+public abstract class CopyingLink implements Link {
+  /** A longer copy would hold up other work, and the JVM's safepoints. */
+  public static final long SLICE_BYTES = 1 << 20;
+
+  private static final int MAX_QUEUED = 256;
+
+  private final Deque<Work> queued = new ArrayDeque<>();
+  private long queuedBytes;
+
+  /** Does one work now, and reports it exactly once. */
+  protected abstract void copy(Work work, Completions completions);
+
+  /** Frees what the link holds. Never throws; idempotent. */
+  protected abstract void free();
+
+  @Override
+  public final long chunkBytes() {
+    return SLICE_BYTES;
+  }
+
+  @Override
+  public final boolean hasRoom() {
+    return queuedBytes < SLICE_BYTES && queued.size() < MAX_QUEUED;
+  }
+
+  @Override
+  public final void post(Work work) {
+    queued.add(work);
+    queuedBytes += work.length();
+  }
+
+  @Override
+  public final int progress(Completions completions) {
+    int count = 0;
+    for (; !queued.isEmpty() && failure() == null; count++) {
+      Work work = queued.remove();
+      queuedBytes -= work.length();
+      copy(work, completions);
+    }
+    return count;
+  }
+
+  @Override
+  public final void arm(Runnable wake) {
+    // Work never waits for anybody but the caller.
+  }
+
+  @Override
+  public final String state() {
+    return failure() == null ? "RTS" : "ERR";
+  }
+
+  @Override
+  public final void close(Completions completions) {
+    while (!queued.isEmpty()) {
+      completions.onWork(queued.remove(), WorkStatus.NOT_RUN, false);
+    }
+    free();
+  }
+}

@@ -1,0 +1,96 @@
+package dev.remora.internal.transport;
+
+import java.lang.foreign.MemorySegment;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * A range of local memory with one access right, and the count of those who are using it.
+ *
+ * <p>Its life: made by {@link GrantTable#add}, registered with each device, used, {@linkplain
+ * #revoke() revoked} and drained, released at each device, removed from the table. Thread-safe.
+ */
+public final class Grant {
+  private static final long REVOKED = Long.MIN_VALUE;
+
+  private final int slot;
+  private final long key;
+  private final long base;
+  private final MemorySegment memory;
+  private final AtomicLong users = new AtomicLong();
+  private final CompletableFuture<Boolean> drained = new CompletableFuture<>();
+  private volatile int lkey;
+  private volatile int rkey;
+
+  Grant(int slot, long key, long base, MemorySegment memory) {
+    this.slot = slot;
+    this.key = key;
+    this.base = base;
+    this.memory = memory;
+  }
+
+  public int slot() {
+    return slot;
+  }
+
+  public long key() {
+    return key;
+  }
+
+  /** The never-reused address of the first byte. It has the real address's offset in its page. */
+  public long base() {
+    return base;
+  }
+
+  /** Exactly the granted bytes; read-only if the grant is. */
+  public MemorySegment memory() {
+    return memory;
+  }
+
+  public int lkey() {
+    return lkey;
+  }
+
+  /** Called by a NIC's {@link Device#register}, before anybody else knows the grant. */
+  public void setNicKeys(int lkey, int rkey) {
+    this.lkey = lkey;
+    this.rkey = rkey;
+  }
+
+  public GrantRef ref() {
+    return new GrantRef(slot, key, base, rkey);
+  }
+
+  /** Whether the range lies inside the grant, with the right to write if that is asked for. */
+  public boolean allows(long offset, long length, boolean write) {
+    return offset >= 0
+        && length >= 0
+        && offset <= memory.byteSize() - length
+        && !(write && memory.isReadOnly());
+  }
+
+  /** Keeps the memory in place until {@link #release()}; false if the grant has been revoked. */
+  public boolean tryAcquire() {
+    for (long seen = users.get(); seen >= 0; seen = users.get()) {
+      if (users.compareAndSet(seen, seen + 1)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  public void release() {
+    if (users.decrementAndGet() == REVOKED) {
+      drained.complete(true);
+    }
+  }
+
+  /** Refuses new users. The stage completes, on the last user's thread, when none is left. */
+  public CompletionStage<?> revoke() {
+    if (users.updateAndGet(seen -> seen | REVOKED) == REVOKED) {
+      drained.complete(true);
+    }
+    return drained;
+  }
+}

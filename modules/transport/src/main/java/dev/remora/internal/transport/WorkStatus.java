@@ -1,0 +1,17 @@
+package dev.remora.internal.transport;
+
+/** How a {@link Work} ended. */
+public enum WorkStatus {
+  /** All bytes are in the target's memory. */
+  DONE,
+  /** The peer has no such grant. A NIC cannot tell this from {@link #DENIED}, and reports this. */
+  STALE,
+  /** The grant exists, but not with that range or access. */
+  DENIED,
+  /** Memory at one end is no longer usable: its owner closed or unmapped it. */
+  BAD_MEMORY,
+  /** The link failed, and the work provably did not run, so it may run on another link. */
+  NOT_RUN,
+  /** The link failed, and the work may have run. */
+  LOST
+}
