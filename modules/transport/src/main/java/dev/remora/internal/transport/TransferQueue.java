@@ -222,6 +222,13 @@ public final class TransferQueue {
               transfer,
               Fault.INVALID,
               "a registered segment was closed or unmapped; keep it open until it is released");
+      case UNREACHABLE_MEMORY ->
+          fail(
+              transfer,
+              Fault.UNSUPPORTED,
+              "the system forbids process_vm_readv and process_vm_writev (Yama or seccomp), which"
+                  + " shm needs for a peer's registered memory; use allocate in place of register,"
+                  + " set kernel.yama.ptrace_scope=0, or choose another remora.transport");
       case LOST -> fail(transfer, Fault.TRANSPORT_ERROR, "the connection broke: " + lossNow());
     }
   }

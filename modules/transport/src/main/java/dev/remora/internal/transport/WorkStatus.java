@@ -10,6 +10,8 @@ public enum WorkStatus {
   DENIED,
   /** Memory at one end is no longer usable: its owner closed or unmapped it. */
   BAD_MEMORY,
+  /** The system forbids access to the peer's registered memory. Its allocated memory works. */
+  UNREACHABLE_MEMORY,
   /** The link failed, and the work provably did not run, so it may run on another link. */
   NOT_RUN,
   /** The link failed, and the work may have run. */
