@@ -1,0 +1,66 @@
+package dev.remora.internal.shm;
+
+import static java.lang.foreign.MemoryLayout.PathElement.groupElement;
+
+import dev.remora.internal.transport.GrantTable;
+import java.io.IOException;
+import java.lang.foreign.MemoryLayout;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.StructLayout;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** One mapping of a device's control file. The file is sparse: unused entries cost no memory. */
+record ControlFile(MemorySegment memory) {
+  static final int MAX_LANES = 4096;
+  static final int MAX_SLABS = 1 << 15;
+
+  private static final StructLayout LAYOUT =
+      MemoryLayout.structLayout(
+          Header.LAYOUT.withName("header"),
+          MemoryLayout.sequenceLayout(MAX_LANES, Lane.LAYOUT).withName("lanes"),
+          MemoryLayout.sequenceLayout(MAX_SLABS, SlabEntries.LAYOUT).withName("slabs"),
+          MemoryLayout.sequenceLayout(GrantTable.CAPACITY, GrantEntries.LAYOUT).withName("grants"));
+
+  /** Sizes and maps a new file, at an address that other processes are unlikely to use. */
+  static ControlFile create(MemFile file) throws IOException {
+    long hint = ThreadLocalRandom.current().nextLong(1L << 44, 1L << 46) & -Libc.pageBytes();
+    file.growTo(LAYOUT.byteSize());
+    return new ControlFile(Libc.mmap(hint, file.fd(), 0, LAYOUT.byteSize()));
+  }
+
+  static ControlFile mapOf(Identity owner) throws IOException {
+    try (MemFile file =
+        MemFile.openOf(owner.pid(), owner.controlFd(), MemFile.Kind.CONTROL, owner.nonce())) {
+      var control = new ControlFile(file.map(0, LAYOUT.byteSize()));
+      if (!control.header().belongsTo(owner.nonce())) {
+        control.unmap();
+        throw new IOException("the peer's control file has a foreign header");
+      }
+      return control;
+    }
+  }
+
+  Header header() {
+    return new Header(part("header"));
+  }
+
+  Lane lane(int index, long generation) {
+    return new Lane(part("lanes").asSlice(Lane.LAYOUT.scale(0, index), Lane.LAYOUT), generation);
+  }
+
+  SlabEntries slabs() {
+    return new SlabEntries(part("slabs"));
+  }
+
+  GrantEntries grants() {
+    return new GrantEntries(part("grants"));
+  }
+
+  void unmap() {
+    Libc.munmap(memory);
+  }
+
+  private MemorySegment part(String name) {
+    return memory.asSlice(LAYOUT.byteOffset(groupElement(name)), LAYOUT.select(groupElement(name)));
+  }
+}

@@ -1,0 +1,43 @@
+package dev.remora.internal.shm;
+
+import dev.remora.internal.transport.Fault;
+import dev.remora.internal.transport.TransportException;
+import java.nio.ByteBuffer;
+import java.util.function.Consumer;
+
+/** The magic number and version that precede an {@link Offer} and an {@link Answer}. */
+final class Envelope {
+  private static final int BYTES = Long.BYTES + Integer.BYTES;
+
+  private Envelope() {}
+
+  static byte[] seal(int bodyBytes, Consumer<ByteBuffer> body) {
+    byte[] bytes = new byte[BYTES + bodyBytes];
+    body.accept(ByteBuffer.wrap(bytes).putLong(Header.MAGIC).putInt(Header.VERSION));
+    return bytes;
+  }
+
+  /** Returns the body, which has exactly the given length. */
+  static ByteBuffer open(byte[] bytes, int bodyBytes, String what) {
+    ByteBuffer in = ByteBuffer.wrap(bytes);
+    if (bytes.length < BYTES || in.getLong() != Header.MAGIC) {
+      throw malformed(bytes, what);
+    }
+    int version = in.getInt();
+    if (version != Header.VERSION) {
+      throw new TransportException(
+          Fault.UNSUPPORTED,
+          "the peer has version %d of the shared-memory protocol, and this node version %d"
+              .formatted(version, Header.VERSION));
+    }
+    if (in.remaining() != bodyBytes) {
+      throw malformed(bytes, what);
+    }
+    return in;
+  }
+
+  static TransportException malformed(byte[] bytes, String what) {
+    return new TransportException(
+        Fault.INVALID, "the peer's " + bytes.length + " bytes are no shared-memory " + what);
+  }
+}

@@ -1,0 +1,102 @@
+package dev.remora.internal.shm;
+
+import dev.remora.internal.transport.Fault;
+import dev.remora.internal.transport.PassiveEnd;
+import dev.remora.internal.transport.TransportException;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+
+/** The owner's record of which process has which lane. It holds the control file's mapping. */
+final class Lanes {
+  private final ControlFile control;
+  private final Identity self;
+  private final BitSet taken = new BitSet();
+  private final List<End> inUse = new ArrayList<>();
+  private long lastGeneration;
+  private boolean closed;
+
+  Lanes(ControlFile control, Identity self) {
+    this.control = control;
+    this.self = self;
+  }
+
+  PassiveEnd open(PeerProcess initiator, long token) {
+    int index = taken.nextClearBit(0);
+    if (index == ControlFile.MAX_LANES) {
+      throw new TransportException(
+          Fault.OVERLOADED,
+          "this node has accepted " + index + " shared-memory connections, the most it can");
+    }
+    var end = new End(initiator, new Answer(self, token, index, ++lastGeneration));
+    end.lane.open();
+    taken.set(index);
+    inUse.add(end);
+    return end;
+  }
+
+  /** Whether a living process may be moving bytes of this slot. Also answers after the close. */
+  boolean anyBusyWith(int slot) {
+    if (closed) {
+      releaseAll();
+    }
+    for (End end : inUse) {
+      if (end.lane.isBusyWith(slot) && !end.initiator.hasExited()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /**
+   * Closes every lane, and unmaps the control file. If a peer is in mid-copy, the mapping stays
+   * until a later release finds that it has finished, so that no release is ever reported early.
+   */
+  void close() {
+    closed = true;
+    if (inUse.isEmpty()) {
+      control.unmap();
+    }
+    releaseAll();
+  }
+
+  private void releaseAll() {
+    List.copyOf(inUse).forEach(End::tryRelease);
+  }
+
+  private final class End implements PassiveEnd {
+    private final PeerProcess initiator;
+    private final Answer answer;
+    private final Lane lane;
+    private boolean released;
+
+    End(PeerProcess initiator, Answer answer) {
+      this.initiator = initiator;
+      this.answer = answer;
+      this.lane = control.lane(answer.lane(), answer.generation());
+    }
+
+    @Override
+    public byte[] answer() {
+      return answer.toBytes();
+    }
+
+    @Override
+    public boolean tryRelease() {
+      if (released) {
+        return true;
+      }
+      lane.close();
+      if (!lane.tryRetire() && !initiator.hasExited()) {
+        return false;
+      }
+      released = true;
+      inUse.remove(this);
+      taken.clear(answer.lane());
+      if (closed && inUse.isEmpty()) {
+        control.unmap();
+      }
+      return true;
+    }
+  }
+}

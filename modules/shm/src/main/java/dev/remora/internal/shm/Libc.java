@@ -1,0 +1,133 @@
+package dev.remora.internal.shm;
+
+import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import dev.remora.internal.ffi.Downcalls;
+import dev.remora.internal.ffi.Errno;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemoryLayout;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.nio.file.Path;
+
+/** The C calls that are off the data path. Loading this class fails if one of them is absent. */
+final class Libc {
+  static final int O_RDWR = 2;
+  static final int O_PATH = 1 << 21;
+
+  private static final int O_CLOEXEC = 1 << 19;
+  private static final int MFD_CLOEXEC = 1;
+  private static final int PROT_READ_WRITE = 3;
+  private static final int MAP_SHARED = 1;
+  private static final int MADV_REMOVE = 9;
+  private static final int SC_PAGESIZE = 30;
+  private static final int SC_PHYS_PAGES = 85;
+
+  private static final Call MEMFD_CREATE = Call.of("memfd_create", JAVA_INT, ADDRESS, JAVA_INT);
+  private static final Call FTRUNCATE = Call.of("ftruncate", JAVA_INT, JAVA_INT, JAVA_LONG);
+  private static final Call CLOSE = Call.of("close", JAVA_INT, JAVA_INT);
+  private static final Call MMAP =
+      Call.of("mmap", JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_INT, JAVA_INT, JAVA_INT, JAVA_LONG);
+  private static final Call MUNMAP = Call.of("munmap", JAVA_INT, ADDRESS, JAVA_LONG);
+  private static final Call MADVISE = Call.of("madvise", JAVA_INT, ADDRESS, JAVA_LONG, JAVA_INT);
+  private static final Call SYSCONF = Call.of("sysconf", JAVA_LONG, JAVA_INT);
+  private static final Call GETEUID = Call.of("geteuid", JAVA_INT);
+  private static final Call OPEN =
+      new Call(
+          "open",
+          Downcalls.libc(
+              "open",
+              FunctionDescriptor.of(JAVA_INT, ADDRESS, JAVA_INT),
+              Errno.CAPTURE,
+              Linker.Option.firstVariadicArg(2)));
+
+  private Libc() {}
+
+  static int memfdCreate(String name) throws IOException {
+    try (Arena arena = Arena.ofConfined()) {
+      return (int) MEMFD_CREATE.run(arena.allocateFrom(name), MFD_CLOEXEC);
+    }
+  }
+
+  static int open(Path path, int flags) throws IOException {
+    try (Arena arena = Arena.ofConfined()) {
+      return (int) OPEN.run(arena.allocateFrom(path.toString()), flags | O_CLOEXEC);
+    }
+  }
+
+  static void ftruncate(int fd, long size) throws IOException {
+    FTRUNCATE.run(fd, size);
+  }
+
+  static void close(int fd) {
+    CLOSE.succeeds(fd);
+  }
+
+  /** Maps at {@code hint} if that is free and not zero, else wherever the kernel likes. */
+  static MemorySegment mmap(long hint, int fd, long offset, long size) throws IOException {
+    long address = MMAP.run(hint, size, PROT_READ_WRITE, MAP_SHARED, fd, offset);
+    return MemorySegment.ofAddress(address).reinterpret(size);
+  }
+
+  static void munmap(MemorySegment mapping) {
+    MUNMAP.succeeds(mapping, mapping.byteSize());
+  }
+
+  /** Frees whole pages of a shared mapping, which then read as zeros; false if that is refused. */
+  static boolean punchHole(MemorySegment pages) {
+    return MADVISE.succeeds(pages, pages.byteSize(), MADV_REMOVE);
+  }
+
+  static long pageBytes() throws IOException {
+    return SYSCONF.run(SC_PAGESIZE);
+  }
+
+  static long physicalBytes() throws IOException {
+    return SYSCONF.run(SC_PHYS_PAGES) * pageBytes();
+  }
+
+  static int userId() throws IOException {
+    return (int) GETEUID.run();
+  }
+
+  /** A function that fails by returning -1 and setting errno. */
+  private record Call(String name, MethodHandle handle) {
+    static Call of(String name, MemoryLayout result, MemoryLayout... parameters) {
+      return new Call(
+          name, Downcalls.libc(name, FunctionDescriptor.of(result, parameters), Errno.CAPTURE));
+    }
+
+    long run(Object... arguments) throws IOException {
+      try (Arena arena = Arena.ofConfined()) {
+        MemorySegment state = Errno.newState(arena);
+        long result = invoke(state, arguments);
+        if (result == -1) {
+          throw new IOException(name + " failed: " + Errno.describe(Errno.of(state)));
+        }
+        return result;
+      }
+    }
+
+    boolean succeeds(Object... arguments) {
+      try (Arena arena = Arena.ofConfined()) {
+        return invoke(Errno.newState(arena), arguments) != -1;
+      }
+    }
+
+    private long invoke(MemorySegment state, Object[] arguments) {
+      Object[] all = new Object[arguments.length + 1];
+      all[0] = state;
+      System.arraycopy(arguments, 0, all, 1, arguments.length);
+      try {
+        return ((Number) handle.invokeWithArguments(all)).longValue();
+      } catch (Throwable thrown) {
+        throw Downcalls.unchecked(thrown);
+      }
+    }
+  }
+}

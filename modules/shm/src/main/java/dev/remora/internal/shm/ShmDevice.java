@@ -1,0 +1,177 @@
+package dev.remora.internal.shm;
+
+import static java.lang.foreign.ValueLayout.ADDRESS;
+
+import dev.remora.internal.transport.Allocator;
+import dev.remora.internal.transport.Availability;
+import dev.remora.internal.transport.Block;
+import dev.remora.internal.transport.Device;
+import dev.remora.internal.transport.Fault;
+import dev.remora.internal.transport.Grant;
+import dev.remora.internal.transport.PassiveEnd;
+import dev.remora.internal.transport.PendingLink;
+import dev.remora.internal.transport.Releasable;
+import dev.remora.internal.transport.TransportException;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.security.SecureRandom;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The device for processes of one user on one Linux host. Peers map the memory that it allocates,
+ * and reach any other memory with a system call.
+ */
+public final class ShmDevice implements Device, Allocator {
+  static final String TRANSPORT = "shm";
+
+  private final SecureRandom random = new SecureRandom();
+  private final MemFile controlFile;
+  private final MemFile dataFile;
+  private final Identity self;
+  private final GrantEntries grants;
+  private final Lanes lanes;
+  private final SlabAllocator allocator;
+  private final LivenessLock liveness;
+  private boolean closed;
+
+  /** Pushes onto {@code undo} what frees each thing that it has made. */
+  private ShmDevice(Deque<Runnable> undo) throws IOException {
+    UUID nonce = UUID.randomUUID();
+    controlFile = MemFile.create(MemFile.Kind.CONTROL, nonce);
+    undo.push(controlFile::close);
+    dataFile = MemFile.create(MemFile.Kind.DATA, nonce);
+    undo.push(dataFile::close);
+    self = Identity.ofThisProcess(nonce, controlFile.fd());
+    ControlFile control = ControlFile.create(controlFile);
+    undo.push(control::unmap);
+    grants = control.grants();
+    lanes = new Lanes(control, self);
+    allocator = new SlabAllocator(dataFile, control.slabs());
+    liveness = new LivenessLock(control.header().mutex());
+    undo.push(liveness::close);
+    control.header().publish(nonce, dataFile.fd(), liveness.wordOffset());
+    // Tries every call that a link needs, so that a lack shows here and not at the first peer.
+    ShmLink.connect(new Answer(self, 0, 0, 1)).free();
+  }
+
+  /** Opens a device, or says why this system cannot have one. */
+  public static Availability open() {
+    String system = System.getProperty("os.name");
+    if (!"Linux".equals(system) || ADDRESS.byteSize() != Long.BYTES) {
+      return new Availability.Missing(
+          "shared memory needs 64-bit Linux, and this is %s on %s"
+              .formatted(system, System.getProperty("os.arch")));
+    }
+    Deque<Runnable> undo = new ArrayDeque<>();
+    try {
+      return new Availability.Available(new ShmDevice(undo));
+    } catch (IOException | RuntimeException | LinkageError e) {
+      undo.forEach(Runnable::run);
+      Throwable cause = e instanceof LinkageError && e.getCause() != null ? e.getCause() : e;
+      return new Availability.Missing("shared memory is unavailable: " + cause);
+    }
+  }
+
+  @Override
+  public String transport() {
+    return TRANSPORT;
+  }
+
+  @Override
+  public String description() {
+    return "shared memory of process " + self.pid();
+  }
+
+  @Override
+  public Block allocate(long size) {
+    requireOpen();
+    return allocator.allocate(size);
+  }
+
+  @Override
+  public Releasable register(Grant grant) {
+    requireOpen();
+    MemorySegment memory = grant.memory();
+    if (!memory.isNative() || !memory.scope().isAlive()) {
+      throw new TransportException(Fault.INVALID, memory + " is on the heap, or has been closed");
+    }
+    Cell cell = allocator.hold(memory);
+    if (cell == null) {
+      grants.publish(grant, GrantEntries.NO_SLAB, memory.address());
+    } else {
+      grants.publish(grant, cell.slab.number(), cell.slab.offsetOf(memory));
+    }
+    return new Registration(grant, cell);
+  }
+
+  @Override
+  public PendingLink dial() {
+    requireOpen();
+    return new ShmPendingLink(new Offer(self, random.nextLong()));
+  }
+
+  @Override
+  public PassiveEnd accept(byte[] offerBytes) {
+    requireOpen();
+    Offer offer = Offer.fromBytes(offerBytes);
+    try {
+      return lanes.open(PeerProcess.of(offer.initiator()), offer.token());
+    } catch (IOException e) {
+      throw self.cannotReach(offer.initiator(), e);
+    }
+  }
+
+  /**
+   * {@inheritDoc}
+   *
+   * <p>Blocks that are still out stay usable until they are released. A peer in mid-copy is not
+   * waited for; the registration that it uses goes on telling whether it has finished.
+   */
+  @Override
+  public void close() {
+    if (!closed) {
+      closed = true;
+      liveness.close();
+      lanes.close();
+      allocator.close();
+      controlFile.close();
+      dataFile.close();
+    }
+  }
+
+  private void requireOpen() {
+    if (closed) {
+      throw new TransportException(Fault.SHUT_DOWN, "the shared-memory device is closed");
+    }
+  }
+
+  private final class Registration implements Releasable {
+    // The whole grant, so that memory of an automatic arena stays while peers can reach it.
+    private final Grant grant;
+    private final @Nullable Cell cell;
+    private boolean released;
+
+    Registration(Grant grant, @Nullable Cell cell) {
+      this.grant = grant;
+      this.cell = cell;
+    }
+
+    @Override
+    public boolean tryRelease() {
+      if (released) {
+        return true;
+      }
+      if (!closed) {
+        grants.clearKey(grant.slot());
+      }
+      released = !lanes.anyBusyWith(grant.slot());
+      if (released && cell != null) {
+        allocator.drop(cell);
+      }
+      return released;
+    }
+  }
+}

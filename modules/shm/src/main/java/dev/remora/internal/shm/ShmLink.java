@@ -1,0 +1,146 @@
+package dev.remora.internal.shm;
+
+import dev.remora.internal.transport.Completions;
+import dev.remora.internal.transport.CopyingLink;
+import dev.remora.internal.transport.Direction;
+import dev.remora.internal.transport.GrantRef;
+import dev.remora.internal.transport.Work;
+import dev.remora.internal.transport.WorkStatus;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The initiator's end of a connection. It checks each work against the owner's own table. */
+final class ShmLink extends CopyingLink {
+  private static final String OWNER_GONE = "the peer has exited or closed its shared-memory device";
+  private static final String LANE_CLOSED = "the peer has closed the connection";
+
+  private final ControlFile control;
+  private final MemorySegment livenessWord;
+  private final GrantEntries grants;
+  private final Lane lane;
+  private final PeerSlabs slabs;
+  private final ProcessMemory process;
+  private @Nullable String failure;
+  private boolean freed;
+
+  private ShmLink(ControlFile control, Answer answer) throws IOException {
+    Identity owner = answer.owner();
+    Header header = control.header();
+    this.control = control;
+    this.livenessWord = header.livenessWord();
+    this.grants = control.grants();
+    this.lane = control.lane(answer.lane(), answer.generation());
+    this.process = new ProcessMemory(owner.pid(), header);
+    this.slabs =
+        new PeerSlabs(
+            MemFile.openOf(owner.pid(), header.dataFd(), MemFile.Kind.DATA, owner.nonce()),
+            control.slabs());
+  }
+
+  static ShmLink connect(Answer answer) throws IOException {
+    ControlFile control = ControlFile.mapOf(answer.owner());
+    try {
+      return new ShmLink(control, answer);
+    } catch (IOException | RuntimeException e) {
+      control.unmap();
+      throw e;
+    }
+  }
+
+  @Override
+  public String transport() {
+    return ShmDevice.TRANSPORT;
+  }
+
+  @Override
+  public @Nullable String failure() {
+    if (failure == null) {
+      if (!LivenessLock.isHeld(livenessWord)) {
+        failure = OWNER_GONE;
+      } else if (!lane.isOpen()) {
+        failure = LANE_CLOSED;
+      }
+    }
+    return failure;
+  }
+
+  @Override
+  protected void copy(Work work, Completions completions) {
+    GrantRef remote = work.remote();
+    // This early look keeps a stream of dead handles from holding up their own slot's release.
+    if (!grants.holds(remote.slot(), remote.key())) {
+      completions.onWork(work, WorkStatus.STALE, false);
+    } else if (!work.local().memory().scope().isAlive()) {
+      completions.onWork(work, WorkStatus.BAD_MEMORY, false);
+    } else if (!lane.tryEnter(remote.slot())) {
+      failure = LANE_CLOSED;
+      completions.onWork(work, WorkStatus.NOT_RUN, false);
+    } else {
+      WorkStatus status;
+      try {
+        status = checkAndMove(work);
+      } finally {
+        lane.leave();
+      }
+      report(work, status, completions);
+    }
+  }
+
+  private WorkStatus checkAndMove(Work work) {
+    int slot = work.remote().slot();
+    boolean write = work.direction() == Direction.WRITE;
+    if (!grants.holds(slot, work.remote().key())) {
+      return WorkStatus.STALE;
+    }
+    if (!grants.allows(slot, work.remoteOffset(), work.length(), write)) {
+      return WorkStatus.DENIED;
+    }
+    try {
+      return move(work, write, grants.slab(slot), grants.position(slot) + work.remoteOffset());
+    } catch (IllegalStateException | WrongThreadException | InternalError closedOrTruncated) {
+      return WorkStatus.BAD_MEMORY;
+    } catch (IOException e) {
+      failure = "the peer's memory is out of reach: " + e.getMessage();
+      return WorkStatus.LOST;
+    }
+  }
+
+  private WorkStatus move(Work work, boolean write, int slab, long position) throws IOException {
+    MemorySegment near = work.local().memory();
+    if (slab == GrantEntries.NO_SLAB) {
+      return process.move(write, near, work.localOffset(), position, work.length());
+    }
+    MemorySegment far = slabs.get(slab);
+    if (write) {
+      MemorySegment.copy(near, work.localOffset(), far, position, work.length());
+    } else {
+      MemorySegment.copy(far, position, near, work.localOffset(), work.length());
+    }
+    return WorkStatus.DONE;
+  }
+
+  private void report(Work work, WorkStatus status, Completions completions) {
+    boolean touched =
+        status == WorkStatus.DONE || status == WorkStatus.BAD_MEMORY || status == WorkStatus.LOST;
+    // A mapping outlives its owner, so a copy succeeds even if the owner died during it.
+    if (LivenessLock.isHeld(livenessWord)) {
+      completions.onWork(work, status, touched);
+    } else {
+      failure = OWNER_GONE;
+      completions.onWork(work, touched ? WorkStatus.LOST : WorkStatus.NOT_RUN, touched);
+    }
+  }
+
+  @Override
+  protected void free() {
+    if (!freed) {
+      freed = true;
+      // With a failure set, nothing reads the mappings again.
+      failure = Objects.requireNonNullElse(failure, "the link is closed");
+      slabs.close();
+      control.unmap();
+    }
+  }
+}

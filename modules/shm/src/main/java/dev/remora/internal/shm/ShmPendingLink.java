@@ -1,0 +1,40 @@
+package dev.remora.internal.shm;
+
+import dev.remora.internal.transport.Fault;
+import dev.remora.internal.transport.Link;
+import dev.remora.internal.transport.PendingLink;
+import dev.remora.internal.transport.TransportException;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+
+/** An offer that waits for its answer. It holds nothing that must be freed. */
+record ShmPendingLink(Offer made) implements PendingLink {
+  @Override
+  public byte[] offer() {
+    return made.toBytes();
+  }
+
+  @Override
+  public CompletionStage<Link> connect(byte[] answer) {
+    try {
+      return CompletableFuture.completedFuture(open(Answer.fromBytes(answer)));
+    } catch (TransportException e) {
+      return CompletableFuture.failedFuture(e);
+    }
+  }
+
+  private Link open(Answer answer) {
+    if (answer.token() != made.token()) {
+      throw new TransportException(Fault.INVALID, "the peer's answer belongs to another offer");
+    }
+    try {
+      return ShmLink.connect(answer);
+    } catch (IOException e) {
+      throw made.initiator().cannotReach(answer.owner(), e);
+    }
+  }
+
+  @Override
+  public void close() {}
+}

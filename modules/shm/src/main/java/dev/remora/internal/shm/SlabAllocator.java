@@ -1,0 +1,134 @@
+package dev.remora.internal.shm;
+
+import dev.remora.internal.transport.Allocator;
+import dev.remora.internal.transport.Block;
+import dev.remora.internal.transport.Fault;
+import dev.remora.internal.transport.TransportException;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Carves blocks from the sparse data file. Rounding sizes up wastes addresses, not pages. */
+final class SlabAllocator implements Allocator {
+  static final long WARM_BYTES = 64L << 20;
+
+  private static final long MIN_SLAB_BYTES = 64L << 20;
+  private static final long MIN_CELL_BYTES = 64;
+
+  private final MemFile file;
+  private final SlabEntries entries;
+  private final long physicalBytes;
+  private final WarmCells warm;
+  private final List<Slab> slabs = new ArrayList<>();
+  private final Map<Long, Slab> newestSlabBySize = new HashMap<>();
+  private final Map<Long, Deque<Cell>> freeBySize = new HashMap<>();
+  private final NavigableMap<Long, Cell> heldByAddress = new TreeMap<>();
+  private long fileBytes;
+  private boolean closed;
+
+  SlabAllocator(MemFile file, SlabEntries entries) throws IOException {
+    this.file = file;
+    this.entries = entries;
+    this.physicalBytes = Libc.physicalBytes();
+    this.warm = new WarmCells(WARM_BYTES, Libc.pageBytes());
+  }
+
+  @Override
+  @SuppressWarnings("MustBeClosedChecker") // The block closes the arena.
+  public Block allocate(long size) {
+    if (size < 0) {
+      throw new TransportException(Fault.INVALID, "cannot allocate " + size + " bytes");
+    }
+    // A sparse file takes any size, and the lack would show only when the kernel kills the process.
+    if (size > physicalBytes) {
+      throw outOfMemory(size, "this machine has " + physicalBytes + " bytes in all");
+    }
+    Cell cell = take(size);
+    cell.prepare(size);
+    cell.holders = 1;
+    cell.slab.onBlockOpened();
+    heldByAddress.put(cell.memory.address(), cell);
+    Arena arena = Arena.ofShared();
+    return new Block(
+        arena,
+        cell.memory.reinterpret(size, arena, null),
+        () -> {
+          cell.slab.onBlockClosed();
+          drop(cell);
+        });
+  }
+
+  /** Keeps the cell that holds this memory from reuse until {@link #drop}; null if none does. */
+  @Nullable Cell hold(MemorySegment memory) {
+    Map.Entry<Long, Cell> below = heldByAddress.floorEntry(memory.address());
+    if (below == null || !below.getValue().contains(memory)) {
+      return null;
+    }
+    below.getValue().holders++;
+    return below.getValue();
+  }
+
+  void drop(Cell cell) {
+    if (--cell.holders == 0 && !closed) {
+      heldByAddress.remove(cell.memory.address());
+      free(cell.memory.byteSize()).push(cell);
+      warm.add(cell);
+    }
+  }
+
+  /** Open blocks stay usable, and keep their slabs until they are released. */
+  void close() {
+    closed = true;
+    slabs.forEach(Slab::retire);
+  }
+
+  private Cell take(long size) {
+    long cellBytes = Long.highestOneBit(Math.max(size, MIN_CELL_BYTES) - 1) << 1;
+    Cell used = free(cellBytes).poll();
+    if (used != null) {
+      warm.remove(used);
+      return used;
+    }
+    Slab slab = newestSlabBySize.get(cellBytes);
+    if (slab == null || !slab.hasRoom()) {
+      try {
+        slab = addSlab(cellBytes);
+      } catch (IOException e) {
+        throw outOfMemory(size, e.getMessage() + "; see ulimit -v, ulimit -f and vm.max_map_count");
+      }
+      newestSlabBySize.put(cellBytes, slab);
+    }
+    return slab.cut();
+  }
+
+  private Slab addSlab(long cellBytes) throws IOException {
+    if (slabs.size() == ControlFile.MAX_SLABS) {
+      throw new IOException("all " + slabs.size() + " slabs are taken");
+    }
+    long size = Math.max(MIN_SLAB_BYTES, cellBytes);
+    file.growTo(fileBytes + size);
+    var slab = new Slab(slabs.size(), file.map(fileBytes, size), cellBytes);
+    entries.publish(slab.number(), fileBytes, size);
+    fileBytes += size;
+    slabs.add(slab);
+    return slab;
+  }
+
+  private Deque<Cell> free(long cellBytes) {
+    return freeBySize.computeIfAbsent(cellBytes, _ -> new ArrayDeque<>());
+  }
+
+  private static TransportException outOfMemory(long size, String why) {
+    return new TransportException(
+        Fault.OUT_OF_MEMORY, "cannot allocate " + size + " bytes of shared memory: " + why);
+  }
+}

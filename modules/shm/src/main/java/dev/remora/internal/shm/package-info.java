@@ -1,0 +1,23 @@
+/**
+ * The shared-memory device: the initiator copies straight into or out of the owner's memory, and
+ * the owner does no work. Same-user processes trust each other to follow these invariants.
+ *
+ * <ol>
+ *   <li>An initiator touches a grant's bytes only while its lane is busy with the grant's slot, and
+ *       only if it read the grant's key after it entered the lane.
+ *   <li>An owner clears a key before it looks at the lanes. Both sides' accesses are volatile, so
+ *       either the initiator sees no key or the owner sees a busy lane.
+ *   <li>A grant's entry and memory stay as they are until no living process is busy with its slot.
+ *   <li>A lane is entered only by a compare-and-set that names its generation, and changes hands
+ *       only when it is idle or its process has exited. No generation is used twice.
+ *   <li>The liveness word names a thread from before the device is offered until the device closes
+ *       or its process dies. Work is done only if it did so both before and after the copy.
+ *   <li>A slab never moves, shrinks or changes its number, so a peer maps it once.
+ *   <li>Mappings have no arena, so each has one holder, who forgets it when unmapping it. Users get
+ *       only blocks, and a slab stays mapped while any of its blocks is open.
+ * </ol>
+ */
+@NullMarked
+package dev.remora.internal.shm;
+
+import org.jspecify.annotations.NullMarked;
