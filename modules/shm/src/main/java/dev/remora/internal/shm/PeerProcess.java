@@ -21,8 +21,7 @@ record PeerProcess(int pid, long startTicks) {
   boolean hasExited() {
     try {
       Stat stat = Stat.of(pid);
-      // The first thread is a zombie as soon as it ends, while others may still be copying.
-      return stat.startTicks() != startTicks || (stat.ended() && stat.threads() <= 1);
+      return stat.startTicks() != startTicks || stat.allThreadsEnded();
     } catch (NoSuchFileException gone) {
       return true;
     } catch (IOException cannotTell) {
@@ -37,11 +36,14 @@ record PeerProcess(int pid, long startTicks) {
     private static final int STARTTIME = 22;
 
     static Stat of(int pid) throws IOException {
-      String line = Files.readString(Path.of("/proc/" + pid + "/stat"), ISO_8859_1);
+      return parse(Files.readString(Path.of("/proc/" + pid + "/stat"), ISO_8859_1));
+    }
+
+    static Stat parse(String line) throws IOException {
       // The command name before the state may itself hold spaces and parentheses.
       String[] fields = line.substring(line.lastIndexOf(')') + 1).strip().split(" ", -1);
       if (fields.length <= STARTTIME - STATE) {
-        throw new IOException("the status of process " + pid + " is cut short");
+        throw new IOException("a process status is cut short: " + line);
       }
       return new Stat(
           fields[0].charAt(0),
@@ -49,8 +51,9 @@ record PeerProcess(int pid, long startTicks) {
           Long.parseLong(fields[STARTTIME - STATE]));
     }
 
-    boolean ended() {
-      return state == 'Z' || state == 'X';
+    boolean allThreadsEnded() {
+      // The state is the first thread's, which may end while others are still copying.
+      return (state == 'Z' || state == 'X') && threads <= 1;
     }
   }
 }

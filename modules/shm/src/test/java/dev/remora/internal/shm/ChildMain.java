@@ -1,0 +1,95 @@
+package dev.remora.internal.shm;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.remora.internal.transport.Bytes;
+import dev.remora.internal.transport.CopyingLink;
+import dev.remora.internal.transport.Direction;
+import dev.remora.internal.transport.Grant;
+import dev.remora.internal.transport.GrantRef;
+import dev.remora.internal.transport.PendingLink;
+import dev.remora.internal.transport.RecordedTransfer;
+import dev.remora.internal.transport.TestNode;
+import dev.remora.internal.transport.TransferQueue;
+import dev.remora.internal.transport.TransportException;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.lang.foreign.MemorySegment;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * A node in a JVM of its own. It answers each line of input with one line, until its input ends.
+ */
+final class ChildMain {
+  private static final HexFormat HEX = HexFormat.of();
+
+  private final TestNode node = new TestNode(_ -> ShmDevice.open());
+  private final Map<Integer, Grant> grants = new HashMap<>();
+  private final TransferQueue queue = new TransferQueue(0);
+  private final PendingLink pending = node.device().dial();
+
+  public static void main(String[] args) throws IOException {
+    var child = new ChildMain();
+    var in = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+    for (String line = in.readLine(); line != null; line = in.readLine()) {
+      try {
+        System.out.println(child.run(line.split(" ", -1)));
+      } catch (TransportException e) {
+        System.out.println(e.getMessage());
+      }
+    }
+  }
+
+  private Object run(String[] words) {
+    return switch (words[0]) {
+      case "accept" -> HEX.formatHex(node.device().accept(HEX.parseHex(words[1])).answer());
+      case "offer" -> HEX.formatHex(pending.offer());
+      case "connect" -> {
+        queue.attach(pending.connect(HEX.parseHex(words[1])).toCompletableFuture().join());
+        yield "connected";
+      }
+      case "grant" -> grant(Boolean.parseBoolean(words[1]), Long.parseLong(words[2]));
+      case "holds" -> holds(grants.get(Integer.parseInt(words[1])), Long.parseLong(words[2]));
+      case "putUntilRefused" ->
+          putUntilRefused(new GrantRef(Integer.parseInt(words[1]), Long.parseLong(words[2]), 0, 0));
+      case "becomeUser" -> {
+        Kernel.becomeUser(Integer.parseInt(words[1]));
+        yield "done";
+      }
+      default -> throw new IllegalArgumentException(words[0]);
+    };
+  }
+
+  private String grant(boolean allocated, long size) {
+    Grant grant = allocated ? node.allocate(size) : node.register(size);
+    Bytes.fill(grant.memory(), ChildNode.SEED);
+    grants.put(grant.slot(), grant);
+    return grant.slot() + " " + grant.key();
+  }
+
+  private static boolean holds(Grant grant, long seed) {
+    var expected = MemorySegment.ofArray(new byte[(int) grant.memory().byteSize()]);
+    return grant.memory().mismatch(Bytes.fill(expected, seed)) == -1;
+  }
+
+  private Object putUntilRefused(GrantRef target) {
+    long size = CopyingLink.SLICE_BYTES;
+    Grant source = node.allocate(size);
+    source.memory().fill((byte) 1);
+    while (true) {
+      long deadline = System.nanoTime() + TimeUnit.MINUTES.toNanos(5);
+      var put = new RecordedTransfer(Direction.WRITE, source, 0, target, 0, size, deadline);
+      queue.add(put);
+      queue.pump(System.nanoTime());
+      if (queue.link() == null) {
+        return queue.lossDetail();
+      } else if (put.failure() != null) {
+        return put.failure();
+      }
+    }
+  }
+}

@@ -1,0 +1,71 @@
+package dev.remora.internal.shm;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.remora.internal.transport.Bytes;
+import dev.remora.internal.transport.CopyingLink;
+import dev.remora.internal.transport.Direction;
+import dev.remora.internal.transport.Fault;
+import dev.remora.internal.transport.Grant;
+import dev.remora.internal.transport.GrantRef;
+import dev.remora.internal.transport.RecordedTransfer;
+import dev.remora.internal.transport.TransferQueue;
+import java.io.IOException;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** This JVM is the initiator, and another owns the memory. */
+class OwnerProcessTest extends ShmFixture {
+  private static final long SIZE = 3 * CopyingLink.SLICE_BYTES + 5;
+
+  private final TransferQueue queue = new TransferQueue(0);
+  private ChildNode owner;
+
+  @BeforeEach
+  void connect() throws IOException {
+    owner = new ChildNode();
+    queue.attach(owner.linkFrom(near.device()));
+  }
+
+  @AfterEach
+  void disconnect() {
+    queue.failAll(Fault.SHUT_DOWN, "the test is over");
+    if (owner != null) {
+      owner.close();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void getsAndPutsWhileTheOwnerDoesNothing(boolean allocated) throws IOException {
+    GrantRef remote = owner.grant(allocated, SIZE);
+    Grant local = near.register(SIZE);
+    owner.freeze();
+
+    run(queue, Direction.READ, local, remote).assertCompleted();
+    Bytes.assertSame(local.memory(), Bytes.fill(near.register(SIZE).memory(), ChildNode.SEED));
+    Bytes.fill(local.memory(), 99);
+    run(queue, Direction.WRITE, local, remote).assertCompleted();
+
+    owner.resume();
+    assertThat(owner.ask("holds", remote.slot(), 99)).isEqualTo("true");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void putToKilledOwnerDoesNotRun(boolean allocated) throws IOException {
+    GrantRef remote = owner.grant(allocated, 64);
+    Grant local = near.allocate(64);
+    run(queue, Direction.WRITE, local, remote).assertCompleted();
+
+    owner.kill();
+    RecordedTransfer put = run(queue, Direction.WRITE, local, remote);
+
+    assertThat(put.hasResult()).isFalse();
+    assertThat(queue.lossDetail()).contains("has exited");
+    queue.failAll(Fault.UNREACHABLE, "no peer");
+    assertThat(put.assertFailed(Fault.UNREACHABLE).touched()).isFalse();
+  }
+}
