@@ -15,11 +15,16 @@
     <module>modules/transport</module>
     <module>modules/verbs</module>
     <module>modules/shm</module>
+    <module>modules/actors</module>
+    <module>modules/benchmarks</module>
+    <module>modules/cli</module>
+    <module>integration-tests</module>
   </modules>
 
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>25</maven.compiler.release>
+    <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <pekko.version>1.7.0</pekko.version>
     <slf4j.version>2.0.20</slf4j.version>
     <remora.jvm.flags>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</remora.jvm.flags>
@@ -62,6 +67,21 @@
       <dependency>
         <groupId>dev.remora</groupId>
         <artifactId>remora-shm</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.remora</groupId>
+        <artifactId>remora-actors</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.remora</groupId>
+        <artifactId>remora-benchmarks</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.remora</groupId>
+        <artifactId>remora-cli</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -143,7 +163,7 @@
             <trimStackTrace>false</trimStackTrace>
             <forkedProcessTimeoutInSeconds>1200</forkedProcessTimeoutInSeconds>
             <systemPropertyVariables>
-              <jqwik.reporting.onlyFailures>true</jqwik.reporting.onlyFailures>
+              <jqwik.reporting.onlyfailures>true</jqwik.reporting.onlyfailures>
               <jqwik.database>${project.build.directory}/jqwik-database</jqwik.database>
             </systemPropertyVariables>
           </configuration>
@@ -254,7 +274,6 @@
               <fork>true</fork>
               <showWarnings>true</showWarnings>
               <compilerArgs>
-                <arg>-Werror</arg>
                 <arg>-Xlint:all,-processing,-serial,-restricted,-classfile,-path</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>-XDaddTypeAnnotationsToSymbol=true</arg>

@@ -1,0 +1,47 @@
+package dev.remora.internal.device;
+
+import dev.remora.internal.runtime.Backoff;
+import dev.remora.internal.runtime.Mailbox;
+import dev.remora.internal.transport.Releasable;
+import java.util.concurrent.CompletableFuture;
+import org.apache.pekko.Done;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Releases resources inside one actor, and keeps trying those that wait for somebody else. */
+public final class ReleaseRetries {
+  private static final Logger LOG = LoggerFactory.getLogger(ReleaseRetries.class);
+
+  /** What is waited for is mostly one slice of a copy, which ends long before a timer's tick. */
+  private static final long QUICK_NANOS = 500_000;
+
+  private final Mailbox mailbox;
+
+  public ReleaseRetries(Mailbox mailbox) {
+    this.mailbox = mailbox;
+  }
+
+  /** Completes {@code done} once the resource is released, and never before. */
+  public void release(Releasable resource, CompletableFuture<Done> done) {
+    attempt(resource, done, System.nanoTime(), 0);
+  }
+
+  private void attempt(Releasable resource, CompletableFuture<Done> done, long start, int waits) {
+    if (tryRelease(resource)) {
+      done.complete(Done.done());
+    } else if (System.nanoTime() - start < QUICK_NANOS) {
+      mailbox.execute(() -> attempt(resource, done, start, 0));
+    } else {
+      mailbox.after(Backoff.after(waits + 1), () -> attempt(resource, done, start, waits + 1));
+    }
+  }
+
+  private static boolean tryRelease(Releasable resource) {
+    try {
+      return resource.tryRelease();
+    } catch (RuntimeException e) {
+      LOG.error("A release failed. The memory behind it is kept, and it will be tried again.", e);
+      return false;
+    }
+  }
+}

@@ -1,0 +1,33 @@
+package dev.remora.internal.memory;
+
+import dev.remora.internal.runtime.Stages;
+import dev.remora.internal.transport.Block;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.apache.pekko.Done;
+import org.jspecify.annotations.Nullable;
+
+/** What the {@link Regions} actor knows of one region. Nobody else touches its state. */
+final class Holding {
+  final long size;
+  final CompletableFuture<Done> released = new CompletableFuture<>();
+
+  /** Regions that were registered over this one's allocated memory, and so must go first. */
+  final Set<Holding> aliases = new HashSet<>();
+
+  /** Null for registered memory, and until the allocation has succeeded. */
+  @Nullable Block block;
+
+  @Nullable Holding aliasOf;
+  @Nullable ServedGrant whole;
+
+  /** Ends when the region has been made, or has failed to be. */
+  CompletableFuture<?> opening = Stages.done();
+
+  boolean releasing;
+
+  Holding(long size) {
+    this.size = size;
+  }
+}

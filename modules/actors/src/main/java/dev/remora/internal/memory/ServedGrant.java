@@ -1,0 +1,76 @@
+package dev.remora.internal.memory;
+
+import dev.remora.internal.device.DeviceRef;
+import dev.remora.internal.device.Devices;
+import dev.remora.internal.runtime.Mailbox;
+import dev.remora.internal.runtime.Stages;
+import dev.remora.internal.transport.Grant;
+import dev.remora.internal.transport.GrantTable;
+import dev.remora.internal.transport.Releasable;
+import dev.remora.internal.value.Handle;
+import dev.remora.internal.value.NodeId;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.apache.pekko.Done;
+import org.jspecify.annotations.Nullable;
+
+/** A grant with its registration at each device. Used inside the {@link Regions} actor only. */
+final class ServedGrant {
+  private final GrantTable table;
+  private final Mailbox mailbox;
+  private final Grant grant;
+  private final Map<DeviceRef, CompletableFuture<Releasable>> registrations = new LinkedHashMap<>();
+  private @Nullable CompletableFuture<Done> withdrawn;
+
+  /** Starts to register {@code memory} with every device. */
+  ServedGrant(GrantTable table, Devices devices, Mailbox mailbox, MemorySegment memory) {
+    this.table = table;
+    this.mailbox = mailbox;
+    Grant added = table.add(memory);
+    this.grant = added;
+    for (DeviceRef device : devices.open().values()) {
+      registrations.put(device, device.call(it -> it.register(added)));
+    }
+  }
+
+  /** The handle, once every device serves it. After a failure, the grant is still to withdraw. */
+  CompletableFuture<Handle> handle(NodeId owner) {
+    MemorySegment memory = grant.memory();
+    return Stages.all(registrations.values())
+        .thenApply(_ -> new Handle(owner, grant.ref(), 0, memory.byteSize(), memory.isReadOnly()));
+  }
+
+  /** Kills the grant. The stage never fails, and completes when no byte can move through it. */
+  CompletableFuture<Done> withdraw() {
+    if (withdrawn == null) {
+      // Local operations use a NIC's registration too, so they must end first.
+      withdrawn =
+          grant
+              .revoke()
+              .toCompletableFuture()
+              .thenCompose(_ -> deregister())
+              .thenApplyAsync(this::freeSlot, mailbox);
+    }
+    return withdrawn;
+  }
+
+  private CompletableFuture<Done> deregister() {
+    List<CompletableFuture<Done>> releases = new ArrayList<>();
+    registrations.forEach(
+        (device, registration) ->
+            releases.add(
+                registration
+                    .thenCompose(device::release)
+                    .exceptionally(_ /* never registered */ -> Done.done())));
+    return Stages.all(releases);
+  }
+
+  private Done freeSlot(Done done) {
+    table.remove(grant);
+    return done;
+  }
+}

@@ -1,0 +1,152 @@
+package dev.remora.internal.node;
+
+import dev.remora.RdmaManager;
+import dev.remora.RdmaOp;
+import dev.remora.internal.device.Devices;
+import dev.remora.internal.memory.Regions;
+import dev.remora.internal.peer.Task;
+import dev.remora.internal.runtime.Actor;
+import dev.remora.internal.runtime.Dispatchers;
+import dev.remora.internal.runtime.Gate;
+import dev.remora.internal.runtime.Node;
+import dev.remora.internal.runtime.Promises;
+import dev.remora.internal.transport.Availability;
+import dev.remora.internal.transport.Fault;
+import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.value.NodeId;
+import dev.remora.internal.value.Request;
+import dev.remora.internal.wire.Envelope;
+import dev.remora.internal.wire.Wire;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.apache.pekko.Done;
+import org.apache.pekko.actor.CoordinatedShutdown;
+import org.apache.pekko.actor.typed.ActorRef;
+import org.apache.pekko.actor.typed.Behavior;
+import org.apache.pekko.actor.typed.javadsl.ActorContext;
+import org.apache.pekko.actor.typed.javadsl.Behaviors;
+
+/**
+ * The root of a node's actors, and its address for users and for other managers. It only routes.
+ */
+final class Manager extends Actor<RdmaManager.Command> {
+  /** Is answered when no operation is under way, or when {@code remora.drain-timeout} is up. */
+  record Drain(CompletableFuture<Done> reply) implements RdmaManager.Command {}
+
+  /** Fails what is under way, and frees all connections and then all memory. */
+  record Close(CompletableFuture<Done> reply) implements RdmaManager.Command {}
+
+  /** What the manager shares with the extension, whose calls go past its mailbox. */
+  record Shared(Node node, Routes routes, Router router, Gate forwarded, Promises promises) {}
+
+  private static final Duration DRAIN_CHECK = Duration.ofMillis(10);
+
+  /** Links close at once; only a frozen peer's passive end takes longer. */
+  private static final long PEER_CLOSE_SECONDS = 1;
+
+  private final Node node;
+  private final Shared shared;
+  private final Departed departed;
+  private final Peers peers;
+  private final ActorRef<Regions.Command> regions;
+  private final ActorRef<Tickets.Command> tickets;
+  private final ActorRef<Forwards.Command> forwards;
+
+  private Manager(
+      ActorContext<RdmaManager.Command> context, Shared shared, Map<String, Availability> found) {
+    super(context);
+    this.shared = shared;
+    node = shared.node;
+    departed = new Departed(node);
+    Devices devices = Devices.spawn(context, found);
+    peers = new Peers(context, mailbox, node, devices, shared.routes, departed);
+    regions =
+        context.spawn(
+            Regions.create(node, devices, shared.promises), "regions", Dispatchers.CONTROL);
+    tickets =
+        context.spawn(
+            Tickets.create(node, shared.router, departed), "tickets", Dispatchers.POLLING);
+    forwards =
+        context.spawn(
+            Forwards.create(node, shared.forwarded, departed), "forwards", Dispatchers.CONTROL);
+    Membership.subscribe(context);
+  }
+
+  static Behavior<RdmaManager.Command> create(
+      CompletableFuture<Shared> shared, Map<String, Availability> found) {
+    return Behaviors.setup(context -> new Manager(context, shared.join(), found));
+  }
+
+  @Override
+  protected void onMessage(RdmaManager.Command message) {
+    switch (message) {
+      case Request.Run(RdmaOp op, var replyTo) -> shared.router.run(op, replyTo::tell);
+      case Request.Submit submit -> tickets.tell(new Tickets.Submit(submit));
+      case Request.Poll poll -> tickets.tell(new Tickets.Poll(poll));
+      case Task task -> peers.onTask(task);
+      case Regions.Command command -> regions.tell(command);
+      case Forwards.Command command -> forwards.tell(command);
+      case Envelope envelope -> onEnvelope(envelope);
+      case Peers.Stopped _ -> peers.onStopped();
+      case Membership.Removed(NodeId member) -> onRemoved(member);
+      case Drain(var reply) ->
+          drain(System.nanoTime() + node.settings().drainTimeout().toNanos(), reply);
+      case Close(var reply) -> close(reply);
+      default ->
+          throw new IllegalArgumentException("not made by RdmaManager: " + message.getClass());
+    }
+  }
+
+  private void onEnvelope(Envelope envelope) {
+    NodeId from = envelope.from();
+    if (envelope.to() != node.id().incarnation()) {
+      if (envelope.body() instanceof Wire.Question) {
+        node.courier().send(from, new Wire.Gone(envelope.to()));
+      }
+      return;
+    }
+    switch (envelope.body()) {
+      case Wire.Handshake handshake -> peers.onHandshake(from, handshake);
+      case Wire.Gone(long incarnation) -> onGone(incarnation, Node.restarted(from));
+      case Wire.Run(long id, RdmaOp op) ->
+          shared.router.run(op, result -> node.courier().send(from, new Wire.Ran(id, result)));
+      case Wire.Ran ran -> forwards.tell(new Forwards.Answered(from, ran));
+      case Wire.Poll poll -> tickets.tell(new Tickets.Asked(from, poll));
+      case Wire.Polled polled -> tickets.tell(new Tickets.Answered(polled));
+    }
+  }
+
+  private void onRemoved(NodeId member) {
+    // A node that leaves sees all the others as removed.
+    boolean leaving = CoordinatedShutdown.get(context.getSystem()).getShutdownReason().isPresent();
+    String left = member + " has left the cluster, and its handles with it";
+    onGone(
+        member.incarnation(),
+        leaving ? node.shutDown() : new TransportException(Fault.STALE_HANDLE, left));
+  }
+
+  private void onGone(long incarnation, TransportException why) {
+    departed.add(incarnation, why);
+    peers.retire(incarnation, why);
+    forwards.tell(new Forwards.Abandon(incarnation, why));
+  }
+
+  private void drain(long deadlineNanos, CompletableFuture<Done> reply) {
+    boolean quiet = shared.routes.areEmpty() && shared.forwarded.inside() == 0;
+    if (quiet || System.nanoTime() - deadlineNanos >= 0) {
+      reply.complete(Done.done());
+    } else {
+      mailbox.after(DRAIN_CHECK, () -> drain(deadlineNanos, reply));
+    }
+  }
+
+  private void close(CompletableFuture<Done> reply) {
+    shared.forwarded.close();
+    forwards.tell(new Forwards.Close());
+    var peersClosed =
+        peers.close().completeOnTimeout(Done.done(), PEER_CLOSE_SECONDS, TimeUnit.SECONDS);
+    mailbox.whenDone(peersClosed, () -> regions.tell(new Regions.Close(reply)));
+  }
+}

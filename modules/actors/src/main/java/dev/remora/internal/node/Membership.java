@@ -1,0 +1,32 @@
+package dev.remora.internal.node;
+
+import dev.remora.RdmaManager;
+import dev.remora.internal.value.NodeId;
+import org.apache.pekko.actor.typed.ActorRef;
+import org.apache.pekko.actor.typed.javadsl.ActorContext;
+import org.apache.pekko.cluster.ClusterEvent;
+import org.apache.pekko.cluster.typed.Cluster;
+import org.apache.pekko.cluster.typed.Subscribe;
+
+/** Tells the manager of the nodes that leave the cluster, if there is a cluster. */
+final class Membership {
+  /** A node will never be a member again. */
+  record Removed(NodeId node) implements RdmaManager.Command {}
+
+  private Membership() {}
+
+  static void subscribe(ActorContext<RdmaManager.Command> manager) {
+    if (manager.getSystem().settings().classicSettings().HasCluster()) {
+      ActorRef<ClusterEvent.MemberRemoved> adapter =
+          manager.messageAdapter(
+              ClusterEvent.MemberRemoved.class,
+              event -> {
+                var member = event.member().uniqueAddress();
+                return new Removed(new NodeId(member.address(), member.longUid()));
+              });
+      Cluster.get(manager.getSystem())
+          .subscriptions()
+          .tell(Subscribe.create(adapter, ClusterEvent.MemberRemoved.class));
+    }
+  }
+}

@@ -1,0 +1,166 @@
+package dev.remora.internal.node;
+
+import static dev.remora.internal.value.Values.VALUES;
+
+import dev.remora.RdmaPolled;
+import dev.remora.RdmaResult;
+import dev.remora.RdmaTicket;
+import dev.remora.internal.runtime.Actor;
+import dev.remora.internal.runtime.Node;
+import dev.remora.internal.runtime.Settings;
+import dev.remora.internal.value.NodeId;
+import dev.remora.internal.value.Request;
+import dev.remora.internal.value.Ticket;
+import dev.remora.internal.wire.Wire;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Gatherers;
+import org.apache.pekko.actor.Cancellable;
+import org.apache.pekko.actor.typed.ActorRef;
+import org.apache.pekko.actor.typed.Behavior;
+import org.apache.pekko.actor.typed.javadsl.ActorContext;
+import org.apache.pekko.actor.typed.javadsl.Behaviors;
+import org.jspecify.annotations.Nullable;
+
+/** Serves {@code submit} and {@code poll}, and takes polls to the nodes that issued the tickets. */
+final class Tickets extends Actor<Tickets.Command> {
+  /** So many tickets with their results fit one frame of remoting. */
+  private static final int TICKETS_PER_MESSAGE = 100;
+
+  sealed interface Command {}
+
+  record Submit(Request.Submit request) implements Command {}
+
+  record Poll(Request.Poll request) implements Command {}
+
+  record Asked(NodeId from, Wire.Poll poll) implements Command {}
+
+  record Answered(Wire.Polled polled) implements Command {}
+
+  /** A poll that waits for other nodes. It asks for one part at a time, so it floods nobody. */
+  private record Round(
+      Deque<List<RdmaTicket>> parts, PollAnswer answer, ActorRef<RdmaPolled> replyTo) {}
+
+  private record Question(Round round, Cancellable timer) {}
+
+  private final Node node;
+  private final Router router;
+  private final Departed departed;
+  private final TicketBook book;
+  private final Map<Long, Question> questions = new HashMap<>();
+  private long lastQuestion;
+  private boolean expiring;
+
+  private Tickets(ActorContext<Command> context, Node node, Router router, Departed departed) {
+    super(context);
+    this.node = node;
+    this.router = router;
+    this.departed = departed;
+    Settings settings = node.settings();
+    this.book = new TicketBook(node.id(), settings.limits().tickets(), settings.ticketExpiry());
+  }
+
+  static Behavior<Command> create(Node node, Router router, Departed departed) {
+    return Behaviors.setup(context -> new Tickets(context, node, router, departed));
+  }
+
+  @Override
+  protected void onMessage(Command message) {
+    switch (message) {
+      case Submit(Request.Submit request) -> onSubmit(request);
+      case Poll(Request.Poll request) -> onPoll(request);
+      case Asked(NodeId from, Wire.Poll poll) -> {
+        PollAnswer answer = new PollAnswer();
+        book.poll(poll.tickets(), answer);
+        node.courier().send(from, new Wire.Polled(poll.id(), answer.build()));
+      }
+      case Answered(Wire.Polled polled) -> onAnswer(polled.id(), polled.polled());
+    }
+  }
+
+  private void onSubmit(Request.Submit request) {
+    Ticket ticket = book.issue(request.op().tag());
+    if (!TicketBook.isRefused(ticket)) {
+      router.run(request.op(), result -> mailbox.execute(() -> onResult(ticket, result)));
+    }
+    request.replyTo().tell(VALUES.ticket(ticket));
+  }
+
+  private void onResult(Ticket ticket, RdmaResult result) {
+    book.record(ticket, result, System.nanoTime());
+    if (!expiring) {
+      expire();
+    }
+  }
+
+  private void expire() {
+    Optional<Duration> next = book.expire(System.nanoTime());
+    expiring = next.isPresent();
+    next.ifPresent(delay -> mailbox.after(delay, this::expire));
+  }
+
+  private void onPoll(Request.Poll request) {
+    Round round = new Round(new ArrayDeque<>(), new PollAnswer(), request.replyTo());
+    request.tickets().stream()
+        .distinct()
+        .collect(Collectors.groupingBy(Tickets::issuerOf))
+        .forEach(
+            (issuer, tickets) -> {
+              if (node.is(issuer)) {
+                book.poll(tickets, round.answer);
+              } else {
+                tickets.stream()
+                    .gather(Gatherers.windowFixed(TICKETS_PER_MESSAGE))
+                    .forEach(round.parts::add);
+              }
+            });
+    askNext(round);
+  }
+
+  private void askNext(Round round) {
+    while (!round.parts.isEmpty()) {
+      NodeId issuer = issuerOf(round.parts.element().getFirst());
+      if (departed.whyGone(issuer) == null) {
+        long id = ++lastQuestion;
+        Cancellable timer =
+            mailbox.after(node.settings().connectTimeout(), () -> onAnswer(id, null));
+        questions.put(id, new Question(round, timer));
+        node.courier().send(issuer, new Wire.Poll(id, round.parts.element()));
+        return;
+      }
+      round.answer.unknown.addAll(round.parts.remove());
+    }
+    round.replyTo.tell(round.answer.build());
+  }
+
+  /** {@code polled} is null if the issuer did not answer in time. */
+  private void onAnswer(long id, @Nullable RdmaPolled polled) {
+    Question question = questions.remove(id);
+    if (question == null) {
+      return;
+    }
+    question.timer.cancel();
+    Round round = question.round;
+    if (polled != null) {
+      round.parts.remove();
+      round.answer.add(polled);
+    } else {
+      NodeId silent = issuerOf(round.parts.element().getFirst());
+      var into = departed.whyGone(silent) == null ? round.answer.pending : round.answer.unknown;
+      while (!round.parts.isEmpty() && issuerOf(round.parts.element().getFirst()).equals(silent)) {
+        into.addAll(round.parts.remove());
+      }
+    }
+    askNext(round);
+  }
+
+  private static NodeId issuerOf(RdmaTicket ticket) {
+    return VALUES.ticketOf(ticket).issuer();
+  }
+}

@@ -1,0 +1,115 @@
+package dev.remora.internal.peer;
+
+import dev.remora.internal.device.DeviceRef;
+import dev.remora.internal.device.Devices;
+import dev.remora.internal.runtime.Mailbox;
+import dev.remora.internal.runtime.Node;
+import dev.remora.internal.runtime.Stages;
+import dev.remora.internal.transport.Fault;
+import dev.remora.internal.transport.PassiveEnd;
+import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.value.NodeId;
+import dev.remora.internal.wire.Wire;
+import java.util.concurrent.CompletableFuture;
+import org.apache.pekko.Done;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The target's side of the handshake with one node. It lives inside a {@link Peer}.
+ *
+ * <p>There is one passive end at a time, whatever its transport: the old one is gone before the new
+ * one is made, so nothing that was given up on the old one can land after the new one's work.
+ */
+final class Inbound {
+  private record Accepted(DeviceRef device, PassiveEnd end, Wire.Accepted answer) {}
+
+  private final Node node;
+  private final Devices devices;
+  private final NodeId peer;
+  private final Mailbox mailbox;
+
+  /** The steps taken so far. They run one after the other, and none fails. */
+  private CompletableFuture<Done> steps = Stages.done();
+
+  private @Nullable Accepted current;
+  private @Nullable Wire reply;
+  private long epoch;
+
+  Inbound(Node node, Devices devices, NodeId peer, Mailbox mailbox) {
+    this.node = node;
+    this.devices = devices;
+    this.peer = peer;
+    this.mailbox = mailbox;
+  }
+
+  boolean isIdle() {
+    return current == null && steps.isDone();
+  }
+
+  void onConnect(Wire.Connect connect) {
+    if (connect.epoch() > epoch) {
+      supersede(connect.epoch());
+      steps = steps.thenComposeAsync(_ -> accept(connect), mailbox);
+    } else if (connect.epoch() == epoch && reply != null) {
+      node.courier().send(peer, reply);
+    }
+  }
+
+  void onHangup(Wire.Hangup hangup) {
+    if (hangup.epoch() >= epoch) {
+      supersede(hangup.epoch());
+    }
+  }
+
+  /** Accepts nothing more. The stage completes when the passive end is gone. */
+  CompletableFuture<Done> close() {
+    supersede(Long.MAX_VALUE);
+    return steps;
+  }
+
+  private void supersede(long newEpoch) {
+    epoch = newEpoch;
+    reply = null;
+    steps = steps.thenComposeAsync(_ -> releaseCurrent(), mailbox);
+  }
+
+  private CompletableFuture<Done> releaseCurrent() {
+    Accepted old = current;
+    current = null;
+    return old == null ? Stages.done() : old.device.release(old.end);
+  }
+
+  private CompletableFuture<Done> accept(Wire.Connect connect) {
+    if (connect.epoch() != epoch) {
+      return Stages.done();
+    }
+    DeviceRef device = devices.open().get(connect.transport());
+    CompletableFuture<Accepted> accepting =
+        device == null
+            ? CompletableFuture.failedFuture(
+                new TransportException(Fault.UNSUPPORTED, devices.whyNot(connect.transport())))
+            : device.call(
+                it -> {
+                  PassiveEnd end = it.accept(connect.offer());
+                  return new Accepted(
+                      device, end, new Wire.Accepted(connect.epoch(), end.answer()));
+                });
+    var step = new CompletableFuture<Done>();
+    mailbox.whenDone(
+        accepting,
+        accepted -> {
+          current = accepted;
+          answer(accepted.answer, step);
+        },
+        failure -> answer(new Wire.Refused(connect.epoch(), failure.getMessage()), step));
+    return step;
+  }
+
+  private void answer(Wire.Handshake message, CompletableFuture<Done> step) {
+    step.complete(Done.done());
+    if (message.epoch() == epoch) {
+      reply = message;
+      node.courier().send(peer, message);
+    }
+  }
+}

@@ -1,0 +1,224 @@
+package dev.remora.internal.peer;
+
+import dev.remora.internal.device.DeviceRef;
+import dev.remora.internal.device.Devices;
+import dev.remora.internal.runtime.Backoff;
+import dev.remora.internal.runtime.Mailbox;
+import dev.remora.internal.runtime.Node;
+import dev.remora.internal.runtime.Stages;
+import dev.remora.internal.transport.Fault;
+import dev.remora.internal.transport.Link;
+import dev.remora.internal.transport.PendingLink;
+import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.value.NodeId;
+import dev.remora.internal.wire.Wire;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.pekko.Done;
+import org.apache.pekko.actor.Cancellable;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
+
+/**
+ * The initiator's side of the handshake with one node: tries each transport in turn until one gives
+ * a link. It lives inside a {@link Peer}.
+ *
+ * <p>A link exists only after the passive end has said that it is ready. An answer to anything but
+ * the present try is ignored, so a late or repeated one resets nothing.
+ */
+final class Outbound {
+  private static final Logger LOG = LoggerFactory.getLogger(Outbound.class);
+
+  /** Shared by all peers, so that a peer's successor for the same node goes on counting. */
+  private static final AtomicLong EPOCHS = new AtomicLong();
+
+  /** Gets the end of each {@link #connect()}. */
+  interface Listener {
+    void onLink(Link link);
+
+    /** {@code silent}: the node never answered. */
+    void onNoLink(TransportException why, boolean silent);
+  }
+
+  /** A try whose offer is out. */
+  private record Offer(
+      DeviceRef device, PendingLink pending, Wire.Connect message, long sentNanos) {}
+
+  private final Node node;
+  private final Devices devices;
+  private final NodeId peer;
+  private final Mailbox mailbox;
+  private final Listener listener;
+  private final Deque<String> untried = new ArrayDeque<>();
+  private final List<String> refusals = new ArrayList<>();
+  private @Nullable Offer offer;
+  private @Nullable Cancellable resend;
+  private CompletableFuture<Done> idle = Stages.done();
+  private String lastChoice = "";
+  private long epoch;
+  private int failures;
+  private boolean closed;
+
+  Outbound(Node node, Devices devices, NodeId peer, Mailbox mailbox, Listener listener) {
+    this.node = node;
+    this.devices = devices;
+    this.peer = peer;
+    this.mailbox = mailbox;
+    this.listener = listener;
+  }
+
+  /** Starts to connect, after a pause if that failed the last time. */
+  void connect() {
+    if (closed || !idle.isDone()) {
+      return;
+    }
+    idle = new CompletableFuture<>();
+    untried.clear();
+    untried.addAll(devices.transports());
+    refusals.clear();
+    if (failures == 0) {
+      tryNext();
+    } else {
+      mailbox.after(Backoff.after(failures), this::tryNext);
+    }
+  }
+
+  void onAccepted(Wire.Accepted accepted) {
+    Offer taken = take(accepted.epoch());
+    if (taken != null) {
+      mailbox.whenDone(
+          taken.device.call(_ -> taken.pending.connect(accepted.answer())).thenCompose(it -> it),
+          this::onConnected,
+          failure -> {
+            hangUp();
+            onTryFailed(taken.device.transport(), failure.getMessage());
+          });
+    }
+  }
+
+  void onRefused(Wire.Refused refused) {
+    Offer taken = take(refused.epoch());
+    if (taken != null) {
+      taken.device.discard(taken.pending);
+      onTryFailed(taken.device.transport(), "the peer refused: " + refused.reason());
+    }
+  }
+
+  /** Lets the peer free the passive end of the latest try. */
+  void hangUp() {
+    node.courier().send(peer, new Wire.Hangup(epoch));
+  }
+
+  /** Gives up for good. The stage completes when nothing of a try is left. */
+  CompletableFuture<Done> close() {
+    closed = true;
+    if (withdrawOffer()) {
+      idle.complete(Done.done());
+    }
+    return idle;
+  }
+
+  private void tryNext() {
+    String transport = untried.poll();
+    if (closed || transport == null) {
+      giveUp("no transport reaches " + peer + ". " + String.join("; ", refusals), false);
+      return;
+    }
+    DeviceRef device = devices.open().get(transport);
+    if (device == null) {
+      onTryFailed(transport, devices.whyNot(transport));
+      return;
+    }
+    long number = EPOCHS.incrementAndGet();
+    epoch = number;
+    mailbox.whenDone(
+        device.call(
+            it -> {
+              PendingLink pending = it.dial();
+              var message = new Wire.Connect(number, transport, pending.offer());
+              return new Offer(device, pending, message, System.nanoTime());
+            }),
+        made -> {
+          offer = made;
+          send(made.message.epoch());
+        },
+        failure -> onTryFailed(transport, failure.getMessage()));
+  }
+
+  private void send(long number) {
+    Offer current = offer;
+    if (current == null || current.message.epoch() != number) {
+      return;
+    }
+    Duration patience = node.settings().connectTimeout();
+    if (closed || System.nanoTime() - current.sentNanos > patience.toNanos()) {
+      withdrawOffer();
+      giveUp(
+          "%s did not answer within remora.connect-timeout = %d ms; it is down or cut off, or does not run Remora"
+              .formatted(peer, patience.toMillis()),
+          true);
+    } else {
+      resend = mailbox.after(node.settings().handshakeRetry(), () -> send(number));
+      node.courier().send(peer, current.message);
+    }
+  }
+
+  private boolean withdrawOffer() {
+    Offer taken = take(epoch);
+    if (taken != null) {
+      taken.device.discard(taken.pending);
+      hangUp();
+    }
+    return taken != null;
+  }
+
+  /** The offer with that epoch, for the first caller only. */
+  private @Nullable Offer take(long number) {
+    Offer current = offer;
+    if (current == null || current.message.epoch() != number) {
+      return null;
+    }
+    offer = null;
+    if (resend != null) {
+      resend.cancel();
+    }
+    return current;
+  }
+
+  private void onTryFailed(String transport, String why) {
+    refusals.add("Not " + transport + ": " + why);
+    tryNext();
+  }
+
+  private void onConnected(Link link) {
+    failures = 0;
+    idle.complete(Done.done());
+    if (closed) {
+      link.close((_, _, _) -> {});
+      hangUp();
+      return;
+    }
+    String choice = link.transport() + ". " + String.join("; ", refusals);
+    LOG.atLevel(choice.equals(lastChoice) ? Level.DEBUG : Level.INFO)
+        .log("{} reaches {} over {}", node.id(), peer, choice.strip());
+    lastChoice = choice;
+    listener.onLink(link);
+  }
+
+  private void giveUp(String why, boolean silent) {
+    idle.complete(Done.done());
+    if (!closed) {
+      if (failures++ == 0) {
+        LOG.warn("{} cannot connect: {}", node.id(), why);
+      }
+      listener.onNoLink(new TransportException(Fault.UNREACHABLE, why), silent);
+    }
+  }
+}

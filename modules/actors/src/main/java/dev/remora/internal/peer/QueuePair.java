@@ -1,0 +1,238 @@
+package dev.remora.internal.peer;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.remora.internal.runtime.Actor;
+import dev.remora.internal.runtime.Node;
+import dev.remora.internal.runtime.Settings;
+import dev.remora.internal.transport.Fault;
+import dev.remora.internal.transport.Link;
+import dev.remora.internal.transport.LocalLink;
+import dev.remora.internal.transport.TransferQueue;
+import dev.remora.internal.transport.TransportException;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import org.apache.pekko.actor.Cancellable;
+import org.apache.pekko.actor.DeadLetterSuppression;
+import org.apache.pekko.actor.typed.ActorRef;
+import org.apache.pekko.actor.typed.Behavior;
+import org.apache.pekko.actor.typed.javadsl.ActorContext;
+import org.apache.pekko.actor.typed.javadsl.Behaviors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Owns the link to one node, with its backlog: every post and poll happens here.
+ *
+ * <p>It polls by messaging itself. After {@code remora.spin} without progress it arms the link and
+ * waits to be woken. It outlives its links, and asks its {@link Peer} for one when it has work.
+ */
+public final class QueuePair extends Actor<QueuePair.Command> {
+  /** A message for this actor. */
+  public sealed interface Command permits Task, Attach, ConnectFailed, Close, Pump {}
+
+  /** Hands over a connected link. */
+  record Attach(Link link) implements Command {}
+
+  /** No link could be made, so the tasks that wait for one fail. */
+  record ConnectFailed(TransportException why) implements Command {}
+
+  /** Fails all tasks, and stops once the route, which must be closed, is empty. */
+  public record Close() implements Command {}
+
+  private enum Pump implements Command, DeadLetterSuppression {
+    AGAIN,
+    WOKEN
+  }
+
+  /** Where links come from. */
+  interface LinkSource {
+    /** Is answered with one {@link Attach} or {@link ConnectFailed}, unless the route closes. */
+    void requestLink();
+
+    void linkLost(String why);
+  }
+
+  private static final long LONGEST_TIMER_NANOS = TimeUnit.HOURS.toNanos(1);
+
+  private final Route route;
+  private final LinkSource links;
+  private final TransferQueue queue;
+  private final long spinNanos;
+  private final ActorRef<Command> self;
+  private final Runnable wake;
+  private boolean linkRequested;
+  private boolean pumpQueued;
+  private boolean closing;
+  private long lastProgressNanos;
+  private @Nullable Cancellable timer;
+  private long timerDueNanos;
+
+  private QueuePair(
+      ActorContext<Command> context, Settings settings, Route route, LinkSource links) {
+    super(context);
+    this.route = route;
+    this.links = links;
+    this.queue = new TransferQueue(settings.timeoutGrace().toNanos());
+    this.spinNanos = settings.spin().toNanos();
+    this.self = context.getSelf();
+    this.wake = () -> self.tell(Pump.WOKEN);
+    route.leadTo(self.narrow());
+  }
+
+  static Behavior<Command> create(Settings settings, Route route, LinkSource links) {
+    return Behaviors.setup(context -> new QueuePair(context, settings, route, links));
+  }
+
+  /** The queue pair for operations that have both ends on this node. */
+  public static Behavior<Command> createLocal(Node node, Route route) {
+    return Behaviors.setup(
+        context -> {
+          ActorRef<Command> self = context.getSelf();
+          var links =
+              new LinkSource() {
+                @Override
+                public void requestLink() {
+                  self.tell(new Attach(new LocalLink(node.grants())));
+                }
+
+                @Override
+                public void linkLost(String why) {}
+              };
+          return new QueuePair(context, node.settings(), route, links);
+        });
+  }
+
+  @Override
+  protected void onMessage(Command message) {
+    switch (message) {
+      case Task task -> onTask(task);
+      case Pump pump -> {
+        pumpQueued &= pump != Pump.AGAIN;
+        pump();
+      }
+      case Attach(Link link) -> {
+        linkRequested = false;
+        queue.attach(link);
+        pump();
+      }
+      case ConnectFailed(TransportException why) -> {
+        linkRequested = false;
+        failAll(why);
+      }
+      case Close _ -> closing = true;
+    }
+    if (closing) {
+      failAll(requireNonNull(route.closedBecause()));
+      if (route.gate().inside() == 0) {
+        stop();
+      }
+    }
+  }
+
+  private void onTask(Task task) {
+    queue.add(task);
+    if (closing) {
+      return;
+    }
+    if (timer == null || task.deadlineNanos() - timerDueNanos < 0) {
+      expireIn(task.deadlineNanos() - System.nanoTime());
+    }
+    // Tasks that are still in the mailbox will share this one's doorbell.
+    if (route.gate().inside() > queue.size()) {
+      pumpAgain();
+    } else if (!pumpQueued) {
+      pump();
+    }
+  }
+
+  private void pump() {
+    Link link = queue.link();
+    long now = System.nanoTime();
+    if (link != null && queue.size() > 0) {
+      if (queue.pump(now) > 0) {
+        lastProgressNanos = now;
+      } else if (now - lastProgressNanos < spinNanos) {
+        giveWay();
+      } else {
+        link.arm(wake);
+        if (queue.pump(now) == 0) {
+          return;
+        }
+        lastProgressNanos = now;
+      }
+    }
+    carryOn(link);
+  }
+
+  @SuppressWarnings("ThreadPriorityCheck") // What is waited for may need this very core.
+  private static void giveWay() {
+    Thread.yield();
+  }
+
+  /** Reports the loss of {@code before}, if it is lost, and sees that waiting work goes on. */
+  private void carryOn(@Nullable Link before) {
+    if (before != null && queue.link() == null) {
+      links.linkLost(queue.lossDetail());
+    }
+    if (queue.size() == 0) {
+      return;
+    }
+    if (queue.link() != null) {
+      pumpAgain();
+    } else if (!linkRequested) {
+      linkRequested = true;
+      links.requestLink();
+    }
+  }
+
+  private void pumpAgain() {
+    if (!pumpQueued) {
+      pumpQueued = true;
+      self.tell(Pump.AGAIN);
+    }
+  }
+
+  /** One timer serves all tasks: it is moved only when one has an earlier deadline. */
+  private void expireIn(long nanos) {
+    cancelTimer();
+    long delay = Math.clamp(nanos, 0, LONGEST_TIMER_NANOS);
+    timerDueNanos = System.nanoTime() + delay;
+    timer = mailbox.after(Duration.ofNanos(delay), this::expire);
+  }
+
+  private void expire() {
+    cancelTimer();
+    Link link = queue.link();
+    // This process may have been paused, while the peer finished everything in time.
+    queue.pump(System.nanoTime());
+    long wait = queue.expire(System.nanoTime());
+    if (wait != Long.MAX_VALUE) {
+      expireIn(wait);
+    }
+    carryOn(link);
+  }
+
+  private void failAll(TransportException why) {
+    Link link = queue.link();
+    queue.failAll(why.fault(), why.getMessage());
+    carryOn(link);
+  }
+
+  private void cancelTimer() {
+    if (timer != null) {
+      timer.cancel();
+      timer = null;
+    }
+  }
+
+  @Override
+  protected void onCrash(@Nullable Command message, TransportException failure) {
+    failAll(failure);
+  }
+
+  @Override
+  protected void onStop() {
+    cancelTimer();
+    queue.failAll(Fault.SHUT_DOWN, "the actor system has stopped");
+  }
+}

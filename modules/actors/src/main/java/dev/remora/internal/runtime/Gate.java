@@ -1,0 +1,44 @@
+package dev.remora.internal.runtime;
+
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * Counts the operations on their way to or inside an actor. It bounds them, and it tells a closing
+ * actor when no more can be in its mailbox. Thread-safe.
+ */
+public final class Gate {
+  private static final int CLOSED = Integer.MIN_VALUE;
+
+  private final AtomicInteger state = new AtomicInteger();
+  private final int limit;
+
+  public Gate(int limit) {
+    this.limit = limit;
+  }
+
+  /** False if the gate is full or closed. */
+  public boolean tryEnter() {
+    for (int seen = state.get(); seen >= 0 && seen < limit; seen = state.get()) {
+      if (state.compareAndSet(seen, seen + 1)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  public void leave() {
+    state.decrementAndGet();
+  }
+
+  public int inside() {
+    return state.get() & ~CLOSED;
+  }
+
+  public void close() {
+    state.updateAndGet(seen -> seen | CLOSED);
+  }
+
+  public boolean isClosed() {
+    return state.get() < 0;
+  }
+}

@@ -1,0 +1,42 @@
+package dev.remora.internal.runtime;
+
+import dev.remora.internal.transport.Fault;
+import dev.remora.internal.transport.GrantTable;
+import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.value.NodeId;
+import dev.remora.internal.wire.Courier;
+import org.apache.pekko.actor.Address;
+import org.jspecify.annotations.Nullable;
+
+/** What all of a node's actors share. All of it is immutable or thread-safe. */
+public record Node(NodeId id, Settings settings, GrantTable grants, Courier courier) {
+  public boolean is(NodeId other) {
+    return id.incarnation() == other.incarnation();
+  }
+
+  /** The failure of everything that comes too late. */
+  public TransportException shutDown() {
+    return new TransportException(Fault.SHUT_DOWN, id + " is shutting down");
+  }
+
+  /** Why no message can ever reach another node, or null if one might. */
+  public @Nullable TransportException whyNeverReachable(NodeId other) {
+    Address here = id.address();
+    if (other.address().equals(here)) {
+      return restarted(other);
+    }
+    if (here.hasLocalScope()
+        || other.address().hasLocalScope()
+        || !here.protocol().equals(other.address().protocol())) {
+      return new TransportException(
+          Fault.UNREACHABLE,
+          "%s cannot reach %s; both need pekko.actor.provider = cluster".formatted(here, other));
+    }
+    return null;
+  }
+
+  public static TransportException restarted(NodeId node) {
+    return new TransportException(
+        Fault.STALE_HANDLE, node + " has restarted since it made the handle; get a new one");
+  }
+}

@@ -1,0 +1,84 @@
+package dev.remora.internal.runtime;
+
+import com.sun.management.OperatingSystemMXBean;
+import com.typesafe.config.Config;
+import dev.remora.internal.verbs.VerbsSettings;
+import java.lang.management.ManagementFactory;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * The checked settings. {@code reference.conf} explains each.
+ *
+ * @param transports the ones that may be used, the fastest first
+ */
+public record Settings(
+    List<String> transports,
+    int threads,
+    Duration spin,
+    Duration connectTimeout,
+    Duration handshakeRetry,
+    Duration timeoutGrace,
+    Duration ticketExpiry,
+    Duration drainTimeout,
+    Limits limits,
+    VerbsSettings verbs) {
+
+  private static final List<String> TRANSPORTS = List.of("shm", "verbs");
+  private static final Duration MILLISECOND = Duration.ofMillis(1);
+
+  /** How much may wait or be held at once. */
+  public record Limits(int backlog, int forwarded, int tickets, long pinnedBytes) {}
+
+  /** Reads the {@code remora} section; throws a {@link ConfigException} that names a bad value. */
+  public static Settings from(Config config) {
+    var in = new SettingReader(config, "remora.");
+    String transport =
+        in.choice("transport", Stream.concat(Stream.of("auto"), TRANSPORTS.stream()).toList());
+    int cores = Runtime.getRuntime().availableProcessors();
+    return new Settings(
+        transport.equals("auto") ? TRANSPORTS : List.of(transport),
+        in.numberOrAuto("threads", 1, 256, Math.clamp(cores / 4, 1, 4)),
+        in.duration("spin", Duration.ZERO),
+        in.duration("connect-timeout", MILLISECOND),
+        in.duration("handshake-retry", MILLISECOND),
+        in.duration("timeout-grace", Duration.ZERO),
+        in.duration("ticket-expiry", MILLISECOND),
+        in.duration("drain-timeout", Duration.ZERO),
+        limits(in.below("limits")),
+        verbs(in.below("verbs")));
+  }
+
+  private static Limits limits(SettingReader in) {
+    return new Limits(
+        in.number("backlog", 1, Integer.MAX_VALUE),
+        in.number("forwarded", 1, Integer.MAX_VALUE),
+        in.number("tickets", 1, Integer.MAX_VALUE),
+        in.isAuto("pinned-bytes")
+            ? ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize()
+            : in.bytes("pinned-bytes", 0, Long.MAX_VALUE));
+  }
+
+  private static VerbsSettings verbs(SettingReader in) {
+    return new VerbsSettings(
+        in.isAuto("device") ? "" : in.text("device"),
+        in.numberOrAuto("port", 1, 255, 0),
+        in.numberOrAuto("gid-index", 0, 255, -1),
+        in.number("send-queue-depth", 1, 65_536),
+        Integer.parseInt(in.choice("mtu", List.of("256", "512", "1024", "2048", "4096"))),
+        in.number("ack-timeout", 0, 31),
+        in.number("retry-count", 0, 7),
+        in.number("rnr-retry", 0, 7),
+        in.number("min-rnr-timer", 0, 31),
+        in.number("max-outstanding-reads", 1, 255),
+        in.number("pkey-index", 0, 65_535),
+        in.number("hop-limit", 1, 255),
+        in.number("service-level", 0, 15),
+        in.number("traffic-class", 0, 255),
+        in.numberOrAuto("psn", 0, (1 << 24) - 1, -1),
+        (int) in.bytes("max-inline", 0, 1024),
+        in.bytes("max-chunk", 1, 1 << 30),
+        in.duration("settle-time", Duration.ZERO));
+  }
+}

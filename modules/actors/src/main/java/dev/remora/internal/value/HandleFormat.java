@@ -1,0 +1,71 @@
+package dev.remora.internal.value;
+
+import dev.remora.internal.transport.GrantRef;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.util.zip.CRC32C;
+
+/**
+ * A handle's bytes, big-endian: version (1), flags (1), slot (4), key (8), base (8), rkey (4),
+ * offset (8), size (8), the owner, any fields of later versions, and a CRC-32C of all that (4).
+ * Without the checksum, a damaged offset would name other bytes of the same grant.
+ */
+public final class HandleFormat {
+  private static final int FIXED_BYTES = 42;
+  private static final int MAX_BYTES = 4096;
+  private static final int READ_ONLY = 1;
+
+  private HandleFormat() {}
+
+  public static byte[] write(Handle handle) {
+    byte[] owner = handle.owner().toBytes();
+    GrantRef grant = handle.grant();
+    ByteBuffer out = ByteBuffer.allocate(FIXED_BYTES + owner.length + Integer.BYTES);
+    out.put((byte) FormatVersion.CURRENT).put((byte) (handle.readOnly() ? READ_ONLY : 0));
+    out.putInt(grant.slot()).putLong(grant.key()).putLong(grant.base()).putInt(grant.rkey());
+    out.putLong(handle.offset()).putLong(handle.size()).put(owner);
+    return out.putInt(checksum(out.array(), out.position())).array();
+  }
+
+  public static Handle read(byte[] bytes) {
+    try {
+      return parse(bytes);
+    } catch (BufferUnderflowException e) {
+      throw refusal(bytes, "it ends early", e);
+    } catch (IllegalArgumentException e) {
+      throw refusal(bytes, String.valueOf(e.getMessage()), e);
+    }
+  }
+
+  private static Handle parse(byte[] bytes) {
+    if (bytes.length < FIXED_BYTES || bytes.length > MAX_BYTES) {
+      throw new IllegalArgumentException("a handle has " + FIXED_BYTES + " to " + MAX_BYTES);
+    }
+    int body = bytes.length - Integer.BYTES;
+    if (ByteBuffer.wrap(bytes).getInt(body) != checksum(bytes, body)) {
+      throw new IllegalArgumentException("the checksum is wrong, so they were cut or changed");
+    }
+    ByteBuffer in = ByteBuffer.wrap(bytes, 0, body);
+    FormatVersion.check("handle", Byte.toUnsignedInt(in.get()));
+    boolean readOnly = (in.get() & READ_ONLY) != 0;
+    GrantRef grant = new GrantRef(in.getInt(), in.getLong(), in.getLong(), in.getInt());
+    long offset = in.getLong();
+    long size = in.getLong();
+    if (offset < 0 || size < 0 || offset > Long.MAX_VALUE - size) {
+      throw new IllegalArgumentException("no range has " + size + " bytes at offset " + offset);
+    }
+    return new Handle(NodeId.read(in), grant, offset, size, readOnly);
+  }
+
+  private static IllegalArgumentException refusal(byte[] bytes, String why, Exception cause) {
+    return new IllegalArgumentException(
+        "these %d bytes are not what RdmaBuffer.toBytes() wrote: %s".formatted(bytes.length, why),
+        cause);
+  }
+
+  private static int checksum(byte[] bytes, int length) {
+    CRC32C crc = new CRC32C();
+    crc.update(bytes, 0, length);
+    return (int) crc.getValue();
+  }
+}

@@ -1,0 +1,46 @@
+package dev.remora.internal.value;
+
+import dev.remora.RdmaBuffer;
+import dev.remora.RdmaException;
+import dev.remora.RdmaOp;
+import dev.remora.RdmaPolled;
+import dev.remora.RdmaResult;
+import dev.remora.RdmaTicket;
+import dev.remora.internal.transport.Fault;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Makes and opens the public values, whose constructors and insides are not public. */
+public interface Values {
+  Values VALUES = load();
+
+  private static Values load() {
+    try {
+      var constructor = Class.forName("dev.remora.ValueAccess").getDeclaredConstructor();
+      constructor.setAccessible(true);
+      return (Values) constructor.newInstance();
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("remora-actors is incomplete", e);
+    }
+  }
+
+  RdmaBuffer buffer(Handle handle);
+
+  Handle handleOf(RdmaBuffer buffer);
+
+  Move moveOf(RdmaOp op);
+
+  RdmaResult.Completed completed(long tag, long bytes, String transport);
+
+  RdmaResult.Failed failed(long tag, Fault fault, boolean touched, String message);
+
+  RdmaException exception(RdmaResult.Failed failure, @Nullable Throwable cause);
+
+  RdmaTicket ticket(Ticket ticket);
+
+  Ticket ticketOf(RdmaTicket ticket);
+
+  RdmaPolled polled(
+      Map<RdmaTicket, RdmaResult> results, List<RdmaTicket> pending, List<RdmaTicket> unknown);
+}

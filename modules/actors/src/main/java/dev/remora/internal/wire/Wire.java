@@ -1,0 +1,62 @@
+package dev.remora.internal.wire;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.remora.RdmaOp;
+import dev.remora.RdmaPolled;
+import dev.remora.RdmaResult;
+import dev.remora.RdmaTicket;
+import java.util.List;
+
+/** The body of an {@link Envelope}. Any of these may be lost, and a handshake's may come twice. */
+@SuppressWarnings("ArrayRecordComponent") // The arrays are never changed or compared.
+@JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "type")
+@JsonSubTypes({
+  @JsonSubTypes.Type(value = Wire.Connect.class, name = "connect"),
+  @JsonSubTypes.Type(value = Wire.Accepted.class, name = "accepted"),
+  @JsonSubTypes.Type(value = Wire.Refused.class, name = "refused"),
+  @JsonSubTypes.Type(value = Wire.Hangup.class, name = "hangup"),
+  @JsonSubTypes.Type(value = Wire.Gone.class, name = "gone"),
+  @JsonSubTypes.Type(value = Wire.Run.class, name = "run"),
+  @JsonSubTypes.Type(value = Wire.Ran.class, name = "ran"),
+  @JsonSubTypes.Type(value = Wire.Poll.class, name = "poll"),
+  @JsonSubTypes.Type(value = Wire.Polled.class, name = "polled")
+})
+public sealed interface Wire {
+  /** Expects an answer, and gets {@link Gone} from the wrong incarnation. */
+  sealed interface Question extends Wire {}
+
+  /**
+   * About one try to connect. A node numbers its tries upwards, and a later one ends the others.
+   */
+  sealed interface Handshake extends Wire {
+    long epoch();
+  }
+
+  /** Asks for a passive end. It is sent again until it is answered. */
+  record Connect(long epoch, String transport, byte[] offer) implements Handshake, Question {}
+
+  /** The passive end is ready. */
+  record Accepted(long epoch, byte[] answer) implements Handshake {}
+
+  /** There will be no passive end on that transport. */
+  record Refused(long epoch, String reason) implements Handshake {}
+
+  /** The initiator no longer needs that passive end. */
+  record Hangup(long epoch) implements Handshake {}
+
+  /** Another incarnation has the sender's address now. */
+  record Gone(long incarnation) implements Wire {}
+
+  /** Asks the receiver to run an operation, whose timeout is the time that is left. Sent once. */
+  record Run(long id, RdmaOp op) implements Question {}
+
+  /** Answers {@link Run}. */
+  record Ran(long id, RdmaResult result) implements Wire {}
+
+  /** Polls the receiver's own tickets. */
+  record Poll(long id, List<RdmaTicket> tickets) implements Question {}
+
+  /** Answers {@link Poll}. */
+  record Polled(long id, RdmaPolled polled) implements Wire {}
+}
