@@ -26,6 +26,13 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>dev.remora</groupId>
+      <artifactId>remora-actors</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.pekko</groupId>
       <artifactId>pekko-actor-testkit-typed_2.13</artifactId>
       <scope>test</scope>

@@ -1,5 +1,6 @@
 package dev.remora;
 
+import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonValue;
@@ -12,6 +13,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The answer to a poll. Each polled ticket is in exactly one of its three parts. A value. */
+@JsonAutoDetect(fieldVisibility = JsonAutoDetect.Visibility.NONE)
 public final class RdmaPolled {
   private final Map<RdmaTicket, RdmaResult> results;
   private final List<RdmaTicket> pending;

@@ -27,7 +27,6 @@ public final class TransferQueue {
   private @Nullable Link link;
   private String transport = "";
   private String lossDetail = "";
-  private int chunksInFlight;
 
   /**
    * Makes an empty queue.
@@ -138,14 +137,8 @@ public final class TransferQueue {
           transfer.chunksInFlight = 0;
           endIfSettled(transfer);
         });
-    chunksInFlight = 0;
     uncut.clear();
     reposts.clear();
-  }
-
-  /** Whether nothing can happen until the link finishes some of the work that it holds. */
-  public boolean awaitsLink() {
-    return link != null && chunksInFlight > 0;
   }
 
   private void postNext(Link target, long nowNanos) {
@@ -159,7 +152,6 @@ public final class TransferQueue {
     }
     Work work = repost == null ? cut(transfer, target.chunkBytes()) : fit(repost, target);
     transfer.chunksInFlight++;
-    chunksInFlight++;
     target.post(work);
   }
 
@@ -195,7 +187,6 @@ public final class TransferQueue {
   private void onWork(Work work, WorkStatus status, boolean touched) {
     Transfer transfer = work.transfer();
     transfer.chunksInFlight--;
-    chunksInFlight--;
     transfer.touched |= touched && work.length() > 0;
     if (status == WorkStatus.NOT_RUN) {
       reposts.add(work);

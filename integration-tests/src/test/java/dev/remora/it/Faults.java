@@ -1,0 +1,109 @@
+package dev.remora.it;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.remora.Results;
+import dev.remora.internal.node.Seams;
+import dev.remora.internal.transport.Availability;
+import dev.remora.internal.transport.Device;
+import dev.remora.internal.transport.Link;
+import dev.remora.internal.transport.PendingLink;
+import dev.remora.internal.wire.Courier;
+import dev.remora.internal.wire.Wire;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+/** What a test may do to one node's handshakes and devices. */
+class Faults extends Seams {
+  /** A message to another manager, and the means to send it, any number of times. */
+  record Letter(Wire message, Runnable delivery) {
+    void deliver() {
+      delivery.run();
+    }
+  }
+
+  final AtomicInteger accepts = new AtomicInteger();
+  final AtomicInteger links = new AtomicInteger();
+  final AtomicInteger posts = new AtomicInteger();
+  final List<Letter> sent = new CopyOnWriteArrayList<>();
+  final BlockingQueue<Letter> held = new LinkedBlockingQueue<>();
+
+  /** Which messages go to {@link #held} and not to their receiver. */
+  volatile Predicate<Wire> holds = _ -> false;
+
+  /** Runs in the device's actor before each passive end is made. */
+  volatile Runnable beforeAccept = () -> {};
+
+  void heal() {
+    holds = _ -> false;
+    beforeAccept = () -> {};
+  }
+
+  Letter nextHeld() throws InterruptedException {
+    return requireNonNull(held.poll(Results.PATIENCE.toSeconds(), TimeUnit.SECONDS));
+  }
+
+  long sentCount(Class<? extends Wire> type) {
+    return sent.stream().filter(letter -> type.isInstance(letter.message)).count();
+  }
+
+  @Override
+  public Courier courier(Courier real) {
+    return (to, message) -> {
+      Letter letter = new Letter(message, () -> real.send(to, message));
+      if (message instanceof Wire.Handshake) {
+        sent.add(letter);
+      }
+      if (holds.test(message)) {
+        held.add(letter);
+      } else {
+        letter.deliver();
+      }
+    };
+  }
+
+  @Override
+  public Availability device(String transport, Supplier<Availability> real) {
+    Availability found = real.get();
+    return found instanceof Availability.Available(Device device)
+        ? new Availability.Available(Spy.on(Device.class, device, this::onDevice))
+        : found;
+  }
+
+  private Object onDevice(String method, Callable<Object> call) throws Exception {
+    if (method.equals("accept")) {
+      accepts.incrementAndGet();
+      beforeAccept.run();
+    }
+    Object result = call.call();
+    return result instanceof PendingLink it
+        ? Spy.on(PendingLink.class, it, this::onPending)
+        : result;
+  }
+
+  private Object onPending(String method, Callable<Object> call) throws Exception {
+    Object result = call.call();
+    return result instanceof CompletionStage<?> stage
+        ? stage.thenApply(
+            link -> {
+              links.incrementAndGet();
+              return Spy.on(Link.class, (Link) link, this::onLink);
+            })
+        : result;
+  }
+
+  private Object onLink(String method, Callable<Object> call) throws Exception {
+    if (method.equals("post")) {
+      posts.incrementAndGet();
+    }
+    return call.call();
+  }
+}

@@ -1,0 +1,84 @@
+package dev.remora.it;
+
+import static dev.remora.Results.filled;
+import static dev.remora.Results.get;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.remora.RdmaBuffer;
+import dev.remora.RdmaOp;
+import dev.remora.RdmaRegion;
+import dev.remora.internal.transport.Bytes;
+import dev.remora.it.Nodes.Member;
+import java.io.IOException;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.pekko.actor.testkit.typed.javadsl.TestProbe;
+import org.apache.pekko.cluster.ClusterEvent;
+import org.apache.pekko.cluster.typed.Subscribe;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A cluster of three JVMs, with default settings. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+class SeparateProcessesTest {
+  private final Nodes nodes = new Nodes("auto");
+  private Member a;
+  private OwnerProcess b;
+  private OwnerProcess c;
+
+  @BeforeAll
+  void formCluster() throws IOException {
+    a = nodes.start();
+    Nodes.join(a);
+    b = new OwnerProcess(a, "auto");
+    c = new OwnerProcess(a, "auto");
+    a.awaitMembersUp(3);
+  }
+
+  @AfterAll
+  void stop() {
+    nodes.close();
+    Stream.of(b, c).filter(Objects::nonNull).forEach(OwnerProcess::close);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void oneProcessOrdersCopyBetweenTwoOthers(boolean allocated) {
+    RdmaBuffer source = b.make(3_000_001, 7, allocated);
+    RdmaBuffer target = c.make(3_000_001, 0, allocated);
+    assertThat(c.holds(target, 7)).isFalse();
+
+    assertThat(get(a.rdma().run(RdmaOp.copy(source, target))).transport()).isEqualTo("shm");
+
+    assertThat(c.holds(target, 7)).isTrue();
+  }
+
+  @Test
+  void gibibyteMovesPastDefaultFramesAndNoMemberBecomesUnreachable() {
+    assertThat(
+            a.kit()
+                .system()
+                .settings()
+                .config()
+                .getBytes("pekko.remote.artery.advanced.maximum-frame-size"))
+        .isEqualTo(256 << 10);
+    TestProbe<ClusterEvent.UnreachableMember> unreachable = a.kit().createTestProbe();
+    a.cluster()
+        .subscriptions()
+        .tell(Subscribe.create(unreachable.ref(), ClusterEvent.UnreachableMember.class));
+    RdmaRegion local = filled(a.rdma(), 1L << 30, 3);
+    RdmaBuffer far = b.make(1L << 30, 0, true);
+    RdmaRegion back = get(a.rdma().allocate(1L << 30));
+
+    get(a.rdma().put(local.buffer(), far));
+    get(a.rdma().get(far, back.buffer()));
+
+    assertThat(b.holds(far, 3)).isTrue();
+    Bytes.assertSame(back.segment(), local.segment());
+    unreachable.expectNoMessage();
+  }
+}

@@ -1,0 +1,20 @@
+package dev.remora.it;
+
+import org.junit.jupiter.api.Nested;
+
+/** The contracts, over shared memory. */
+class ShmTest {
+  @Nested
+  class Cluster extends ClusterContract {
+    Cluster() {
+      super("shm");
+    }
+  }
+
+  @Nested
+  class Handshake extends HandshakeContract {
+    Handshake() {
+      super("shm");
+    }
+  }
+}

@@ -1,0 +1,22 @@
+package dev.remora.it;
+
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Tag;
+
+/** The contracts, over a verbs device. */
+@Tag("verbs")
+class VerbsTest {
+  @Nested
+  class Cluster extends ClusterContract {
+    Cluster() {
+      super("verbs");
+    }
+  }
+
+  @Nested
+  class Handshake extends HandshakeContract {
+    Handshake() {
+      super("verbs");
+    }
+  }
+}

@@ -1,0 +1,109 @@
+package dev.remora;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.typesafe.config.ConfigFactory;
+import dev.remora.internal.transport.GrantRef;
+import dev.remora.internal.value.Handle;
+import dev.remora.internal.value.NodeId;
+import dev.remora.internal.value.Ticket;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.pekko.actor.Address;
+import org.apache.pekko.actor.testkit.typed.javadsl.ActorTestKit;
+import org.apache.pekko.serialization.Serialization;
+import org.apache.pekko.serialization.SerializationExtension;
+import org.apache.pekko.serialization.Serializers;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Remora's values as messages, and inside users' own. */
+class SerializationTest {
+  static final NodeId OWNER = new NodeId(new Address("pekko", "shop", "[::1]", 65_000), -7);
+  static final RdmaBuffer BUFFER =
+      new RdmaBuffer(new Handle(OWNER, new GrantRef(3, -2, 1L << 50, -9), 16, 5L << 30, true));
+  static final RdmaOp.Put PUT =
+      RdmaOp.put(BUFFER.slice(1, 2), BUFFER)
+          .withTag(Long.MIN_VALUE)
+          .withTimeout(Duration.ofNanos(5));
+  static final RdmaResult.Completed COMPLETED = new RdmaResult.Completed(1, 2, "shm");
+  static final RdmaResult.Failed FAILED =
+      new RdmaResult.Failed(1, RdmaResult.Reason.TIMEOUT, RdmaResult.Outcome.UNKNOWN, "\"é\"\n");
+  static final RdmaTicket TICKET = new RdmaTicket(new Ticket(OWNER, 5, 6));
+  static final RdmaPolled POLLED =
+      new RdmaPolled(Map.of(TICKET, FAILED), List.of(TICKET), List.of());
+
+  private static final ActorTestKit KIT =
+      ActorTestKit.create(
+          ConfigFactory.parseString(
+              """
+              pekko.actor.serialization-bindings {
+                "dev.remora.SerializationTest$Json" = jackson-json
+                "dev.remora.SerializationTest$Cbor" = jackson-cbor
+              }
+              """));
+
+  record Fields(
+      RdmaBuffer buffer,
+      List<RdmaOp> ops,
+      RdmaOp.Put put,
+      List<RdmaResult> results,
+      RdmaResult.Completed completed,
+      RdmaResult.Failed failed,
+      Optional<RdmaTicket> ticket,
+      RdmaPolled polled) {}
+
+  record Json(Fields fields) {}
+
+  record Cbor(Fields fields) {}
+
+  @AfterAll
+  static void stop() {
+    KIT.shutdownTestKit();
+  }
+
+  static Stream<Object> messages() {
+    List<RdmaOp> ops = List.of(PUT, RdmaOp.get(BUFFER, BUFFER), RdmaOp.copy(BUFFER, BUFFER));
+    var fields =
+        new Fields(
+            BUFFER,
+            ops,
+            PUT,
+            List.of(COMPLETED, FAILED),
+            COMPLETED,
+            FAILED,
+            Optional.of(TICKET),
+            POLLED);
+    return Stream.of(
+        new Json(fields),
+        new Cbor(fields),
+        BUFFER,
+        PUT,
+        COMPLETED,
+        FAILED,
+        TICKET,
+        POLLED,
+        RdmaManager.run(PUT, KIT.<RdmaResult>createTestProbe().ref()),
+        RdmaManager.submit(PUT, KIT.<RdmaTicket>createTestProbe().ref()),
+        RdmaManager.poll(List.of(TICKET), KIT.<RdmaPolled>createTestProbe().ref()));
+  }
+
+  @ParameterizedTest
+  @MethodSource("messages")
+  void comesBackEqual(Object message) {
+    Serialization serialization = SerializationExtension.get(KIT.system());
+    var serializer = serialization.findSerializerFor(message);
+    Object copy =
+        serialization
+            .deserialize(
+                serialization.serialize(message).get(),
+                serializer.identifier(),
+                Serializers.manifestFor(serializer, message))
+            .get();
+    assertThat(copy).isNotSameAs(message).isEqualTo(message).hasSameHashCodeAs(message);
+  }
+}
