@@ -1,13 +1,113 @@
 package dev.remora.internal.verbs;
 
 import dev.remora.internal.transport.Availability;
+import dev.remora.internal.transport.Device;
+import dev.remora.internal.transport.Fault;
+import dev.remora.internal.transport.Grant;
+import dev.remora.internal.transport.PassiveEnd;
+import dev.remora.internal.transport.PendingLink;
+import dev.remora.internal.transport.Releasable;
+import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.verbs.raw.Libibverbs;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
-/** One port of an RDMA NIC. */
-public final class VerbsDevice {
-  private VerbsDevice() {}
+/** One port of an RDMA NIC, which carries work over reliable connections. */
+public final class VerbsDevice implements Device {
+  static final String TRANSPORT = "verbs";
 
-  /** Opens the device that the settings name, or says why there is none. */
+  private static final String NO_DEVICE_FIX =
+      "load the NIC's driver and ib_uverbs, install its provider (ibverbs-providers), and in a"
+          + " container pass in /dev/infiniband";
+
+  private final Nic nic;
+
+  /** Closes each pending link and passive end that is left. Connected links are not in here. */
+  private final Set<Runnable> unfinished = ConcurrentHashMap.newKeySet();
+
+  private VerbsDevice(Nic nic) {
+    this.nic = nic;
+  }
+
+  /** Opens the device that the settings name, or says why there is none and what to do. */
   public static Availability open(VerbsSettings settings) {
-    return new Availability.Missing("this build has no binding to libibverbs");
+    String problem = Libibverbs.problem();
+    if (problem != null) {
+      return new Availability.Missing(problem);
+    }
+    try (var devices = new DeviceList()) {
+      return openFirstUsable(devices.entries(), settings);
+    } catch (TransportException e) {
+      return noDevice(" (" + e.getMessage() + ")");
+    }
+  }
+
+  private static Availability openFirstUsable(
+      List<DeviceList.Entry> devices, VerbsSettings settings) {
+    if (devices.isEmpty()) {
+      return noDevice("");
+    }
+    List<String> problems = new ArrayList<>();
+    for (DeviceList.Entry device : devices) {
+      if (settings.device().isEmpty() || settings.device().equals(device.name())) {
+        try {
+          return new Availability.Available(new VerbsDevice(Nic.open(device, settings)));
+        } catch (TransportException unusable) {
+          problems.add(unusable.getMessage());
+        }
+      }
+    }
+    return new Availability.Missing(
+        problems.isEmpty()
+            ? "there is no RDMA device named %s; name one of %s"
+                .formatted(settings.device(), devices.stream().map(DeviceList.Entry::name).toList())
+            : String.join("; ", problems));
+  }
+
+  private static Availability noDevice(String cause) {
+    return new Availability.Missing(
+        "there is no RDMA device" + cause + "; if this machine has one, " + NO_DEVICE_FIX);
+  }
+
+  @Override
+  public String transport() {
+    return TRANSPORT;
+  }
+
+  @Override
+  public String description() {
+    return nic.description();
+  }
+
+  @Override
+  public Releasable register(Grant grant) {
+    return openNic().registrations().add(grant);
+  }
+
+  @Override
+  public PendingLink dial() {
+    return new VerbsPendingLink(openNic(), unfinished);
+  }
+
+  @Override
+  public PassiveEnd accept(byte[] offer) {
+    return new VerbsPassiveEnd(openNic(), Endpoint.fromBytes(offer), unfinished);
+  }
+
+  /** A link that is still open fails at its next step, and keeps what it needs until it closes. */
+  @Override
+  public void close() {
+    List.copyOf(unfinished).forEach(Runnable::run);
+    nic.close();
+  }
+
+  private Nic openNic() {
+    if (nic.context().isClosed()) {
+      throw new TransportException(
+          Fault.SHUT_DOWN, "the device " + nic.context().name() + " has been closed");
+    }
+    return nic;
   }
 }

@@ -1,0 +1,66 @@
+package dev.remora.internal.verbs;
+
+import dev.remora.internal.verbs.raw.DataPath;
+import dev.remora.internal.verbs.raw.IbvWc;
+import dev.remora.internal.verbs.raw.Libc;
+import dev.remora.internal.verbs.raw.QueueVerbs;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/** Where a queue pair's requests end. It has one owner. */
+final class CompletionQueue extends Resource {
+  private static final int BATCH = 32;
+
+  private final DataPath dataPath;
+  private final long address;
+  private final MemorySegment[] polled;
+
+  /** A queue without a channel can only be polled. */
+  CompletionQueue(Context context, int entries, @Nullable CompletionChannel channel) {
+    long channelAddress = channel == null ? 0 : channel.address();
+    long made =
+        Calls.create(
+            "ibv_create_cq(cqe " + entries + ")",
+            errno -> QueueVerbs.createCq(errno, context.address(), entries, 0, channelAddress, 0));
+    super(channel == null ? context : channel);
+    dataPath = context.dataPath();
+    address = made;
+    polled = IbvWc.TYPE.allocateEach(Arena.ofAuto(), Math.min(entries, BATCH));
+  }
+
+  long address() {
+    return address;
+  }
+
+  /** Takes some completions, which stay readable until the next call. Negative on failure. */
+  int poll() {
+    return dataPath.pollCq(address, polled.length, polled[0].address());
+  }
+
+  long requestId(int index) {
+    return IbvWc.WR_ID.get(polled[index]);
+  }
+
+  int status(int index) {
+    return IbvWc.STATUS.get(polled[index]);
+  }
+
+  String describe(int index) {
+    return "%s (status %d, vendor error 0x%x)"
+        .formatted(
+            Libc.string(QueueVerbs.wcStatusText(status(index))),
+            status(index),
+            IbvWc.VENDOR_ERR.get(polled[index]));
+  }
+
+  /** Asks for one event on the channel, for the next completion to arrive. Returns the error. */
+  int requestEvent() {
+    return dataPath.reqNotifyCq(address, 0);
+  }
+
+  @Override
+  void destroy() {
+    Calls.warnIfFailed("ibv_destroy_cq", QueueVerbs.destroyCq(address));
+  }
+}

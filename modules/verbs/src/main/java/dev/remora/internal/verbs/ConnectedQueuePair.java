@@ -1,0 +1,17 @@
+package dev.remora.internal.verbs;
+
+import dev.remora.internal.verbs.raw.DataPath;
+import java.lang.foreign.MemorySegment;
+
+/** A queue pair that has reached RTS, the one stage that can post. It owns nothing. */
+record ConnectedQueuePair(QueuePair queuePair, DataPath dataPath, Agreement terms) {
+  /**
+   * Hands a chain of requests to the NIC, with one doorbell.
+   *
+   * @param refusedOut gets a pointer to the first request that was not taken
+   * @return the error, or zero
+   */
+  int post(MemorySegment first, MemorySegment refusedOut) {
+    return dataPath.postSend(queuePair.address(), first.address(), refusedOut.address());
+  }
+}

@@ -1,0 +1,92 @@
+package dev.remora.internal.verbs;
+
+import static dev.remora.internal.verbs.raw.Constants.ENODATA;
+
+import dev.remora.internal.ffi.Errno;
+import dev.remora.internal.verbs.raw.DataPath;
+import dev.remora.internal.verbs.raw.DeviceVerbs;
+import dev.remora.internal.verbs.raw.IbvDeviceAttr;
+import dev.remora.internal.verbs.raw.IbvGidEntry;
+import dev.remora.internal.verbs.raw.IbvPortAttr;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/** An open device, and what can be asked of it. */
+final class Context extends Resource {
+  /** What the device can do at the most. */
+  record Limits(int ports, long regionBytes, int queueDepth, int outstandingReads) {}
+
+  private final String name;
+  private final long address;
+  private final DataPath dataPath;
+
+  Context(DeviceList.Entry device) {
+    name = device.name();
+    address =
+        Calls.create(
+            "ibv_open_device(" + name + ")",
+            errno -> DeviceVerbs.openDevice(errno, device.address()));
+    dataPath = new DataPath(address);
+  }
+
+  String name() {
+    return name;
+  }
+
+  long address() {
+    return address;
+  }
+
+  DataPath dataPath() {
+    return dataPath;
+  }
+
+  Limits limits() {
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment attr = IbvDeviceAttr.TYPE.allocate(arena);
+      Calls.check("ibv_query_device(" + name + ")", DeviceVerbs.queryDevice(address, attr));
+      long unsignedRegionBytes = IbvDeviceAttr.MAX_MR_SIZE.get(attr);
+      return new Limits(
+          IbvDeviceAttr.PHYS_PORT_CNT.get(attr),
+          unsignedRegionBytes < 0 ? Long.MAX_VALUE : unsignedRegionBytes,
+          Math.min(IbvDeviceAttr.MAX_QP_WR.get(attr), IbvDeviceAttr.MAX_CQE.get(attr)),
+          Math.min(
+              IbvDeviceAttr.MAX_QP_RD_ATOM.get(attr), IbvDeviceAttr.MAX_QP_INIT_RD_ATOM.get(attr)));
+    }
+  }
+
+  PortState port(int number) {
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment attr = IbvPortAttr.TYPE.allocate(arena);
+      Calls.check(
+          "ibv_query_port(%s, port %d)".formatted(name, number),
+          DeviceVerbs.queryPort(address, (byte) number, attr));
+      return PortState.of(attr);
+    }
+  }
+
+  /** The GID in one slot of a port's table, or null if the slot is empty. */
+  @Nullable Gid gid(int port, int index) {
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment entry = IbvGidEntry.TYPE.allocate(arena);
+      int error = DeviceVerbs.queryGid(address, port, index, entry, 0, entry.byteSize());
+      if (error == ENODATA) {
+        return null;
+      }
+      Calls.check("ibv_query_gid_ex(%s, port %d, index %d)".formatted(name, port, index), error);
+      Gid gid = Gid.of(entry);
+      return gid.isZero() ? null : gid;
+    }
+  }
+
+  @Override
+  void destroy() {
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment errno = Errno.newState(arena);
+      if (DeviceVerbs.closeDevice(errno, address) != 0) {
+        Calls.warnIfFailed("ibv_close_device(" + name + ")", Errno.of(errno));
+      }
+    }
+  }
+}

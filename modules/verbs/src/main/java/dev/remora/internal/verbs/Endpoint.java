@@ -1,0 +1,90 @@
+package dev.remora.internal.verbs;
+
+import dev.remora.internal.transport.Fault;
+import dev.remora.internal.transport.TransportException;
+import java.nio.ByteBuffer;
+
+/**
+ * What one end of a connection tells the other, as its offer or its answer.
+ *
+ * @param routed whether this end must be addressed by its GID
+ * @param psn the sequence number of the first packet that this end sends
+ * @param reads the most RDMA reads that this end keeps in flight, or serves at once
+ */
+record Endpoint(
+    Gid gid,
+    int lid,
+    boolean routed,
+    int queuePair,
+    int psn,
+    int mtuBytes,
+    int reads,
+    long maxMessageBytes) {
+  /** Queue-pair and sequence numbers have 24 bits. */
+  static final int NUMBERS = 1 << 24;
+
+  /** The attribute has one byte. */
+  static final int MAX_READS = 255;
+
+  private static final byte VERSION = 1;
+  private static final int BYTES = 40;
+
+  byte[] toBytes() {
+    return ByteBuffer.allocate(BYTES)
+        .put(VERSION)
+        .put((byte) gid.kind().code)
+        .put(gid.toBytes())
+        .putShort((short) lid)
+        .put((byte) (routed ? 1 : 0))
+        .putInt(queuePair)
+        .putInt(psn)
+        .putShort((short) mtuBytes)
+        .put((byte) reads)
+        .putLong(maxMessageBytes)
+        .array();
+  }
+
+  static Endpoint fromBytes(byte[] bytes) {
+    if (bytes.length > 0 && bytes[0] != VERSION) {
+      throw new TransportException(
+          Fault.UNSUPPORTED,
+          "the peer's verbs connection info has version %d, and this node reads version %d"
+              .formatted(bytes[0], VERSION));
+    }
+    if (bytes.length != BYTES) {
+      throw malformed(bytes.length + " bytes in place of " + BYTES);
+    }
+    ByteBuffer in = ByteBuffer.wrap(bytes).position(1);
+    byte kind = in.get();
+    Endpoint peer =
+        new Endpoint(
+            new Gid(
+                Gid.Kind.of(kind).orElseThrow(() -> malformed("GID type " + kind)),
+                in.getLong(),
+                in.getLong()),
+            Short.toUnsignedInt(in.getShort()),
+            in.get() != 0,
+            in.getInt(),
+            in.getInt(),
+            in.getShort(),
+            Byte.toUnsignedInt(in.get()),
+            in.getLong());
+    if (!peer.isValid()) {
+      throw malformed(peer.toString());
+    }
+    return peer;
+  }
+
+  private boolean isValid() {
+    return Integer.compareUnsigned(queuePair, NUMBERS) < 0
+        && Integer.compareUnsigned(psn, NUMBERS) < 0
+        && Mtu.bytes(Mtu.code(mtuBytes)) == mtuBytes
+        && reads > 0
+        && maxMessageBytes > 0;
+  }
+
+  private static TransportException malformed(String what) {
+    return new TransportException(
+        Fault.INVALID, "the peer's verbs connection info is malformed: " + what);
+  }
+}

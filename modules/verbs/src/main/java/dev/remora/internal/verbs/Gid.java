@@ -1,0 +1,98 @@
+package dev.remora.internal.verbs;
+
+import static dev.remora.internal.verbs.raw.Constants.IBV_GID_TYPE_IB;
+import static dev.remora.internal.verbs.raw.Constants.IBV_GID_TYPE_ROCE_V1;
+import static dev.remora.internal.verbs.raw.Constants.IBV_GID_TYPE_ROCE_V2;
+
+import dev.remora.internal.verbs.raw.IbvGidEntry;
+import java.lang.foreign.MemorySegment;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.Optional;
+
+/** The 128-bit address of a port, and the protocol that it is for. On RoCE it is an IP address. */
+record Gid(Kind kind, long high, long low) {
+  /** The best first: RoCE v2, then the widest scope, then IPv4, which more fabrics route. */
+  static final Comparator<Gid> PREFERENCE =
+      Comparator.comparing((Gid gid) -> gid.kind != Kind.ROCE_V2)
+          .thenComparingInt(gid -> gid.scope().rank)
+          .thenComparing(gid -> !gid.isIpv4());
+
+  /** Ports talk only to their own kind. */
+  enum Kind {
+    INFINIBAND(IBV_GID_TYPE_IB, "InfiniBand"),
+    ROCE_V1(IBV_GID_TYPE_ROCE_V1, "RoCE v1"),
+    ROCE_V2(IBV_GID_TYPE_ROCE_V2, "RoCE v2");
+
+    final int code;
+    final String label;
+
+    Kind(int code, String label) {
+      this.code = code;
+      this.label = label;
+    }
+
+    static Optional<Kind> of(int code) {
+      return Arrays.stream(values()).filter(kind -> kind.code == code).findFirst();
+    }
+  }
+
+  private enum Scope {
+    GLOBAL(0),
+    SITE(1),
+    LINK(2),
+    LOOPBACK(3);
+
+    final int rank;
+
+    Scope(int rank) {
+      this.rank = rank;
+    }
+  }
+
+  static Gid of(MemorySegment entry) {
+    ByteBuffer bytes = IbvGidEntry.GID.of(entry).asByteBuffer();
+    Kind kind = Kind.of(IbvGidEntry.GID_TYPE.get(entry)).orElse(Kind.INFINIBAND);
+    return new Gid(kind, bytes.getLong(), bytes.getLong());
+  }
+
+  byte[] toBytes() {
+    return ByteBuffer.allocate(2 * Long.BYTES).putLong(high).putLong(low).array();
+  }
+
+  boolean isZero() {
+    return high == 0 && low == 0;
+  }
+
+  boolean isIpv4() {
+    return high == 0 && (low >>> Integer.SIZE) == 0xffff;
+  }
+
+  @Override
+  public String toString() {
+    return asIp().getHostAddress() + " (" + kind.label + ")";
+  }
+
+  private Scope scope() {
+    InetAddress ip = asIp();
+    if (ip.isLoopbackAddress()) {
+      return Scope.LOOPBACK;
+    }
+    if (ip.isLinkLocalAddress()) {
+      return Scope.LINK;
+    }
+    // Private IPv4 ranges are what clusters route, though Java calls them site-local.
+    return ip.isSiteLocalAddress() && !isIpv4() ? Scope.SITE : Scope.GLOBAL;
+  }
+
+  private InetAddress asIp() {
+    try {
+      return InetAddress.getByAddress(toBytes());
+    } catch (UnknownHostException e) {
+      throw new AssertionError("16 bytes are always an address", e);
+    }
+  }
+}

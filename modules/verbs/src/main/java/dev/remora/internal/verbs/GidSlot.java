@@ -1,0 +1,27 @@
+package dev.remora.internal.verbs;
+
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A GID, and its place in its port's table. */
+record GidSlot(int index, Gid gid) {
+  /** A path names its source GID in one byte, so later slots are of no use. */
+  static final int USABLE_SLOTS = 256;
+
+  /** The best GID of a table whose empty slots are null; of equals, the first. */
+  static Optional<GidSlot> best(int slots, Function<Integer, @Nullable Gid> table) {
+    GidSlot best = null;
+    for (int index = 0; index < Math.min(slots, USABLE_SLOTS); index++) {
+      Gid gid = table.apply(index);
+      if (gid != null && (best == null || Gid.PREFERENCE.compare(gid, best.gid) < 0)) {
+        best = new GidSlot(index, gid);
+      }
+      // InfiniBand's first GID is the port's own, and the others are aliases.
+      if (gid != null && gid.kind() == Gid.Kind.INFINIBAND) {
+        break;
+      }
+    }
+    return Optional.ofNullable(best);
+  }
+}

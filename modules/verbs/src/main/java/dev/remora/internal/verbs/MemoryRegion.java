@@ -1,0 +1,120 @@
+package dev.remora.internal.verbs;
+
+import static dev.remora.internal.verbs.raw.Constants.EIO;
+import static dev.remora.internal.verbs.raw.Constants.RLIMIT_MEMLOCK;
+
+import dev.remora.internal.ffi.Errno;
+import dev.remora.internal.transport.Fault;
+import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.verbs.raw.DeviceVerbs;
+import dev.remora.internal.verbs.raw.IbvMr;
+import dev.remora.internal.verbs.raw.Libc;
+import dev.remora.internal.verbs.raw.Rlimit;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+
+/** Pinned memory, which the NIC knows by an address of our choice (its iova) and by two keys. */
+final class MemoryRegion extends Resource {
+  private final long address;
+  private final MemorySegment memory;
+  private final long iova;
+  private final int lkey;
+  private final int rkey;
+  private boolean registered = true;
+
+  private MemoryRegion(ProtectionDomain domain, long address, MemorySegment memory, long iova) {
+    super(domain);
+    this.address = address;
+    this.memory = memory;
+    this.iova = iova;
+    MemorySegment region = IbvMr.TYPE.at(address);
+    lkey = IbvMr.LKEY.get(region);
+    rkey = IbvMr.RKEY.get(region);
+  }
+
+  /** The iova must have the same offset in its page as the memory has. */
+  static MemoryRegion register(
+      ProtectionDomain domain, MemorySegment memory, long iova, int access) {
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment errno = Errno.newState(arena);
+      long address =
+          DeviceVerbs.regMr(errno, domain.address(), memory, memory.byteSize(), iova, access);
+      if (address == 0) {
+        throw explain(Errno.of(errno), memory);
+      }
+      return new MemoryRegion(domain, address, memory, iova);
+    } catch (IllegalStateException closed) {
+      throw new TransportException(
+          Fault.INVALID, "the segment has been closed; keep it open until it is released", closed);
+    }
+  }
+
+  long iova() {
+    return iova;
+  }
+
+  int lkey() {
+    return lkey;
+  }
+
+  int rkey() {
+    return rkey;
+  }
+
+  /** Takes the memory from the NIC; false if that failed, and peers may still reach it. */
+  boolean tryDeregister() {
+    if (registered) {
+      int error = DeviceVerbs.deregMr(address);
+      Calls.warnIfFailed("ibv_dereg_mr(" + memory.byteSize() + " bytes)", error);
+      // EIO says that the device has been removed, and with it every way to the memory.
+      registered = error != 0 && error != EIO;
+    }
+    return !registered;
+  }
+
+  @Override
+  void destroy() {
+    tryDeregister();
+  }
+
+  private static TransportException explain(int errno, MemorySegment memory) {
+    String call =
+        "ibv_reg_mr_iova2(%d bytes, %s)"
+            .formatted(memory.byteSize(), memory.isReadOnly() ? "read-only" : "read-write");
+    String failed = Calls.describe(call, errno);
+    long limit = memlockLimit();
+    // Under a limit of zero the kernel does not try, and gives EPERM.
+    if (errno == Errno.ENOMEM || (errno == Errno.EPERM && limit == 0)) {
+      return new TransportException(
+          Fault.OUT_OF_MEMORY, failed + ". " + memlockAdvice(limit, memory.byteSize()));
+    }
+    if (errno == Errno.EFAULT) {
+      return new TransportException(
+          Fault.INVALID,
+          failed
+              + ". The kernel cannot pin this memory. If it is a shared mapping of a file, as"
+              + " MapMode.READ_ONLY gives, map the file with MapMode.PRIVATE and register that"
+              + " segment's asReadOnly(), or copy it to allocated memory");
+    }
+    return new TransportException(Fault.TRANSPORT_ERROR, failed);
+  }
+
+  private static String memlockAdvice(long limit, long need) {
+    if (limit < 0) {
+      return "The memlock limit is unlimited, so the machine or the NIC has no room for %d more pinned bytes; release some regions"
+          .formatted(need);
+    }
+    return ("The memlock limit is %d bytes, and this needs %d on top of all other registrations."
+            + " Raise it with `ulimit -l unlimited`, LimitMEMLOCK=infinity under systemd, or"
+            + " --ulimit memlock=-1 under Docker")
+        .formatted(limit, need);
+  }
+
+  /** Negative if there is no limit. */
+  private static long memlockLimit() {
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment limit = Rlimit.TYPE.allocate(arena);
+      return Libc.getrlimit(RLIMIT_MEMLOCK, limit) == 0 ? Rlimit.RLIM_CUR.get(limit) : -1;
+    }
+  }
+}

@@ -1,0 +1,57 @@
+package dev.remora.internal.verbs;
+
+import dev.remora.internal.transport.Fault;
+import dev.remora.internal.transport.TransportException;
+
+/** An open device with a usable port: what all connections through it share. */
+record Nic(
+    VerbsSettings settings,
+    Context context,
+    Context.Limits limits,
+    Port port,
+    ProtectionDomain domain,
+    Registrations registrations,
+    Waiter waiter,
+    String description)
+    implements AutoCloseable {
+
+  /** Throws, with the reason and all freed, if the device cannot be used. */
+  static Nic open(DeviceList.Entry device, VerbsSettings settings) {
+    try (var undo = new Undo()) {
+      Context context = undo.add(new Context(device));
+      Context.Limits limits = context.limits();
+      if (limits.outstandingReads() < 1) {
+        throw new TransportException(
+            Fault.UNSUPPORTED,
+            device.name()
+                + " has no reliable connections with RDMA read; use another device or transport");
+      }
+      Port port = Port.choose(context, settings);
+      String description = device.name() + " " + port.address().describe();
+      ProtectionDomain domain = undo.add(new ProtectionDomain(context));
+      Waiter waiter = undo.add(new Waiter(device.name()));
+      var registrations = new Registrations(domain, limits.regionBytes());
+      return undo.keepFor(
+          new Nic(settings, context, limits, port, domain, registrations, waiter, description));
+    }
+  }
+
+  int queueDepth() {
+    return Math.min(settings.sendQueueDepth(), limits.queueDepth());
+  }
+
+  int outstandingReads() {
+    return Math.min(
+        Math.min(settings.maxOutstandingReads(), limits.outstandingReads()), Endpoint.MAX_READS);
+  }
+
+  /** What an open link still needs is freed when that closes. */
+  @Override
+  public void close() {
+    // The context goes first, because links take its closing as their cue to stop.
+    context.close();
+    registrations.close();
+    waiter.close();
+    domain.close();
+  }
+}

@@ -1,0 +1,92 @@
+package dev.remora.internal.verbs;
+
+import dev.remora.internal.transport.Fault;
+import dev.remora.internal.transport.TransportException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The port in use. It is looked at anew for each connection, as addresses and MTUs change. */
+final class Port {
+  /** The port's state and address at one moment. */
+  record Address(int port, PortState state, GidSlot slot) {
+    String describe() {
+      String lid = slot.gid().kind() == Gid.Kind.INFINIBAND ? ", LID " + state.lid() : "";
+      return "port %d%s, GID %d = %s, MTU %d"
+          .formatted(port, lid, slot.index(), slot.gid(), state.mtuBytes());
+    }
+  }
+
+  private final Context context;
+  private final int number;
+  private final int fixedGidIndex;
+  private @Nullable GidSlot chosen;
+
+  private Port(Context context, int number, int fixedGidIndex) {
+    this.context = context;
+    this.number = number;
+    this.fixedGidIndex = fixedGidIndex;
+  }
+
+  /** The port that the settings name, or the first that is usable. Throws if there is none. */
+  static Port choose(Context context, VerbsSettings settings) {
+    int ports = context.limits().ports();
+    List<String> problems = new ArrayList<>();
+    for (int number = 1; number <= ports; number++) {
+      if (settings.port() == 0 || settings.port() == number) {
+        try {
+          Port port = new Port(context, number, settings.gidIndex());
+          port.address();
+          return port;
+        } catch (TransportException unusable) {
+          problems.add(unusable.getMessage());
+        }
+      }
+    }
+    throw new TransportException(
+        Fault.UNREACHABLE,
+        problems.isEmpty()
+            ? "%s has no port %d, but %d counted from 1; name one of them, or 0 for any"
+                .formatted(context.name(), settings.port(), ports)
+            : String.join("; ", problems));
+  }
+
+  /** Throws, with the reason, if the port cannot be used now. */
+  Address address() {
+    PortState state = context.port(number);
+    if (!state.isActive()) {
+      throw unusable(
+          "is "
+              + state.stateText()
+              + ", not active; check its link and, on InfiniBand, the subnet manager");
+    }
+    GidSlot slot = chosen;
+    if (slot == null || !slot.gid().equals(context.gid(number, slot.index()))) {
+      slot = fixedGidIndex < 0 ? bestGid(state) : fixedGid(state);
+      chosen = slot;
+    }
+    return new Address(number, state, slot);
+  }
+
+  private GidSlot bestGid(PortState state) {
+    return GidSlot.best(state.gidSlots(), index -> context.gid(number, index))
+        .orElseThrow(() -> unusable("has no GID; give its network interface an IP address"));
+  }
+
+  private GidSlot fixedGid(PortState state) {
+    boolean inTable = fixedGidIndex < Math.min(state.gidSlots(), GidSlot.USABLE_SLOTS);
+    Gid gid = inTable ? context.gid(number, fixedGidIndex) : null;
+    if (gid == null) {
+      throw unusable(
+          "has no GID at index "
+              + fixedGidIndex
+              + "; name one that ibv_devinfo -v lists, or -1 to have one chosen");
+    }
+    return new GidSlot(fixedGidIndex, gid);
+  }
+
+  private TransportException unusable(String why) {
+    return new TransportException(
+        Fault.UNREACHABLE, "port %d of %s %s".formatted(number, context.name(), why));
+  }
+}

@@ -1,0 +1,46 @@
+package dev.remora.internal.verbs;
+
+import static dev.remora.internal.verbs.raw.Constants.IBV_ACCESS_REMOTE_READ;
+import static dev.remora.internal.verbs.raw.Constants.IBV_ACCESS_REMOTE_WRITE;
+
+import dev.remora.internal.transport.PassiveEnd;
+import java.util.Set;
+
+/** The queue pair that serves one peer's reads and writes. The NIC does all of its work. */
+final class VerbsPassiveEnd implements PassiveEnd {
+  private final Set<Runnable> unfinished;
+  private final Runnable closer = this::tryRelease;
+  private final CompletionQueue completions;
+  private final QueuePair queuePair;
+  private final Endpoint own;
+
+  /** Keeps a way to release it in {@code unfinished}, until it is released. */
+  VerbsPassiveEnd(Nic nic, Endpoint peer, Set<Runnable> unfinished) {
+    this.unfinished = unfinished;
+    try (var undo = new Undo()) {
+      completions = undo.add(new CompletionQueue(nic.context(), 1, null));
+      queuePair = undo.add(QueuePair.create(nic.domain(), completions, 1, 0));
+      var unconnected =
+          new UnconnectedQueuePair(
+              queuePair, nic, IBV_ACCESS_REMOTE_READ | IBV_ACCESS_REMOTE_WRITE);
+      unconnected.connect(peer);
+      own = undo.keepFor(unconnected.endpoint());
+    }
+    unfinished.add(closer);
+  }
+
+  @Override
+  public byte[] answer() {
+    return own.toBytes();
+  }
+
+  @Override
+  public boolean tryRelease() {
+    if (unfinished.remove(closer)) {
+      queuePair.halt();
+      queuePair.close();
+      completions.close();
+    }
+    return true;
+  }
+}

@@ -1,0 +1,67 @@
+package dev.remora.internal.verbs;
+
+import dev.remora.internal.transport.Fault;
+import dev.remora.internal.transport.Link;
+import dev.remora.internal.transport.PendingLink;
+import dev.remora.internal.transport.TransportException;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.TimeUnit;
+
+/** A link whose queue pair waits in INIT for the peer's answer. */
+final class VerbsPendingLink implements PendingLink {
+  private final Nic nic;
+  private final Set<Runnable> unfinished;
+  private final Runnable closer = this::close;
+  private final LinkQueues queues;
+  private final UnconnectedQueuePair queuePair;
+
+  /** Keeps a way to close it in {@code unfinished}, until it is connected or closed. */
+  VerbsPendingLink(Nic nic, Set<Runnable> unfinished) {
+    this.nic = nic;
+    this.unfinished = unfinished;
+    try (var undo = new Undo()) {
+      queues = LinkQueues.create(nic, undo);
+      // Work flows one way, so the peer gets no access through this end.
+      queuePair = undo.keepFor(new UnconnectedQueuePair(queues.queuePair(), nic, 0));
+    }
+    unfinished.add(closer);
+  }
+
+  @Override
+  public byte[] offer() {
+    return queuePair.endpoint().toBytes();
+  }
+
+  @Override
+  public CompletionStage<Link> connect(byte[] answer) {
+    if (!unfinished.remove(closer)) {
+      return CompletableFuture.failedFuture(
+          new TransportException(
+              Fault.SHUT_DOWN, "the pending link has been closed or connected already"));
+    }
+    try {
+      return afterSettling(
+          new VerbsLink(nic, queues, queuePair.connect(Endpoint.fromBytes(answer))));
+    } catch (RuntimeException e) {
+      queues.close();
+      return CompletableFuture.failedFuture(TransportException.from(e));
+    }
+  }
+
+  @Override
+  public void close() {
+    if (unfinished.remove(closer)) {
+      queues.close();
+    }
+  }
+
+  private CompletionStage<Link> afterSettling(Link link) {
+    long nanos = nic.settings().settleTime().toNanos();
+    return nanos == 0
+        ? CompletableFuture.completedFuture(link)
+        : CompletableFuture.supplyAsync(
+            () -> link, CompletableFuture.delayedExecutor(nanos, TimeUnit.NANOSECONDS));
+  }
+}

@@ -1,0 +1,68 @@
+package dev.remora.internal.verbs.raw;
+
+/** The enum values and macros in use, under their C names. */
+public final class Constants {
+  public static final int IBV_ACCESS_LOCAL_WRITE = 1;
+  public static final int IBV_ACCESS_REMOTE_WRITE = 1 << 1;
+  public static final int IBV_ACCESS_REMOTE_READ = 1 << 2;
+
+  public static final int IBV_PORT_ACTIVE = 4;
+  public static final int IBV_LINK_LAYER_ETHERNET = 2;
+  public static final int IBV_QPF_GRH_REQUIRED = 1;
+  public static final int IBV_MTU_256 = 1;
+  public static final int IBV_MTU_4096 = 5;
+
+  public static final int IBV_GID_TYPE_IB = 0;
+  public static final int IBV_GID_TYPE_ROCE_V1 = 1;
+  public static final int IBV_GID_TYPE_ROCE_V2 = 2;
+
+  public static final int IBV_QPT_RC = 2;
+
+  public static final int IBV_QPS_RESET = 0;
+  public static final int IBV_QPS_INIT = 1;
+  public static final int IBV_QPS_RTR = 2;
+  public static final int IBV_QPS_RTS = 3;
+  public static final int IBV_QPS_SQD = 4;
+  public static final int IBV_QPS_SQE = 5;
+  public static final int IBV_QPS_ERR = 6;
+
+  public static final int IBV_QP_STATE = 1;
+  public static final int IBV_QP_ACCESS_FLAGS = 1 << 3;
+  public static final int IBV_QP_PKEY_INDEX = 1 << 4;
+  public static final int IBV_QP_PORT = 1 << 5;
+  public static final int IBV_QP_AV = 1 << 7;
+  public static final int IBV_QP_PATH_MTU = 1 << 8;
+  public static final int IBV_QP_TIMEOUT = 1 << 9;
+  public static final int IBV_QP_RETRY_CNT = 1 << 10;
+  public static final int IBV_QP_RNR_RETRY = 1 << 11;
+  public static final int IBV_QP_RQ_PSN = 1 << 12;
+  public static final int IBV_QP_MAX_QP_RD_ATOMIC = 1 << 13;
+  public static final int IBV_QP_MIN_RNR_TIMER = 1 << 15;
+  public static final int IBV_QP_SQ_PSN = 1 << 16;
+  public static final int IBV_QP_MAX_DEST_RD_ATOMIC = 1 << 17;
+  public static final int IBV_QP_DEST_QPN = 1 << 20;
+
+  public static final int IBV_WR_RDMA_WRITE = 0;
+  public static final int IBV_WR_RDMA_READ = 4;
+  public static final int IBV_SEND_SIGNALED = 1 << 1;
+  public static final int IBV_SEND_INLINE = 1 << 3;
+
+  public static final int IBV_WC_SUCCESS = 0;
+  public static final int IBV_WC_REM_ACCESS_ERR = 10;
+
+  public static final int EIO = 5;
+  public static final int ENODATA = 61;
+  public static final int F_SETFL = 4;
+  public static final int O_NONBLOCK = 0x800;
+  public static final int RLIMIT_MEMLOCK = 8;
+  public static final int EFD_CLOEXEC = 0x80000;
+
+  public static final int EPOLL_CLOEXEC = 0x80000;
+  public static final int EPOLL_CTL_ADD = 1;
+  public static final int EPOLL_CTL_DEL = 2;
+  public static final int EPOLL_CTL_MOD = 3;
+  public static final int EPOLLIN = 1;
+  public static final int EPOLLONESHOT = 1 << 30;
+
+  private Constants() {}
+}

@@ -1,0 +1,64 @@
+package dev.remora.internal.verbs.raw;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT;
+
+import java.lang.foreign.MemorySegment;
+
+/** Accessors for the members of a {@link Struct}. As records, the JIT folds their offsets. */
+public final class Field {
+  private Field() {}
+
+  /** An unsigned byte. */
+  public record U8(long offset) {
+    public int get(MemorySegment struct) {
+      return Byte.toUnsignedInt(struct.get(JAVA_BYTE, offset));
+    }
+
+    public void set(MemorySegment struct, int value) {
+      struct.set(JAVA_BYTE, offset, (byte) value);
+    }
+  }
+
+  /** An unsigned short. */
+  public record U16(long offset) {
+    public int get(MemorySegment struct) {
+      return Short.toUnsignedInt(struct.get(JAVA_SHORT, offset));
+    }
+
+    public void set(MemorySegment struct, int value) {
+      struct.set(JAVA_SHORT, offset, (short) value);
+    }
+  }
+
+  /** Four bytes, whose sign is the caller's business. */
+  public record U32(long offset) {
+    public int get(MemorySegment struct) {
+      return struct.get(JAVA_INT, offset);
+    }
+
+    public void set(MemorySegment struct, int value) {
+      struct.set(JAVA_INT, offset, value);
+    }
+  }
+
+  /** Eight bytes, or a pointer. */
+  public record U64(long offset) {
+    public long get(MemorySegment struct) {
+      return struct.get(JAVA_LONG, offset);
+    }
+
+    public void set(MemorySegment struct, long value) {
+      struct.set(JAVA_LONG, offset, value);
+    }
+  }
+
+  /** An array or a nested struct. */
+  public record Bytes(long offset, long size) {
+    public MemorySegment of(MemorySegment struct) {
+      return struct.asSlice(offset, size);
+    }
+  }
+}

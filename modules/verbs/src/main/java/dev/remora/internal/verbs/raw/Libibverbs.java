@@ -1,0 +1,67 @@
+package dev.remora.internal.verbs.raw;
+
+import dev.remora.internal.ffi.Downcalls;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.SymbolLookup;
+import java.lang.foreign.ValueLayout;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The library, which may be absent or too old. Linking does not throw for that, so that handles can
+ * be constants of classes that load all the same. Ask {@link #problem()} before any other call.
+ */
+public final class Libibverbs {
+  private static final String NAME = "libibverbs.so.1";
+  private static final String OS = System.getProperty("os.name", "");
+  private static final boolean SUPPORTED =
+      OS.equals("Linux") && ValueLayout.ADDRESS.byteSize() == Long.BYTES;
+  private static final @Nullable SymbolLookup SYMBOLS = SUPPORTED ? load() : null;
+  private static final Set<String> MISSING = new ConcurrentSkipListSet<>();
+
+  private Libibverbs() {}
+
+  /** Why verbs cannot be called here and what to do about it, or null if they can. */
+  public static @Nullable String problem() {
+    if (!SUPPORTED) {
+      return "verbs need 64-bit Linux, and this is %s on %s; use another transport"
+          .formatted(OS, System.getProperty("os.arch"));
+    }
+    if (SYMBOLS == null) {
+      return NAME
+          + " cannot be loaded; install rdma-core (on Debian and Ubuntu: libibverbs1 and"
+          + " ibverbs-providers)";
+    }
+    try {
+      MethodHandles.lookup().ensureInitialized(DeviceVerbs.class);
+      MethodHandles.lookup().ensureInitialized(QueueVerbs.class);
+    } catch (IllegalAccessException e) {
+      throw new AssertionError("the classes share this package", e);
+    }
+    return MISSING.isEmpty()
+        ? null
+        : NAME + " lacks " + String.join(", ", MISSING) + "; install rdma-core 32 or newer";
+  }
+
+  static MethodHandle link(String name, FunctionDescriptor type, Linker.Option... options) {
+    if (SYMBOLS != null && SYMBOLS.find(name).isPresent()) {
+      return Downcalls.of(SYMBOLS, name, type, options);
+    }
+    MISSING.add(name);
+    // This type suits no call site, so a call throws.
+    return MethodHandles.zero(Void.class);
+  }
+
+  private static @Nullable SymbolLookup load() {
+    try {
+      return SymbolLookup.libraryLookup(NAME, Arena.global());
+    } catch (IllegalArgumentException absent) {
+      return null;
+    }
+  }
+}
