@@ -1,0 +1,168 @@
+package dev.remora.internal.verbs;
+
+import static dev.remora.internal.transport.Direction.READ;
+import static dev.remora.internal.transport.Direction.WRITE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.remora.internal.transport.Device;
+import dev.remora.internal.transport.Fault;
+import dev.remora.internal.transport.Grant;
+import dev.remora.internal.transport.GrantTable;
+import dev.remora.internal.transport.PassiveEnd;
+import dev.remora.internal.transport.PendingLink;
+import dev.remora.internal.transport.Prerequisite;
+import dev.remora.internal.transport.RecordedTransfer;
+import dev.remora.internal.transport.Releasable;
+import dev.remora.internal.transport.TestConnection;
+import dev.remora.internal.transport.TestNode;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** Opening and closing. After each test, all that it made must be gone. */
+@Tag("verbs")
+class LifecycleTest {
+  private record Census(long descriptors, long waiters, String verbsObjects) {
+    static Census take() throws IOException {
+      try (Stream<Path> files = Files.list(Path.of("/proc/self/fd"))) {
+        return new Census(
+            files.count(),
+            Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> thread.getName().startsWith("remora-verbs"))
+                .count(),
+            Programs.run(List.of("rdma", "resource")));
+      }
+    }
+  }
+
+  private Census before;
+
+  @BeforeAll
+  static void loadWhatStaysLoaded() {
+    Programs.requireGuest();
+    new TestSettings().node().close();
+  }
+
+  @BeforeEach
+  void count() throws IOException {
+    before = Census.take();
+  }
+
+  @AfterEach
+  void nothingIsLeft() throws IOException {
+    assertThat(Census.take()).isEqualTo(before);
+  }
+
+  @Test
+  void closingTheDeviceFreesAllThatWasLeftOpen() throws IOException {
+    Device device = Prerequisite.device(new TestSettings().open());
+    Releasable registration = device.register(new GrantTable().add(Arena.ofAuto().allocate(64)));
+    PendingLink pending = device.dial();
+    PassiveEnd passive = device.accept(pending.offer());
+    Census open = Census.take();
+    assertThat(open.descriptors()).isGreaterThan(before.descriptors());
+    assertThat(open.waiters()).isEqualTo(before.waiters() + 1);
+    assertThat(open.verbsObjects()).isNotEqualTo(before.verbsObjects());
+
+    device.close();
+
+    assertThat(Census.take()).isEqualTo(before);
+    assertThat(registration.tryRelease()).isTrue();
+    assertThat(passive.tryRelease()).isTrue();
+    assertThat(pending.connect(passive.answer()).toCompletableFuture()).isCompletedExceptionally();
+    assertThatThrownBy(device::dial).hasMessageContaining("has been closed");
+    device.close();
+  }
+
+  @Test
+  void linkClosesWithCompletionsAndAnEventPending() throws InterruptedException {
+    try (TestNode node = new TestSettings().node();
+        var connection = new TestConnection(node.device(), node.device())) {
+      var woken = new Semaphore(0);
+      connection.queue().link().arm(woken::release);
+      connection.add(READ, node.allocate(1 << 20), 0, node.allocate(1 << 20).ref(), 0, 1 << 20);
+      connection.queue().pump(System.nanoTime());
+
+      assertThat(woken.tryAcquire(1, TimeUnit.MINUTES)).isTrue();
+    }
+  }
+
+  @Test
+  void linkThatOutlivesItsDeviceFailsAndRunsNothing() {
+    Device device = Prerequisite.device(new TestSettings().open());
+    Grant grant = new GrantTable().add(Arena.ofAuto().allocate(16));
+    device.register(grant);
+    try (var connection = new TestConnection(device, device)) {
+      RecordedTransfer put = connection.add(WRITE, grant, 0, grant.ref(), 8, 8);
+
+      device.close();
+      connection.queue().pump(System.nanoTime());
+
+      assertThat(connection.queue().lossDetail()).isEqualTo("the device has been closed");
+      connection.queue().failAll(Fault.SHUT_DOWN, "the device is gone");
+      assertThat(put.assertFailed(Fault.SHUT_DOWN).touched()).isFalse();
+    }
+  }
+
+  @Test
+  void linkAndDeviceMayCloseAtOnce() {
+    for (int round = 0; round < 10; round++) {
+      TestNode node = new TestSettings().node();
+      var connection = new TestConnection(node.device(), node.device());
+      RecordedTransfer get =
+          connection.add(READ, node.allocate(1 << 18), 0, node.allocate(1 << 18).ref(), 0, 1 << 18);
+      connection.queue().link().arm(() -> {});
+      connection.queue().pump(System.nanoTime());
+
+      var closing = CompletableFuture.runAsync(() -> connection.queue().detach("closing"));
+      node.device().close();
+      closing.join();
+
+      assertThat(get.hasResult()).isTrue();
+      node.close();
+    }
+  }
+
+  @Test
+  void refusedAttributeIsNamed() {
+    try (TestNode node = new TestSettings().ackTimeout(32).node()) {
+      byte[] offer = node.device().dial().offer();
+
+      assertThatThrownBy(() -> node.device().accept(offer))
+          .hasMessageContainingAll("ibv_modify_qp(to RTS", "timeout 32", "errno 22");
+    }
+  }
+
+  @Test
+  void abandonedAndFailedConnectionsAreFreedAtOnce() throws IOException {
+    try (TestNode node = new TestSettings().node()) {
+      Census idle = Census.take();
+
+      node.device().dial().close();
+      assertThat(node.device().dial().connect(new byte[] {1}).toCompletableFuture())
+          .isCompletedExceptionally();
+
+      assertThat(Census.take()).isEqualTo(idle);
+    }
+  }
+
+  @Test
+  void settingsThatMatchNothingSayWhatWould() {
+    assertThat(new TestSettings().device("absent0").missingReason()).contains("absent0", "rxe0");
+    assertThat(new TestSettings().port(2).missingReason()).contains("rxe0 has no port 2");
+    assertThat(new TestSettings().gidIndex(9).missingReason()).contains("no GID at index 9");
+    assertThat(new TestSettings().gidIndex(5000).missingReason()).contains("no GID at index 5000");
+  }
+}

@@ -1,0 +1,103 @@
+package dev.remora.internal.verbs;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.remora.internal.transport.Availability;
+import dev.remora.internal.transport.TestNode;
+import java.time.Duration;
+
+/** Settings for tests: small queues and chunks, and patience for an emulated machine. */
+final class TestSettings {
+  private String device = "";
+  private int port;
+  private int gidIndex = -1;
+  private int sendQueueDepth = 16;
+  private int ackTimeout = 18;
+  private int psn = -1;
+  private int maxInlineBytes = 64;
+  private long maxChunkBytes = 1 << 20;
+  private Duration settleTime = Duration.ZERO;
+
+  TestSettings device(String value) {
+    device = value;
+    return this;
+  }
+
+  TestSettings port(int value) {
+    port = value;
+    return this;
+  }
+
+  TestSettings gidIndex(int value) {
+    gidIndex = value;
+    return this;
+  }
+
+  TestSettings sendQueueDepth(int value) {
+    sendQueueDepth = value;
+    return this;
+  }
+
+  TestSettings ackTimeout(int value) {
+    ackTimeout = value;
+    return this;
+  }
+
+  TestSettings psn(int value) {
+    psn = value;
+    return this;
+  }
+
+  TestSettings maxInlineBytes(int value) {
+    maxInlineBytes = value;
+    return this;
+  }
+
+  TestSettings maxChunkBytes(long value) {
+    maxChunkBytes = value;
+    return this;
+  }
+
+  TestSettings settleTime(Duration value) {
+    settleTime = value;
+    return this;
+  }
+
+  VerbsSettings build() {
+    return new VerbsSettings(
+        device,
+        port,
+        gidIndex,
+        sendQueueDepth,
+        4096,
+        ackTimeout,
+        6,
+        7,
+        12,
+        16,
+        0,
+        255,
+        0,
+        0,
+        psn,
+        maxInlineBytes,
+        maxChunkBytes,
+        settleTime);
+  }
+
+  Availability open() {
+    return VerbsDevice.open(build());
+  }
+
+  /** Skips the test if the device is missing. */
+  TestNode node() {
+    return new TestNode(_ -> open());
+  }
+
+  /** Why the device does not open, which it must not. */
+  String missingReason() {
+    Availability availability = open();
+    assertThat(availability).isInstanceOf(Availability.Missing.class);
+    return ((Availability.Missing) availability).reason();
+  }
+}

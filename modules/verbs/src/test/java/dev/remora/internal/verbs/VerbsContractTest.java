@@ -1,0 +1,27 @@
+package dev.remora.internal.verbs;
+
+import dev.remora.internal.transport.Availability;
+import dev.remora.internal.transport.DeviceContract;
+import dev.remora.internal.transport.Direction;
+import dev.remora.internal.transport.GrantTable;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+@Tag("verbs")
+class VerbsContractTest extends DeviceContract {
+  @Override
+  protected Availability open(GrantTable grants) {
+    return new TestSettings().open();
+  }
+
+  /**
+   * Each direction takes the emulated device 100 seconds, and both share the address arithmetic.
+   */
+  @Override
+  @ParameterizedTest
+  @EnumSource(names = "WRITE")
+  protected void movesMoreThanTwoGibibytes(Direction direction) {
+    super.movesMoreThanTwoGibibytes(direction);
+  }
+}
