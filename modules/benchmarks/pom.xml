@@ -18,5 +18,10 @@
       <groupId>dev.remora</groupId>
       <artifactId>remora-actors</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

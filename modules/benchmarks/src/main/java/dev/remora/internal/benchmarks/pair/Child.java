@@ -1,0 +1,98 @@
+package dev.remora.internal.benchmarks.pair;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/** A process that ends when it is closed or this JVM shuts down, whichever comes first. */
+public final class Child implements AutoCloseable {
+  private static final Duration GRACE = Duration.ofSeconds(10);
+
+  private final Process process;
+  private final Thread hook = new Thread(this::kill, "child-killer");
+  private final CompletableFuture<Integer> exit = new CompletableFuture<>();
+  private volatile boolean dismissed;
+
+  private Child(Process process) {
+    this.process = process;
+  }
+
+  /** Starts a command; another thread gives {@code output} the lines of both of its outputs. */
+  public static Child start(List<String> command, Consumer<String> output) {
+    Child child;
+    try {
+      child = new Child(new ProcessBuilder(command).redirectErrorStream(true).start());
+    } catch (IOException e) {
+      throw new RunFailure(String.valueOf(e.getMessage()), e);
+    }
+    Runtime.getRuntime().addShutdownHook(child.hook);
+    Thread.ofPlatform().daemon().name("child-output").start(() -> child.follow(output));
+    return child;
+  }
+
+  /** The exit status, after the last line of output. Never completes if this JVM ended it. */
+  public CompletionStage<Integer> exit() {
+    return exit;
+  }
+
+  long pid() {
+    return process.pid();
+  }
+
+  /** Writes a line to its input. */
+  void tell(String line) {
+    try {
+      process.getOutputStream().write((line + "\n").getBytes(UTF_8));
+      process.getOutputStream().flush();
+    } catch (IOException _) {
+      // It has died, and exit() tells of that with the reason.
+    }
+  }
+
+  /** From now on neither its output nor its exit is reported. */
+  void dismiss() {
+    dismissed = true;
+  }
+
+  /** Returns when the process is gone. */
+  @Override
+  public void close() {
+    dismiss();
+    process.destroy();
+    process.onExit().completeOnTimeout(process, GRACE.toMillis(), TimeUnit.MILLISECONDS).join();
+    kill();
+    try {
+      Runtime.getRuntime().removeShutdownHook(hook);
+    } catch (IllegalStateException _) {
+      // The JVM is shutting down, and the hook finds nothing to do.
+    }
+  }
+
+  private void kill() {
+    dismiss();
+    process.destroyForcibly().onExit().join();
+  }
+
+  private void follow(Consumer<String> output) {
+    try (BufferedReader lines = process.inputReader(UTF_8)) {
+      for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+        if (!dismissed) {
+          output.accept(line);
+        }
+      }
+    } catch (IOException _) {
+      // Ending the process closes the stream.
+    }
+    int status = process.onExit().join().exitValue();
+    if (!dismissed) {
+      exit.complete(status);
+    }
+  }
+}

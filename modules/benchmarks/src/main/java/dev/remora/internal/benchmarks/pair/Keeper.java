@@ -1,0 +1,96 @@
+package dev.remora.internal.benchmarks.pair;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.remora.Rdma;
+import dev.remora.RdmaBuffer;
+import dev.remora.RdmaRegion;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.pekko.actor.typed.ActorRef;
+import org.apache.pekko.actor.typed.Behavior;
+import org.apache.pekko.actor.typed.javadsl.Behaviors;
+
+/**
+ * The second node's actor: keeps regions, mails their handles, and looks at their contents. It
+ * takes no part in transfers. It blocks, so it needs a thread of its own.
+ */
+final class Keeper {
+  /** Gets one {@link Reply}. */
+  sealed interface Command extends Message {
+    ActorRef<Reply> replyTo();
+  }
+
+  /** Is answered with {@link Allocated}. */
+  record Allocate(long size, ActorRef<Reply> replyTo) implements Command {}
+
+  /** Is answered with {@link Finished}. */
+  record Fill(RdmaBuffer buffer, long seed, ActorRef<Reply> replyTo) implements Command {}
+
+  /** Is answered with {@link Digested}. */
+  record Digest(RdmaBuffer buffer, ActorRef<Reply> replyTo) implements Command {}
+
+  /** Is answered with {@link Finished}. */
+  record Release(RdmaBuffer buffer, ActorRef<Reply> replyTo) implements Command {}
+
+  sealed interface Reply extends Message {}
+
+  record Allocated(RdmaBuffer buffer) implements Reply {}
+
+  record Digested(String sha256) implements Reply {}
+
+  record Finished() implements Reply {}
+
+  /** May answer any command. */
+  record Refused(String reason) implements Reply {}
+
+  private final Rdma rdma;
+  private final Map<RdmaBuffer, RdmaRegion> regions = new HashMap<>();
+
+  private Keeper(Rdma rdma) {
+    this.rdma = rdma;
+  }
+
+  static Behavior<Command> create() {
+    return Behaviors.setup(
+        context -> Behaviors.receiveMessage(new Keeper(Rdma.get(context.getSystem()))::onCommand));
+  }
+
+  private Behavior<Command> onCommand(Command command) {
+    try {
+      command.replyTo().tell(answer(command));
+    } catch (RuntimeException e) {
+      command.replyTo().tell(new Refused(RunFailure.describe(e)));
+    }
+    return Behaviors.same();
+  }
+
+  private Reply answer(Command command) {
+    return switch (command) {
+      case Allocate(long size, _) -> allocate(size);
+      case Fill(RdmaBuffer buffer, long seed, _) -> {
+        Contents.fill(regionOf(buffer).segment(), seed);
+        yield new Finished();
+      }
+      case Digest(RdmaBuffer buffer, _) ->
+          new Digested(Contents.sha256(regionOf(buffer).segment()));
+      case Release(RdmaBuffer buffer, _) -> {
+        regionOf(buffer).release().toCompletableFuture().join();
+        regions.remove(buffer);
+        yield new Finished();
+      }
+    };
+  }
+
+  private Reply allocate(long size) {
+    RdmaRegion region = rdma.allocate(size).toCompletableFuture().join();
+    // The kernel finds pages on first touch, which would otherwise be timed as part of a put.
+    region.segment().fill((byte) 0);
+    regions.put(region.buffer(), region);
+    return new Allocated(region.buffer());
+  }
+
+  private RdmaRegion regionOf(RdmaBuffer buffer) {
+    return requireNonNull(regions.get(buffer), () -> "no region is kept for " + buffer);
+  }
+}

@@ -1,0 +1,26 @@
+package dev.remora.internal.benchmarks.pair;
+
+import com.typesafe.config.Config;
+import com.typesafe.config.ConfigFactory;
+import java.util.Map;
+import org.apache.pekko.actor.typed.ActorSystem;
+import org.apache.pekko.actor.typed.Behavior;
+import org.slf4j.LoggerFactory;
+
+/** Starts the actor system of either JVM. */
+final class Nodes {
+  private Nodes() {}
+
+  /** System properties override {@code node.conf}, but not the transport. */
+  static <T> ActorSystem<T> start(Behavior<T> guardian, String transport) {
+    // SLF4J warns if several threads ask for the first logger at once.
+    LoggerFactory.getILoggerFactory();
+    Config config =
+        ConfigFactory.parseMap(Map.of("remora.transport", transport))
+            .withFallback(ConfigFactory.defaultOverrides())
+            .withFallback(ConfigFactory.parseResources(Nodes.class, "node.conf"))
+            .withFallback(ConfigFactory.defaultReferenceUnresolved())
+            .resolve();
+    return ActorSystem.create(guardian, "remora", config);
+  }
+}
