@@ -22,5 +22,67 @@
       <groupId>dev.remora</groupId>
       <artifactId>remora-benchmarks</artifactId>
     </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+      <version>4.7.7</version>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <finalName>remora-cli</finalName>
+    <plugins>
+      <!-- Leaves all that the launcher needs in target/, so that it runs without Maven. -->
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <configuration>
+          <includeScope>runtime</includeScope>
+          <silent>true</silent>
+        </configuration>
+        <executions>
+          <execution>
+            <id>lib</id>
+            <phase>package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/lib</outputDirectory>
+            </configuration>
+          </execution>
+          <execution>
+            <id>library-classpath</id>
+            <phase>package</phase>
+            <goals>
+              <goal>build-classpath</goal>
+            </goals>
+            <configuration>
+              <!-- Every dependency that remora-actors does not have. -->
+              <excludeArtifactIds>remora-benchmarks,picocli,slf4j-simple</excludeArtifactIds>
+              <prefix>lib</prefix>
+              <outputFile>${project.build.directory}/library.classpath</outputFile>
+            </configuration>
+          </execution>
+          <!-- Comes last and is always written: the launcher takes its time for the build's. -->
+          <execution>
+            <id>cli-classpath</id>
+            <phase>package</phase>
+            <goals>
+              <goal>build-classpath</goal>
+            </goals>
+            <configuration>
+              <prefix>lib</prefix>
+              <regenerateFile>true</regenerateFile>
+              <outputFile>${project.build.directory}/cli.classpath</outputFile>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -1,0 +1,32 @@
+package dev.remora.internal.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import java.io.File;
+import java.io.IOException;
+import java.net.URISyntaxException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
+
+/** {@code remora classpath}. The build leaves the list of jars beside this command's own. */
+@Command(name = "classpath", description = "Print the jars that a program needs to use Remora.")
+final class ClasspathCommand implements Callable<Integer> {
+  @Spec CommandSpec spec = CommandSpec.create();
+
+  @Override
+  public Integer call() throws IOException, URISyntaxException {
+    Path jar = Path.of(Main.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+    String relative = Files.readString(jar.resolveSibling("library.classpath")).strip();
+    String absolute =
+        Stream.of(relative.split(File.pathSeparator, -1))
+            .map(entry -> jar.resolveSibling(entry).toString())
+            .collect(joining(File.pathSeparator));
+    spec.commandLine().getOut().println(absolute);
+    return 0;
+  }
+}

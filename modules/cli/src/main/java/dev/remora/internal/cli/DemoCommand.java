@@ -1,0 +1,84 @@
+package dev.remora.internal.cli;
+
+import dev.remora.RdmaOp;
+import dev.remora.RdmaResult;
+import dev.remora.internal.benchmarks.pair.Mismatch;
+import dev.remora.internal.benchmarks.pair.NodePair;
+import dev.remora.internal.benchmarks.pair.Operation;
+import dev.remora.internal.benchmarks.pair.RegionPair;
+import java.nio.file.Path;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code remora demo}. */
+@Command(
+    name = "demo",
+    description = "Put a file into the memory of a second JVM, get it back, and check both copies.")
+final class DemoCommand implements Runnable {
+  private static final long GENERATED_BYTES = 256 << 20;
+  private static final byte WIPED = (byte) 0xA5;
+
+  /** Makes the two operations; tests make faulty ones. */
+  interface Transfers {
+    RdmaOp op(RegionPair regions, Operation operation);
+  }
+
+  private final Transfers transfers;
+
+  @Spec CommandSpec spec = CommandSpec.create();
+
+  @Mixin TransportOption transport = new TransportOption();
+
+  @Parameters(
+      arity = "0..1",
+      paramLabel = "FILE",
+      description = "What to send (default: 256 MiB of generated data).")
+  @Nullable Path file;
+
+  DemoCommand(Transfers transfers) {
+    this.transfers = transfers;
+  }
+
+  @Override
+  public void run() {
+    Payload payload = file == null ? Payload.generated(GENERATED_BYTES) : Payload.of(file);
+    NodePair.checkMemoryFor(payload.size(), 2);
+    try (NodePair nodes = NodePair.start(transport.name)) {
+      print("cluster", "JVMs " + ProcessHandle.current().pid() + " and " + nodes.secondPid());
+      print("transport", nodes.transport());
+      print("data", Units.size(payload.size()) + " from " + payload.name());
+      RegionPair regions = nodes.allocate(payload.size());
+      payload.loader().accept(regions.own());
+      String sent = regions.ownSha256();
+
+      move(nodes, regions, Operation.PUT);
+      String arrived = regions.remoteSha256();
+      // The bytes come back to where they were, which spares the memory of a third copy.
+      regions.own().fill(WIPED);
+      move(nodes, regions, Operation.GET);
+
+      print("sha256", arrived + " (computed by the other node)");
+      Mismatch.check("what the other node has", arrived, "what was sent", sent);
+      Mismatch.check("what came back", regions.ownSha256(), "what was sent", sent);
+      print("ok", "the other node's copy and the one that came back match what was sent");
+    }
+  }
+
+  private void move(NodePair nodes, RegionPair regions, Operation operation) {
+    RdmaOp op = transfers.op(regions, operation);
+    long start = System.nanoTime();
+    RdmaResult.Completed done = nodes.await(nodes.rdma().run(op));
+    double seconds = (System.nanoTime() - start) / 1e9;
+    String rate = Units.rate(done.bytes() / seconds);
+    print(operation.toString(), String.format(Locale.ROOT, "%s (%.1f ms)", rate, seconds * 1000));
+  }
+
+  private void print(String label, String text) {
+    spec.commandLine().getOut().printf("%-10s %s%n", label, text);
+  }
+}

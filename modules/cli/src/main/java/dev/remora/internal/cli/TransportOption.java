@@ -1,0 +1,31 @@
+package dev.remora.internal.cli;
+
+import java.util.Iterator;
+import java.util.List;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Option;
+
+/** The {@code --transport} flag of every command that starts a node. */
+final class TransportOption {
+  private static final List<String> NAMES = List.of("auto", "verbs", "shm");
+
+  @Option(
+      names = "--transport",
+      paramLabel = "T",
+      converter = Names.class,
+      completionCandidates = Names.class,
+      description = "One of ${COMPLETION-CANDIDATES} (default: ${DEFAULT-VALUE}).")
+  String name = "auto";
+
+  static final class Names implements ITypeConverter<String>, Iterable<String> {
+    @Override
+    public String convert(String text) {
+      return Choices.parse(text, NAMES);
+    }
+
+    @Override
+    public Iterator<String> iterator() {
+      return NAMES.iterator();
+    }
+  }
+}
