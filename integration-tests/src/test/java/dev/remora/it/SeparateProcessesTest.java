@@ -8,8 +8,11 @@ import dev.remora.RdmaBuffer;
 import dev.remora.RdmaOp;
 import dev.remora.RdmaRegion;
 import dev.remora.internal.transport.Bytes;
+import dev.remora.internal.transport.Prerequisite;
 import dev.remora.it.Nodes.Member;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.pekko.actor.testkit.typed.javadsl.TestProbe;
@@ -47,7 +50,11 @@ class SeparateProcessesTest {
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
-  void oneProcessOrdersCopyBetweenTwoOthers(boolean allocated) {
+  void oneProcessOrdersCopyBetweenTwoOthers(boolean allocated) throws IOException {
+    Path yama = Path.of("/proc/sys/kernel/yama/ptrace_scope");
+    Prerequisite.require(
+        allocated || !Files.exists(yama) || Files.readString(yama).startsWith("0"),
+        "Yama forbids process_vm_writev");
     RdmaBuffer source = b.make(3_000_001, 7, allocated);
     RdmaBuffer target = c.make(3_000_001, 0, allocated);
     assertThat(c.holds(target, 7)).isFalse();

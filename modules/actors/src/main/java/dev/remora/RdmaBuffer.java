@@ -29,7 +29,7 @@ public final class RdmaBuffer {
     return new RdmaBuffer(HandleFormat.read(bytes));
   }
 
-  /** About 80 bytes that every later version of Remora can read. */
+  /** About 100 bytes that every later version of Remora can read. */
   @JsonValue
   public byte[] toBytes() {
     return HandleFormat.write(handle);

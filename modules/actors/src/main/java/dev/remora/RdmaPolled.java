@@ -41,7 +41,10 @@ public final class RdmaPolled {
     return new Form(FormatVersion.CURRENT, ended, pending, unknown);
   }
 
-  /** The operations that have ended. Each result is handed out once. */
+  /**
+   * The operations that have ended. A result is forgotten once it is delivered, but a ticket that
+   * was refused as {@code OVERLOADED} says so each time.
+   */
   public Map<RdmaTicket, RdmaResult> results() {
     return results;
   }

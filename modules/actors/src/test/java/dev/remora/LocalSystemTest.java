@@ -6,6 +6,7 @@ import static dev.remora.Results.refusal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.typesafe.config.ConfigFactory;
 import dev.remora.RdmaResult.Reason;
 import dev.remora.internal.transport.Bytes;
 import java.lang.foreign.Arena;
@@ -19,6 +20,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Remora in an actor system without remoting. */
 class LocalSystemTest {
@@ -165,8 +167,23 @@ class LocalSystemTest {
   }
 
   @Test
-  void stoppedSystemHasReleasedItsRegionsAndRefusesWork() {
-    ActorTestKit stopped = ActorTestKit.create("stopped");
+  void worksWhilePekkoVerifiesSerialization() {
+    var strict =
+        ActorTestKit.create(ConfigFactory.parseString("pekko.actor.serialize-messages = on"));
+    try {
+      Rdma own = Rdma.get(strict.system());
+      RdmaBuffer buffer = get(own.allocate(8)).buffer();
+      assertThat(get(own.put(buffer, buffer)).bytes()).isEqualTo(8);
+    } finally {
+      strict.shutdownTestKit();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void stoppedSystemHasReleasedItsRegionsAndRefusesWork(boolean coordinated) {
+    String setting = "pekko.coordinated-shutdown.run-by-actor-system-terminate = " + coordinated;
+    ActorTestKit stopped = ActorTestKit.create(ConfigFactory.parseString(setting));
     Rdma gone = Rdma.get(stopped.system());
     RdmaRegion region = get(gone.allocate(8));
     stopped.shutdownTestKit();

@@ -25,7 +25,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 class SerializationTest {
   static final NodeId OWNER = new NodeId(new Address("pekko", "shop", "[::1]", 65_000), -7);
   static final RdmaBuffer BUFFER =
-      new RdmaBuffer(new Handle(OWNER, new GrantRef(3, -2, 1L << 50, -9), 16, 5L << 30, true));
+      new RdmaBuffer(
+          new Handle(OWNER, new GrantRef(3, -2, 1L << 50, -9, 6L << 30, true), 16, 5L << 30));
   static final RdmaOp.Put PUT =
       RdmaOp.put(BUFFER.slice(1, 2), BUFFER)
           .withTag(Long.MIN_VALUE)

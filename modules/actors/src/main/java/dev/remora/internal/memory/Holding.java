@@ -30,4 +30,16 @@ final class Holding {
   Holding(long size) {
     this.size = size;
   }
+
+  /** Releases the region when no actor is left, nor any link. False if that has to wait. */
+  boolean tryReleaseAlone() {
+    boolean free =
+        aliases.stream().allMatch(Holding::tryReleaseAlone)
+            && (whole == null || whole.tryWithdrawAlone())
+            && (block == null || block.tryRelease());
+    if (free) {
+      released.complete(Done.done());
+    }
+    return free;
+  }
 }

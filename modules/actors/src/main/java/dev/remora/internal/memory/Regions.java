@@ -14,7 +14,6 @@ import dev.remora.internal.transport.TransportException;
 import java.lang.foreign.MemorySegment;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -52,21 +51,24 @@ public final class Regions extends Actor<Regions.Command> {
   private final Devices devices;
   private final Promises promises;
   private final MemorySource source;
-  private final Set<Holding> holdings = new HashSet<>();
+  private final Set<Holding> holdings;
   private final Map<MemorySegment.Scope, Holding> allocations = new HashMap<>();
   private long pinnedBytes;
   private boolean closed;
 
-  private Regions(ActorContext<Command> context, Node node, Devices devices, Promises promises) {
+  private Regions(
+      ActorContext<Command> context, Node node, Devices devices, Promises promises, Holdings all) {
     super(context);
+    this.holdings = all.held;
     this.node = node;
     this.devices = devices;
     this.promises = promises;
     this.source = new MemorySource(devices, mailbox);
   }
 
-  public static Behavior<Command> create(Node node, Devices devices, Promises promises) {
-    return Behaviors.setup(context -> new Regions(context, node, devices, promises));
+  public static Behavior<Command> create(
+      Node node, Devices devices, Promises promises, Holdings all) {
+    return Behaviors.setup(context -> new Regions(context, node, devices, promises, all));
   }
 
   @Override

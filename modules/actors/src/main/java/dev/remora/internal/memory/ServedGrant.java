@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import org.apache.pekko.Done;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +42,7 @@ final class ServedGrant {
   CompletableFuture<Handle> handle(NodeId owner) {
     MemorySegment memory = grant.memory();
     return Stages.all(registrations.values())
-        .thenApply(_ -> new Handle(owner, grant.ref(), 0, memory.byteSize(), memory.isReadOnly()));
+        .thenApply(_ -> new Handle(owner, grant.ref(), 0, memory.byteSize()));
   }
 
   /** Kills the grant. The stage never fails, and completes when no byte can move through it. */
@@ -56,6 +57,13 @@ final class ServedGrant {
               .thenApplyAsync(this::freeSlot, mailbox);
     }
     return withdrawn;
+  }
+
+  /** For when all actors have stopped. False while a same-host peer is in mid-copy. */
+  boolean tryWithdrawAlone() {
+    return registrations.values().stream()
+        .filter(registration -> registration.state() == Future.State.SUCCESS)
+        .allMatch(registration -> registration.resultNow().tryRelease());
   }
 
   private CompletableFuture<Done> deregister() {

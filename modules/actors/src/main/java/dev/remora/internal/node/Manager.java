@@ -3,6 +3,7 @@ package dev.remora.internal.node;
 import dev.remora.RdmaManager;
 import dev.remora.RdmaOp;
 import dev.remora.internal.device.Devices;
+import dev.remora.internal.memory.Holdings;
 import dev.remora.internal.memory.Regions;
 import dev.remora.internal.peer.Task;
 import dev.remora.internal.runtime.Actor;
@@ -49,6 +50,7 @@ final class Manager extends Actor<RdmaManager.Command> {
   private final Node node;
   private final Shared shared;
   private final Departed departed;
+  private final Holdings holdings = new Holdings();
   private final Peers peers;
   private final ActorRef<Regions.Command> regions;
   private final ActorRef<Tickets.Command> tickets;
@@ -64,7 +66,9 @@ final class Manager extends Actor<RdmaManager.Command> {
     peers = new Peers(context, mailbox, node, devices, shared.routes, departed);
     regions =
         context.spawn(
-            Regions.create(node, devices, shared.promises), "regions", Dispatchers.CONTROL);
+            Regions.create(node, devices, shared.promises, holdings),
+            "regions",
+            Dispatchers.CONTROL);
     tickets =
         context.spawn(
             Tickets.create(node, shared.router, departed), "tickets", Dispatchers.POLLING);
@@ -99,6 +103,14 @@ final class Manager extends Actor<RdmaManager.Command> {
     }
   }
 
+  /** The system can stop without CoordinatedShutdown. All other actors have stopped by now. */
+  @Override
+  protected void onStop() {
+    shared.routes.refuseAll();
+    shared.promises.refuseAll(node.shutDown());
+    holdings.releaseAlone();
+  }
+
   private void onEnvelope(Envelope envelope) {
     NodeId from = envelope.from();
     if (envelope.to() != node.id().incarnation()) {
@@ -112,8 +124,9 @@ final class Manager extends Actor<RdmaManager.Command> {
       case Wire.Gone(long incarnation) -> onGone(incarnation, Node.restarted(from));
       case Wire.Run(long id, RdmaOp op) ->
           shared.router.run(op, result -> node.courier().send(from, new Wire.Ran(id, result)));
-      case Wire.Ran ran -> forwards.tell(new Forwards.Answered(from, ran));
+      case Wire.Ran ran -> forwards.tell(new Forwards.Answered(ran));
       case Wire.Poll poll -> tickets.tell(new Tickets.Asked(from, poll));
+      case Wire.Collected collected -> tickets.tell(new Tickets.Collected(collected));
       case Wire.Polled polled -> tickets.tell(new Tickets.Answered(polled));
     }
   }

@@ -16,6 +16,16 @@ final class PollAnswer {
   final List<RdmaTicket> pending = new ArrayList<>();
   final List<RdmaTicket> unknown = new ArrayList<>();
 
+  private final int maxResults;
+
+  PollAnswer(int maxResults) {
+    this.maxResults = maxResults;
+  }
+
+  boolean isFull() {
+    return results.size() >= maxResults;
+  }
+
   void add(RdmaPolled part) {
     results.putAll(part.results());
     pending.addAll(part.pending());

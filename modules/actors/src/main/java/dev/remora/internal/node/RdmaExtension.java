@@ -93,16 +93,7 @@ final class RdmaExtension extends Rdma {
   }
 
   private <T> CompletionStage<T> call(Function<CompletableFuture<T>, RdmaManager.Command> message) {
-    return shared.routes().refusesAll()
-        ? Promises.failed(shared.node().shutDown())
-        : shared.promises().of(ask(message));
-  }
-
-  private <T> CompletableFuture<T> ask(
-      Function<CompletableFuture<T>, RdmaManager.Command> message) {
-    var reply = new CompletableFuture<T>();
-    manager.tell(message.apply(reply));
-    return reply;
+    return shared.promises().ask(reply -> manager.tell(message.apply(reply)));
   }
 
   private void onShutdown(
@@ -110,6 +101,6 @@ final class RdmaExtension extends Rdma {
       String phase,
       String name,
       Function<CompletableFuture<Done>, RdmaManager.Command> message) {
-    CoordinatedShutdown.get(system).addTask(phase, "remora-" + name, () -> ask(message));
+    CoordinatedShutdown.get(system).addTask(phase, "remora-" + name, () -> call(message));
   }
 }

@@ -61,7 +61,9 @@ final class Router {
     if (node.is(runner)) {
       start(op, write, deadline, onResult);
     } else if (forwarded.tryEnter()) {
-      forwards.accept(new Forwards.Forward(runner, op, deadline, onResult));
+      NodeId partner = (write ? move.target() : move.source()).owner();
+      forwards.accept(
+          new Forwards.Forward(new Errand.Operation(op, runner, partner), deadline, onResult));
     } else {
       throw forwarded.isClosed()
           ? node.shutDown()

@@ -44,6 +44,9 @@ final class Routes {
             "remora.limits.backlog = %d operations are waiting for %s; wait for some results first"
                 .formatted(node.settings().limits().backlog(), peer));
       }
+      if (route.equals(byIncarnation.get(peer.incarnation()))) {
+        break; // Its queue pair stopped with the actor system.
+      }
     }
     throw node.shutDown();
   }

@@ -53,12 +53,14 @@ final class TicketBook {
     ended.put(ticket.number(), new Ended(result, nowNanos + expiryNanos));
   }
 
-  /** Polls tickets of this book into {@code answer}. */
+  /** Polls tickets of this book into {@code answer}. Results stay until they are forgotten. */
   void poll(Collection<RdmaTicket> tickets, PollAnswer answer) {
     for (RdmaTicket each : tickets) {
       Ticket ticket = VALUES.ticketOf(each);
-      Ended found = ended.remove(ticket.number());
-      if (found != null) {
+      Ended found = ended.get(ticket.number());
+      if (answer.isFull()) {
+        answer.pending.add(each);
+      } else if (found != null) {
         answer.results.put(each, found.result);
       } else if (isRefused(ticket)) {
         String why =
@@ -69,6 +71,10 @@ final class TicketBook {
         (running.contains(ticket.number()) ? answer.pending : answer.unknown).add(each);
       }
     }
+  }
+
+  void forget(Collection<RdmaTicket> tickets) {
+    tickets.forEach(ticket -> ended.remove(VALUES.ticketOf(ticket).number()));
   }
 
   /** Drops the results that have expired, and returns the time until the next one does. */

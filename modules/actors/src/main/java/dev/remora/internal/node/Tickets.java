@@ -43,6 +43,8 @@ final class Tickets extends Actor<Tickets.Command> {
 
   record Answered(Wire.Polled polled) implements Command {}
 
+  record Collected(Wire.Collected collected) implements Command {}
+
   /** A poll that waits for other nodes. It asks for one part at a time, so it floods nobody. */
   private record Round(
       Deque<List<RdmaTicket>> parts, PollAnswer answer, ActorRef<RdmaPolled> replyTo) {}
@@ -76,10 +78,11 @@ final class Tickets extends Actor<Tickets.Command> {
       case Submit(Request.Submit request) -> onSubmit(request);
       case Poll(Request.Poll request) -> onPoll(request);
       case Asked(NodeId from, Wire.Poll poll) -> {
-        PollAnswer answer = new PollAnswer();
+        PollAnswer answer = new PollAnswer(TICKETS_PER_MESSAGE);
         book.poll(poll.tickets(), answer);
         node.courier().send(from, new Wire.Polled(poll.id(), answer.build()));
       }
+      case Collected(Wire.Collected collected) -> book.forget(collected.tickets());
       case Answered(Wire.Polled polled) -> onAnswer(polled.id(), polled.polled());
     }
   }
@@ -106,7 +109,9 @@ final class Tickets extends Actor<Tickets.Command> {
   }
 
   private void onPoll(Request.Poll request) {
-    Round round = new Round(new ArrayDeque<>(), new PollAnswer(), request.replyTo());
+    boolean overRemoting = request.replyTo().path().address().hasGlobalScope();
+    var answer = new PollAnswer(overRemoting ? TICKETS_PER_MESSAGE : Integer.MAX_VALUE);
+    Round round = new Round(new ArrayDeque<>(), answer, request.replyTo());
     request.tickets().stream()
         .distinct()
         .collect(Collectors.groupingBy(Tickets::issuerOf))
@@ -120,13 +125,18 @@ final class Tickets extends Actor<Tickets.Command> {
                     .forEach(round.parts::add);
               }
             });
+    book.forget(answer.results.keySet());
     askNext(round);
   }
 
   private void askNext(Round round) {
     while (!round.parts.isEmpty()) {
       NodeId issuer = issuerOf(round.parts.element().getFirst());
-      if (departed.whyGone(issuer) == null) {
+      if (round.answer.isFull()) {
+        round.answer.pending.addAll(round.parts.remove());
+      } else if (departed.whyGone(issuer) != null) {
+        round.answer.unknown.addAll(round.parts.remove());
+      } else {
         long id = ++lastQuestion;
         Cancellable timer =
             mailbox.after(node.settings().connectTimeout(), () -> onAnswer(id, null));
@@ -134,7 +144,6 @@ final class Tickets extends Actor<Tickets.Command> {
         node.courier().send(issuer, new Wire.Poll(id, round.parts.element()));
         return;
       }
-      round.answer.unknown.addAll(round.parts.remove());
     }
     round.replyTo.tell(round.answer.build());
   }
@@ -147,13 +156,14 @@ final class Tickets extends Actor<Tickets.Command> {
     }
     question.timer.cancel();
     Round round = question.round;
+    NodeId issuer = issuerOf(round.parts.element().getFirst());
     if (polled != null) {
       round.parts.remove();
       round.answer.add(polled);
+      node.courier().send(issuer, new Wire.Collected(List.copyOf(polled.results().keySet())));
     } else {
-      NodeId silent = issuerOf(round.parts.element().getFirst());
-      var into = departed.whyGone(silent) == null ? round.answer.pending : round.answer.unknown;
-      while (!round.parts.isEmpty() && issuerOf(round.parts.element().getFirst()).equals(silent)) {
+      var into = departed.whyGone(issuer) == null ? round.answer.pending : round.answer.unknown;
+      while (!round.parts.isEmpty() && issuerOf(round.parts.element().getFirst()).equals(issuer)) {
         into.addAll(round.parts.remove());
       }
     }

@@ -233,6 +233,7 @@ public final class QueuePair extends Actor<QueuePair.Command> {
   @Override
   protected void onStop() {
     cancelTimer();
+    route.gate().close();
     queue.failAll(Fault.SHUT_DOWN, "the actor system has stopped");
   }
 }

@@ -5,14 +5,48 @@ import static dev.remora.internal.value.Values.VALUES;
 import dev.remora.RdmaException;
 import dev.remora.RdmaResult;
 import dev.remora.internal.transport.TransportException;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** Hands outcomes to users: on a thread that their code may hold, and with public exceptions. */
-public record Promises(Executor executor) {
-  public static <T> CompletionStage<T> failed(TransportException failure) {
-    return CompletableFuture.failedFuture(publish(failure));
+/**
+ * Hands outcomes to users: on a thread that their code may hold, and with public exceptions.
+ * Thread-safe.
+ */
+public final class Promises {
+  private final Executor executor;
+  private final Set<CompletableFuture<?>> unanswered =
+      Collections.synchronizedSet(Collections.newSetFromMap(new IdentityHashMap<>()));
+  private volatile @Nullable TransportException refusal;
+
+  public Promises(Executor executor) {
+    this.executor = executor;
+  }
+
+  /** Sends a request with a reply that ends even if the actor that gets it has stopped. */
+  public <T> CompletionStage<T> ask(Consumer<CompletableFuture<T>> send) {
+    var reply = new CompletableFuture<T>();
+    unanswered.add(reply);
+    var _ = reply.whenComplete((_, _) -> unanswered.remove(reply));
+    TransportException refused = refusal;
+    if (refused == null) {
+      send.accept(reply);
+    } else {
+      reply.completeExceptionally(refused);
+    }
+    return of(reply);
+  }
+
+  /** Fails all requests that are open or still to come. */
+  public void refuseAll(TransportException why) {
+    refusal = why;
+    List.copyOf(unanswered).forEach(reply -> reply.completeExceptionally(why));
   }
 
   /** A user's view of an internal stage. */

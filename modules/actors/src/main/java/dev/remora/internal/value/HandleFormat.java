@@ -6,12 +6,12 @@ import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
 
 /**
- * A handle's bytes, big-endian: version (1), flags (1), slot (4), key (8), base (8), rkey (4),
- * offset (8), size (8), the owner, any fields of later versions, and a CRC-32C of all that (4).
- * Without the checksum, a damaged offset would name other bytes of the same grant.
+ * A handle's bytes, big-endian: version (1), flags (1), slot (4), key (8), base (8), rkey (4), the
+ * grant's size (8), offset (8), size (8), the owner, any fields of later versions, and a CRC-32C of
+ * all that (4). Without the checksum, a damaged offset would name other bytes of the same grant.
  */
 public final class HandleFormat {
-  private static final int FIXED_BYTES = 42;
+  private static final int FIXED_BYTES = 50;
   private static final int MAX_BYTES = 4096;
   private static final int READ_ONLY = 1;
 
@@ -23,7 +23,7 @@ public final class HandleFormat {
     ByteBuffer out = ByteBuffer.allocate(FIXED_BYTES + owner.length + Integer.BYTES);
     out.put((byte) FormatVersion.CURRENT).put((byte) (handle.readOnly() ? READ_ONLY : 0));
     out.putInt(grant.slot()).putLong(grant.key()).putLong(grant.base()).putInt(grant.rkey());
-    out.putLong(handle.offset()).putLong(handle.size()).put(owner);
+    out.putLong(grant.size()).putLong(handle.offset()).putLong(handle.size()).put(owner);
     return out.putInt(checksum(out.array(), out.position())).array();
   }
 
@@ -48,13 +48,14 @@ public final class HandleFormat {
     ByteBuffer in = ByteBuffer.wrap(bytes, 0, body);
     FormatVersion.check("handle", Byte.toUnsignedInt(in.get()));
     boolean readOnly = (in.get() & READ_ONLY) != 0;
-    GrantRef grant = new GrantRef(in.getInt(), in.getLong(), in.getLong(), in.getInt());
+    GrantRef grant =
+        new GrantRef(in.getInt(), in.getLong(), in.getLong(), in.getInt(), in.getLong(), readOnly);
     long offset = in.getLong();
     long size = in.getLong();
-    if (offset < 0 || size < 0 || offset > Long.MAX_VALUE - size) {
-      throw new IllegalArgumentException("no range has " + size + " bytes at offset " + offset);
+    if (!grant.allows(offset, size, false)) {
+      throw new IllegalArgumentException("its grant has no " + size + " bytes at offset " + offset);
     }
-    return new Handle(NodeId.read(in), grant, offset, size, readOnly);
+    return new Handle(NodeId.read(in), grant, offset, size);
   }
 
   private static IllegalArgumentException refusal(byte[] bytes, String why, Exception cause) {

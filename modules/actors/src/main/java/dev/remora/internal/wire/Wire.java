@@ -20,7 +20,8 @@ import java.util.List;
   @JsonSubTypes.Type(value = Wire.Run.class, name = "run"),
   @JsonSubTypes.Type(value = Wire.Ran.class, name = "ran"),
   @JsonSubTypes.Type(value = Wire.Poll.class, name = "poll"),
-  @JsonSubTypes.Type(value = Wire.Polled.class, name = "polled")
+  @JsonSubTypes.Type(value = Wire.Polled.class, name = "polled"),
+  @JsonSubTypes.Type(value = Wire.Collected.class, name = "collected")
 })
 public sealed interface Wire {
   /** Expects an answer, and gets {@link Gone} from the wrong incarnation. */
@@ -59,4 +60,7 @@ public sealed interface Wire {
 
   /** Answers {@link Poll}. */
   record Polled(long id, RdmaPolled polled) implements Wire {}
+
+  /** Those results have arrived, so their issuer can forget them. */
+  record Collected(List<RdmaTicket> tickets) implements Wire {}
 }

@@ -55,7 +55,14 @@ final class ChildMain {
       case "grant" -> grant(Boolean.parseBoolean(words[1]), Long.parseLong(words[2]));
       case "holds" -> holds(grants.get(Integer.parseInt(words[1])), Long.parseLong(words[2]));
       case "putUntilRefused" ->
-          putUntilRefused(new GrantRef(Integer.parseInt(words[1]), Long.parseLong(words[2]), 0, 0));
+          putUntilRefused(
+              new GrantRef(
+                  Integer.parseInt(words[1]),
+                  Long.parseLong(words[2]),
+                  0,
+                  0,
+                  Long.MAX_VALUE,
+                  false));
       case "becomeUser" -> {
         Kernel.becomeUser(Integer.parseInt(words[1]));
         yield "done";

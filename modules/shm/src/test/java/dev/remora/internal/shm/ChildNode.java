@@ -74,7 +74,8 @@ final class ChildNode implements AutoCloseable {
 
   GrantRef grant(boolean allocated, long size) throws IOException {
     String[] words = ask("grant", allocated, size).split(" ", -1);
-    return new GrantRef(Integer.parseInt(words[0]), Long.parseLong(words[1]), 0, 0);
+    return new GrantRef(
+        Integer.parseInt(words[0]), Long.parseLong(words[1]), 0, 0, Long.MAX_VALUE, false);
   }
 
   /** Returns once every thread has stopped. */

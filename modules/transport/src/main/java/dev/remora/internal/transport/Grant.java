@@ -59,7 +59,7 @@ public final class Grant {
   }
 
   public GrantRef ref() {
-    return new GrantRef(slot, key, base, rkey);
+    return new GrantRef(slot, key, base, rkey, memory.byteSize(), memory.isReadOnly());
   }
 
   /** Whether the range lies inside the grant, with the right to write if that is asked for. */

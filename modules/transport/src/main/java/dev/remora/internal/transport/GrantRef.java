@@ -1,11 +1,20 @@
 package dev.remora.internal.transport;
 
 /**
- * Names a grant to other nodes, on every transport.
+ * Names a grant to other nodes, on every transport. One that came in a handle is only a claim.
  *
  * @param slot its place in the owner's table, which is reused
  * @param key random and never zero; tells this grant from others that had the slot
  * @param base the address of its first byte, in a space where no address is used twice
  * @param rkey the NIC's remote key, or zero on a node without one
  */
-public record GrantRef(int slot, long key, long base, int rkey) {}
+public record GrantRef(int slot, long key, long base, int rkey, long size, boolean readOnly) {
+  /** Whether the range lies inside the grant, with the right to write if that is asked for. */
+  public boolean allows(long offset, long length, boolean write) {
+    return offset >= 0
+        && length >= 0
+        && length <= size
+        && offset <= size - length
+        && !(write && readOnly);
+  }
+}

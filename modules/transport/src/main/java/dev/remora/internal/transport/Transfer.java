@@ -19,6 +19,7 @@ public abstract class Transfer {
 
   // The rest belongs to the queue.
   boolean lastChunkFirst;
+  boolean admitted;
   long bytesCut;
   long bytesDone;
   int chunksInFlight;

@@ -2,6 +2,7 @@ package dev.remora.internal.transport;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.LinkedHashSet;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -10,19 +11,24 @@ import org.jspecify.annotations.Nullable;
  * ends each exactly once. It has one owner, and outlives its links.
  *
  * <ul>
- *   <li>Transfers take turns a chunk at a time, so a long one does not hold up short ones.
  *   <li>No transfer ends while a link holds a chunk of it.
  *   <li>A chunk is posted again only if its link proved that it did not run.
  * </ul>
  */
 public final class TransferQueue {
+  private static final int DEAD_GRANTS_KEPT = 1024;
+  private static final String DEAD = "its owner has released or revoked the memory";
   private static final String LATE = "its time ran out";
 
   private final long graceNanos;
   private final TransferList open = new TransferList();
-  private final Deque<Transfer> uncut = new ArrayDeque<>();
+  private final Turns uncut = new Turns();
   private final Deque<Work> reposts = new ArrayDeque<>();
   private final Deque<Work> spare = new ArrayDeque<>();
+
+  /** On a NIC each refusal costs a reconnection, so a dead grant is tried only once. */
+  private final LinkedHashSet<GrantRef> deadGrants = new LinkedHashSet<>();
+
   private final Completions completions = this::onWork;
   private @Nullable Link link;
   private String transport = "";
@@ -118,7 +124,7 @@ public final class TransferQueue {
             wait[0] = Math.min(wait[0], left);
           }
         });
-    uncut.removeIf(transfer -> transfer.ended);
+    uncut.dropEnded();
     if (wait[0] > 0) {
       return wait[0];
     }
@@ -137,17 +143,26 @@ public final class TransferQueue {
           transfer.chunksInFlight = 0;
           endIfSettled(transfer);
         });
-    uncut.clear();
+    uncut.dropEnded();
     reposts.clear();
   }
 
   private void postNext(Link target, long nowNanos) {
     Work repost = reposts.poll();
-    Transfer transfer = repost == null ? uncut.remove() : repost.transfer();
+    Transfer transfer = repost == null ? uncut.next(target.chunkBytes()) : repost.transfer();
+    if (transfer == null) {
+      return;
+    }
+    if (!deadGrants.isEmpty() && deadGrants.contains(transfer.remote)) {
+      fail(transfer, Fault.STALE_HANDLE, DEAD);
+    }
     if (transfer.deadlineNanos - nowNanos <= 0) {
       fail(transfer, Fault.TIMEOUT, LATE);
     }
     if (transfer.fault != null) {
+      if (repost == null) {
+        uncut.finish(transfer);
+      }
       return;
     }
     Work work = repost == null ? cut(transfer, target.chunkBytes()) : fit(repost, target);
@@ -162,6 +177,8 @@ public final class TransferQueue {
     transfer.bytesCut += length;
     if (length < left) {
       uncut.add(transfer);
+    } else {
+      uncut.finish(transfer);
     }
     return work(transfer, offset, length);
   }
@@ -204,8 +221,10 @@ public final class TransferQueue {
         }
       }
       case NOT_RUN -> endIfSettled(transfer);
-      case STALE ->
-          fail(transfer, Fault.STALE_HANDLE, "its owner has released or revoked the memory");
+      case STALE -> {
+        rememberDead(transfer);
+        fail(transfer, Fault.STALE_HANDLE, DEAD);
+      }
       case DENIED ->
           fail(transfer, Fault.ACCESS_DENIED, "its owner did not grant that range or access");
       case BAD_MEMORY ->
@@ -221,6 +240,16 @@ public final class TransferQueue {
                   + " shm needs for a peer's registered memory; use allocate in place of register,"
                   + " set kernel.yama.ptrace_scope=0, or choose another remora.transport");
       case LOST -> fail(transfer, Fault.TRANSPORT_ERROR, "the connection broke: " + lossNow());
+    }
+  }
+
+  private void rememberDead(Transfer refused) {
+    // A NIC refuses a bad range in the same way, and that says nothing of the grant.
+    boolean write = refused.direction == Direction.WRITE;
+    if (refused.remote.allows(refused.remoteOffset, refused.length, write)
+        && deadGrants.add(refused.remote)
+        && deadGrants.size() > DEAD_GRANTS_KEPT) {
+      deadGrants.removeFirst();
     }
   }
 

@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -127,7 +128,8 @@ public abstract class DeviceContract {
     Grant successor = far.grant(dead.memory());
     Bytes.fill((way == WRITE ? local : successor).memory(), 1);
     // Soft-RoCE does not reuse rkeys, as hardware does, so the handle borrows the successor's.
-    var reused = new GrantRef(dead.slot(), dead.key(), dead.base(), successor.ref().rkey());
+    var reused =
+        new GrantRef(dead.slot(), dead.key(), dead.base(), successor.ref().rkey(), 64, false);
 
     for (GrantRef handle : List.of(dead.ref(), reused)) {
       assertThat(connection.run(way, local, handle).assertFailed(Fault.STALE_HANDLE).touched())
@@ -153,8 +155,9 @@ public abstract class DeviceContract {
             connection.add(WRITE, source, 0, middle.ref(), Long.MAX_VALUE - 3, 8),
             connection.add(READ, source, 0, middle.ref(), 100, 1),
             connection.add(WRITE, source, 0, readOnly.ref(), 0, 8),
-            connection.add(WRITE, source, 0, new GrantRef(-1, 1, 0, 0), 0, 8),
-            connection.add(WRITE, source, 0, new GrantRef(GrantTable.CAPACITY - 1, 0, 0, 0), 0, 8));
+            connection.add(WRITE, source, 0, new GrantRef(-1, 1, 0, 0, 8, false), 0, 8),
+            connection.add(
+                WRITE, source, 0, new GrantRef(GrantTable.CAPACITY - 1, 0, 0, 0, 8, false), 0, 8));
     connection.finish();
 
     assertThat(attempts)
@@ -202,7 +205,7 @@ public abstract class DeviceContract {
     TestNode.release(connection.passive());
 
     RecordedTransfer put = connection.add(WRITE, source, 0, target.ref(), 0, 64);
-    org.awaitility.Awaitility.await()
+    Awaitility.await()
         .pollInSameThread()
         .atMost(Duration.ofMinutes(1))
         .until(

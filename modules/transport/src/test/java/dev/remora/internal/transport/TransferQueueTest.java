@@ -3,6 +3,7 @@ package dev.remora.internal.transport;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -15,7 +16,7 @@ class TransferQueueTest {
   private static final long GRACE = 50;
   private static final long FAR_OFF = 1_000_000;
 
-  private final Grant grant = new GrantTable().add(MemorySegment.NULL);
+  private final Grant grant = new GrantTable().add(MemorySegment.NULL.reinterpret(8L << 30));
   private final TransferQueue queue = new TransferQueue(GRACE);
 
   private RecordedTransfer add(long offset, long length, long deadline) {
@@ -69,6 +70,44 @@ class TransferQueueTest {
     add(0, 1000, FAR_OFF);
     add(5000, 8, FAR_OFF);
     assertThat(attach(100, 3).posted).containsExactly("0+100", "5000+8", "100+100");
+  }
+
+  @Test
+  void burstOfLongTransfersFinishesItsFirstOnesFirst() {
+    List<RecordedTransfer> burst =
+        IntStream.range(0, 100).mapToObj(_ -> add(0, 1000, FAR_OFF)).toList();
+    ScriptedLink link = attach(100, 1);
+    for (int chunks = 1; chunks <= 1000; chunks++) {
+      link.end(0, WorkStatus.DONE);
+      queue.pump(0);
+      queue.pump(0);
+      assertThat(burst.stream().filter(RecordedTransfer::hasResult).count())
+          .isGreaterThanOrEqualTo(chunks / 10 - 4);
+    }
+    burst.forEach(RecordedTransfer::assertCompleted);
+  }
+
+  @Test
+  void longTransfersThatTimeOutGiveTheirPlacesToOthers() {
+    IntStream.range(0, 6).forEach(_ -> add(0, 1000, 10));
+    add(7000, 200, FAR_OFF);
+    attach(100, 8).onClose = WorkStatus.NOT_RUN;
+    queue.expire(10 + GRACE);
+    assertThat(attach(100, 8).posted).containsExactly("7000+100", "7100+100");
+  }
+
+  @Test
+  void grantThatWasRefusedIsNotTriedAgain() {
+    List<RecordedTransfer> puts =
+        IntStream.range(0, 100).mapToObj(i -> add(i * 8L, 8, FAR_OFF)).toList();
+    ScriptedLink link = attach(100, 16);
+    link.end(0, WorkStatus.STALE);
+    link.onClose = WorkStatus.NOT_RUN;
+    link.failure = "remote access error";
+    queue.pump(0);
+
+    assertThat(attach(100, 16).posted).isEmpty();
+    assertThat(puts).noneMatch(put -> put.assertFailed(Fault.STALE_HANDLE).touched());
   }
 
   @Test

@@ -46,7 +46,7 @@ final class Port {
     throw new TransportException(
         Fault.UNREACHABLE,
         problems.isEmpty()
-            ? "%s has no port %d, but %d counted from 1; name one of them, or 0 for any"
+            ? "%s has no port %d, but %d counted from 1; name one of them, or set remora.verbs.port = auto"
                 .formatted(context.name(), settings.port(), ports)
             : String.join("; ", problems));
   }
@@ -80,7 +80,7 @@ final class Port {
       throw unusable(
           "has no GID at index "
               + fixedGidIndex
-              + "; name one that ibv_devinfo -v lists, or -1 to have one chosen");
+              + "; name one that ibv_devinfo -v lists, or set remora.verbs.gid-index = auto");
     }
     return new GidSlot(fixedGidIndex, gid);
   }

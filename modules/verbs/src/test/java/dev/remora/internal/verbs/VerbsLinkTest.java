@@ -131,7 +131,8 @@ class VerbsLinkTest {
     GrantRef ref = target.ref();
 
     for (long offset : new long[] {-8, Long.MIN_VALUE, Long.MAX_VALUE}) {
-      var edited = new GrantRef(ref.slot(), ref.key(), ref.base() - offset, ref.rkey());
+      var edited =
+          new GrantRef(ref.slot(), ref.key(), ref.base() - offset, ref.rkey(), ref.size(), false);
       RecordedTransfer put = connection.add(WRITE, source, 0, edited, offset, 8);
       connection.finish();
       assertThat(put.assertFailed(Fault.ACCESS_DENIED).touched()).isFalse();
