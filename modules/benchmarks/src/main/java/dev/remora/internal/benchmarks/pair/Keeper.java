@@ -51,9 +51,8 @@ final class Keeper {
     this.rdma = rdma;
   }
 
-  static Behavior<Command> create() {
-    return Behaviors.setup(
-        context -> Behaviors.receiveMessage(new Keeper(Rdma.get(context.getSystem()))::onCommand));
+  static Behavior<Command> create(Rdma rdma) {
+    return Behaviors.setup(_ -> Behaviors.receiveMessage(new Keeper(rdma)::onCommand));
   }
 
   private Behavior<Command> onCommand(Command command) {

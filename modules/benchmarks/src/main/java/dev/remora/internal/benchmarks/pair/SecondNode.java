@@ -2,6 +2,7 @@ package dev.remora.internal.benchmarks.pair;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.remora.Rdma;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -26,8 +27,9 @@ final class SecondNode {
     Thread.ofPlatform().name("parent-watch").start(() -> followParent(meeting));
     try {
       ActorSystem<Void> system = Nodes.start(Behaviors.empty(), args[0]);
+      Rdma rdma = Rdma.get(system);
       ActorRef<Keeper.Command> keeper =
-          system.systemActorOf(Keeper.create(), "keeper", DispatcherSelector.blocking());
+          system.systemActorOf(Keeper.create(rdma), "keeper", DispatcherSelector.blocking());
       ActorRef<Meeting.Command> first =
           ActorRefResolver.get(system).resolveActorRef(meeting.join());
       Cluster.get(system).manager().tell(Join.create(first.path().address()));
