@@ -1,5 +1,7 @@
 package dev.remora.it;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import static dev.remora.Results.filled;
 import static dev.remora.Results.get;
 import static dev.remora.Results.refusal;
@@ -138,6 +140,6 @@ class AbsentPeerTest {
   void forcedTransportThatIsMissingSaysWhy() {
     Member node = nodes.start("remora.transport = verbs, remora.verbs.device = no_such_nic");
     assertThat(refusal(node.rdma().allocate(8), Reason.UNSUPPORTED))
-        .contains("remora.transport", "verbs=");
+        .contains("remora.transport", "device");
   }
 }

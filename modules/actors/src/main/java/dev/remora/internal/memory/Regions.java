@@ -122,7 +122,8 @@ public final class Regions extends Actor<Regions.Command> {
     if (devices.open().isEmpty()) {
       return new TransportException(
           Fault.UNSUPPORTED,
-          "none of the transports that remora.transport allows works here: " + devices.missing());
+          "none of the transports that remora.transport allows works here: "
+              + String.join("; ", devices.missing().values()));
     }
     if (size > limit - pinnedBytes) {
       return new TransportException(

@@ -5,12 +5,10 @@ import static dev.remora.internal.value.Values.VALUES;
 import dev.remora.RdmaException;
 import dev.remora.RdmaResult;
 import dev.remora.internal.transport.TransportException;
-import java.util.Collections;
-import java.util.IdentityHashMap;
-import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -21,8 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Promises {
   private final Executor executor;
-  private final Set<CompletableFuture<?>> unanswered =
-      Collections.synchronizedSet(Collections.newSetFromMap(new IdentityHashMap<>()));
+  private final Set<Consumer<Throwable>> unanswered = ConcurrentHashMap.newKeySet();
   private volatile @Nullable TransportException refusal;
 
   public Promises(Executor executor) {
@@ -32,8 +29,9 @@ public final class Promises {
   /** Sends a request with a reply that ends even if the actor that gets it has stopped. */
   public <T> CompletionStage<T> ask(Consumer<CompletableFuture<T>> send) {
     var reply = new CompletableFuture<T>();
-    unanswered.add(reply);
-    var _ = reply.whenComplete((_, _) -> unanswered.remove(reply));
+    Consumer<Throwable> fail = reply::completeExceptionally;
+    unanswered.add(fail);
+    var _ = reply.whenComplete((_, _) -> unanswered.remove(fail));
     TransportException refused = refusal;
     if (refused == null) {
       send.accept(reply);
@@ -46,7 +44,7 @@ public final class Promises {
   /** Fails all requests that are open or still to come. */
   public void refuseAll(TransportException why) {
     refusal = why;
-    List.copyOf(unanswered).forEach(reply -> reply.completeExceptionally(why));
+    unanswered.forEach(fail -> fail.accept(why));
   }
 
   /** A user's view of an internal stage. */
