@@ -15,6 +15,7 @@
     <module>modules/transport</module>
     <module>modules/verbs</module>
     <module>modules/shm</module>
+    <module>modules/tcp</module>
     <module>modules/actors</module>
     <module>modules/benchmarks</module>
     <module>modules/cli</module>
@@ -82,6 +83,11 @@
       <dependency>
         <groupId>dev.remora</groupId>
         <artifactId>remora-cli</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.remora</groupId>
+        <artifactId>remora-tcp</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -163,6 +169,7 @@
             <trimStackTrace>false</trimStackTrace>
             <forkedProcessTimeoutInSeconds>1200</forkedProcessTimeoutInSeconds>
             <systemPropertyVariables>
+              <junit.jupiter.execution.timeout.default>5m</junit.jupiter.execution.timeout.default>
               <jqwik.reporting.onlyfailures>true</jqwik.reporting.onlyfailures>
               <jqwik.database>${project.build.directory}/jqwik-database</jqwik.database>
             </systemPropertyVariables>

@@ -27,6 +27,10 @@
       <artifactId>remora-verbs</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.remora</groupId>
+      <artifactId>remora-tcp</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.pekko</groupId>
       <artifactId>pekko-actor-typed_2.13</artifactId>
     </dependency>

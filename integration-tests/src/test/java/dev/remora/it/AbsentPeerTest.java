@@ -1,7 +1,5 @@
 package dev.remora.it;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import static dev.remora.Results.filled;
 import static dev.remora.Results.get;
 import static dev.remora.Results.refusal;

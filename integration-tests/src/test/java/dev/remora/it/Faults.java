@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.remora.Results;
 import dev.remora.internal.node.Seams;
 import dev.remora.internal.transport.Availability;
+import dev.remora.internal.transport.Completions;
 import dev.remora.internal.transport.Device;
 import dev.remora.internal.transport.Link;
 import dev.remora.internal.transport.PendingLink;
+import dev.remora.internal.transport.WorkStatus;
 import dev.remora.internal.wire.Courier;
 import dev.remora.internal.wire.Wire;
 import java.util.List;
@@ -18,6 +20,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
@@ -41,6 +44,18 @@ class Faults extends Seams {
 
   /** Runs in the device's actor before each passive end is made. */
   volatile Runnable beforeAccept = () -> {};
+
+  /** Changes what the links of a transport report. */
+  volatile BiFunction<String, WorkStatus, WorkStatus> reports = (_, status) -> status;
+
+  private String withheld = "";
+
+  /** For a node that has no device for one transport. */
+  static Faults without(String transport) {
+    Faults faults = new Faults();
+    faults.withheld = transport;
+    return faults;
+  }
 
   void heal() {
     holds = _ -> false;
@@ -72,13 +87,15 @@ class Faults extends Seams {
 
   @Override
   public Availability device(String transport, Supplier<Availability> real) {
-    Availability found = real.get();
+    Availability found =
+        transport.equals(withheld) ? new Availability.Missing("it is withheld") : real.get();
     return found instanceof Availability.Available(Device device)
         ? new Availability.Available(Spy.on(Device.class, device, this::onDevice))
         : found;
   }
 
-  private Object onDevice(String method, Callable<Object> call) throws Exception {
+  private Object onDevice(String method, Object[] arguments, Callable<Object> call)
+      throws Exception {
     if (method.equals("accept")) {
       accepts.incrementAndGet();
       beforeAccept.run();
@@ -89,20 +106,31 @@ class Faults extends Seams {
         : result;
   }
 
-  private Object onPending(String method, Callable<Object> call) throws Exception {
+  private Object onPending(String method, Object[] arguments, Callable<Object> call)
+      throws Exception {
     Object result = call.call();
     return result instanceof CompletionStage<?> stage
         ? stage.thenApply(
             link -> {
               links.incrementAndGet();
-              return Spy.on(Link.class, (Link) link, this::onLink);
+              return Spy.on(
+                  Link.class,
+                  (Link) link,
+                  (name, values, linkCall) -> onLink((Link) link, name, values, linkCall));
             })
         : result;
   }
 
-  private Object onLink(String method, Callable<Object> call) throws Exception {
+  private Object onLink(Link link, String method, Object[] arguments, Callable<Object> call)
+      throws Exception {
     if (method.equals("post")) {
       posts.incrementAndGet();
+    } else if (method.equals("progress")) {
+      Completions real = (Completions) arguments[0];
+      arguments[0] =
+          (Completions)
+              (work, status, touched) ->
+                  real.onWork(work, reports.apply(link.transport(), status), touched);
     }
     return call.call();
   }

@@ -40,9 +40,9 @@ final class OwnerProcess implements AutoCloseable {
   private final Nodes.Member caller;
 
   /** Starts the process, and has it join {@code caller}. */
-  OwnerProcess(Nodes.Member caller, String transport) throws IOException {
+  OwnerProcess(Nodes.Member caller, String transport, Jvm jvm) throws IOException {
     this.caller = caller;
-    process = Jvm.start(OwnerProcess.class, transport, caller.address().toString());
+    process = jvm.start(OwnerProcess.class, transport, caller.address().toString());
     String path =
         requireNonNull(process.inputReader(StandardCharsets.UTF_8).readLine(), "the child's actor");
     owner = ActorRefResolver.get(caller.kit().system()).resolveActorRef(path);
@@ -60,12 +60,21 @@ final class OwnerProcess implements AutoCloseable {
     return probe.receiveMessage(Results.PATIENCE);
   }
 
+  void freeze() {
+    Jvm.freeze(process);
+  }
+
+  void resume() {
+    Jvm.resume(process);
+  }
+
   @Override
   public void close() {
     Results.get(process.destroyForcibly().onExit());
   }
 
   public static void main(String[] args) throws IOException {
+    Jvm.haltOnUncaught();
     var system =
         ActorSystem.create(
             Behaviors.setup(OwnerProcess::serve), Nodes.SYSTEM, Nodes.config(args[0], ""));

@@ -37,8 +37,8 @@ class SeparateProcessesTest {
   void formCluster() throws IOException {
     a = nodes.start();
     Nodes.join(a);
-    b = new OwnerProcess(a, "auto");
-    c = new OwnerProcess(a, "auto");
+    b = new OwnerProcess(a, "auto", Jvm.PLAIN);
+    c = new OwnerProcess(a, "auto", Jvm.PLAIN);
     a.awaitMembersUp(3);
   }
 

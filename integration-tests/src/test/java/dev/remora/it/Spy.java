@@ -7,8 +7,8 @@ import java.util.concurrent.Callable;
 
 /** Stands between an object and its callers. */
 interface Spy {
-  /** Is given each call by its method's name, to make it or not. */
-  Object around(String method, Callable<Object> call) throws Exception;
+  /** Is given each call by its method's name, to make it or not. It may change the arguments. */
+  Object around(String method, Object[] arguments, Callable<Object> call) throws Exception;
 
   static <T> T on(Class<T> type, T target, Spy spy) {
     Class<?>[] interfaces =
@@ -21,7 +21,8 @@ interface Spy {
             interfaces,
             (_, method, arguments) -> {
               try {
-                return spy.around(method.getName(), () -> method.invoke(target, arguments));
+                return spy.around(
+                    method.getName(), arguments, () -> method.invoke(target, arguments));
               } catch (InvocationTargetException e) {
                 throw e.getCause();
               }

@@ -9,7 +9,9 @@ import java.util.Arrays;
 import java.util.List;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
 import net.jqwik.api.constraints.LongRange;
+import net.jqwik.api.constraints.Size;
 import org.junit.jupiter.api.Test;
 
 class RdmaBufferTest {
@@ -38,6 +40,18 @@ class RdmaBufferTest {
             .hasMessageContaining(bad.length + " bytes");
       }
     }
+  }
+
+  @Property(seed = "1", tries = 2000)
+  void anyEditBehindARightChecksumIsRefusedOrSound(
+      @ForAll @IntRange(max = 90) int at,
+      @ForAll @Size(max = 9) byte[] edit,
+      @ForAll @IntRange(min = -6, max = 2) int longer) {
+    byte[] good = BUFFER.toBytes();
+    byte[] body = Arrays.copyOf(good, good.length - 4 + longer);
+    int start = Math.min(at, body.length);
+    System.arraycopy(edit, 0, body, start, Math.min(edit.length, body.length - start));
+    HandleFuzzer.fuzzerTestOneInput(body);
   }
 
   @Test

@@ -1,31 +1,35 @@
 package dev.remora.internal.node;
 
+import com.typesafe.config.Config;
+import dev.remora.internal.runtime.Node;
 import dev.remora.internal.runtime.Settings;
 import dev.remora.internal.shm.ShmDevice;
+import dev.remora.internal.tcp.TcpDevice;
+import dev.remora.internal.tcp.TcpSettings;
 import dev.remora.internal.transport.Availability;
 import dev.remora.internal.transport.Device;
-import dev.remora.internal.value.NodeId;
 import dev.remora.internal.verbs.VerbsDevice;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import org.apache.pekko.actor.typed.ActorSystem;
+import org.apache.pekko.remote.BoundAddressesExtension;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
 
-/** Opens the devices that the settings allow. */
-final class DeviceFinder {
+/** Opens the devices that the settings allow, no wider and no less secret than remoting is. */
+record DeviceFinder(ActorSystem<?> system, Node node) {
   private static final Logger LOG = LoggerFactory.getLogger(DeviceFinder.class);
 
-  private DeviceFinder() {}
-
   /** By transport, the fastest first. */
-  static Map<String, Availability> open(NodeId self, Settings settings, Seams seams) {
+  Map<String, Availability> open(Seams seams) {
     Map<String, Availability> found = new LinkedHashMap<>();
     List<String> report = new ArrayList<>();
-    for (String transport : settings.transports()) {
-      Availability availability = seams.device(transport, () -> open(transport, settings));
+    for (String transport : node.settings().transports()) {
+      Availability availability = seams.device(transport, () -> open(transport));
       found.put(transport, availability);
       report.add(
           switch (availability) {
@@ -33,17 +37,83 @@ final class DeviceFinder {
             case Availability.Missing(String reason) -> transport + " is unavailable: " + reason;
           });
     }
-    boolean any = found.values().stream().anyMatch(Availability.Available.class::isInstance);
-    LOG.atLevel(any ? Level.INFO : Level.ERROR)
-        .log("Remora on {}. {}", self, String.join("; ", report));
+    // The last is the one that is forced, or the one that every other falls back to.
+    boolean lastWorks =
+        found.get(node.settings().transports().getLast()) instanceof Availability.Available;
+    LOG.atLevel(lastWorks ? Level.INFO : Level.ERROR)
+        .log("Remora on {}. {}", node.id(), String.join("; ", report));
     return found;
   }
 
-  private static Availability open(String transport, Settings settings) {
+  private Availability open(String transport) {
     return switch (transport) {
       case "shm" -> ShmDevice.open();
-      case "verbs" -> VerbsDevice.open(settings.verbs());
+      case "verbs" -> openVerbs();
+      case "tcp" -> openTcp();
       default -> throw new IllegalArgumentException(transport);
     };
+  }
+
+  private Availability openVerbs() {
+    if ((usesArteryTls() || usesClassicTls()) && !node.settings().allowUnencryptedVerbs()) {
+      return new Availability.Missing(
+          "remoting uses TLS and verbs cannot; set remora.verbs.allow-unencrypted = on if the"
+              + " fabric is trusted");
+    }
+    return VerbsDevice.open(node.settings().verbs());
+  }
+
+  private Availability openTcp() {
+    if (usesClassicTls()) {
+      return new Availability.Missing(
+          "it cannot use the keys of classic remoting; set pekko.remote.artery.transport ="
+              + " tls-tcp");
+    }
+    Settings.Tcp tcp = node.settings().tcp();
+    Optional<String> canonical = node.id().address().getHost();
+    return TcpDevice.open(
+        new TcpSettings(
+            canonical.isEmpty() ? null : tcp.host().orElseGet(this::remotingBindHost),
+            tcp.port(),
+            tcp.advertisedHost()
+                .or(
+                    () ->
+                        tcp.host()
+                            .filter(
+                                host ->
+                                    !isWildcard(host)
+                                        && canonical.equals(Optional.of(remotingBindHost()))))
+                .or(() -> canonical)
+                .orElse(""),
+            tcp.advertisedPort(),
+            tcp.handshakeTimeout(),
+            tcp.maxUnproven(),
+            tcp.windowBytes(),
+            node.settings().spin(),
+            usesArteryTls() ? RemotingTls.of(system) : null),
+        node.grants());
+  }
+
+  private static boolean isWildcard(String host) {
+    return host.matches("[\\[\\]0.:]+");
+  }
+
+  private String remotingBindHost() {
+    if (node.id().address().hasLocalScope()) {
+      return "";
+    }
+    var bound = BoundAddressesExtension.get(system).boundAddresses();
+    return bound.values().head().head().getHost().orElseThrow();
+  }
+
+  private boolean usesArteryTls() {
+    Config config = system.settings().config();
+    return node.id().address().hasGlobalScope()
+        && config.getBoolean("pekko.remote.artery.enabled")
+        && config.getString("pekko.remote.artery.transport").equalsIgnoreCase("tls-tcp");
+  }
+
+  private boolean usesClassicTls() {
+    return node.id().address().protocol().contains(".ssl");
   }
 }

@@ -42,7 +42,7 @@ final class RdmaExtension extends Rdma {
     var node =
         new Node(id, settings, new GrantTable(), seams.courier(new RemotingCourier(system, id)));
     var promises = new Promises(system.executionContext());
-    Map<String, Availability> devices = DeviceFinder.open(id, settings, seams);
+    Map<String, Availability> devices = new DeviceFinder(system, node).open(seams);
 
     // The manager needs the router, and the router the manager's address.
     var ready = new CompletableFuture<Manager.Shared>();

@@ -16,7 +16,9 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.pekko.Done;
@@ -58,10 +60,12 @@ final class Outbound {
   private final Listener listener;
   private final Deque<String> untried = new ArrayDeque<>();
   private final List<String> refusals = new ArrayList<>();
+  private final Map<String, String> ruledOut = new HashMap<>();
   private @Nullable Offer offer;
   private @Nullable Cancellable resend;
   private CompletableFuture<Done> idle = Stages.done();
   private String lastChoice = "";
+  private String lastTransport = "";
   private long epoch;
   private int failures;
   private boolean closed;
@@ -111,8 +115,15 @@ final class Outbound {
     }
   }
 
+  void onLinkLost(String why, boolean unfit) {
+    if (unfit) {
+      ruledOut.put(lastTransport, why);
+    }
+    hangUp();
+  }
+
   /** Lets the peer free the passive end of the latest try. */
-  void hangUp() {
+  private void hangUp() {
     node.courier().send(peer, new Wire.Hangup(epoch));
   }
 
@@ -128,12 +139,12 @@ final class Outbound {
   private void tryNext() {
     String transport = untried.poll();
     if (closed || transport == null) {
-      giveUp("no transport reaches " + peer + ". " + String.join("; ", refusals), false);
+      giveUp("no transport reaches " + peer + ". " + String.join(". ", refusals), false);
       return;
     }
     DeviceRef device = devices.open().get(transport);
-    if (device == null) {
-      onTryFailed(transport, devices.whyNot(transport));
+    if (device == null || ruledOut.containsKey(transport)) {
+      onTryFailed(transport, ruledOut.getOrDefault(transport, devices.whyNot(transport)));
       return;
     }
     long number = EPOCHS.incrementAndGet();
@@ -205,10 +216,11 @@ final class Outbound {
       hangUp();
       return;
     }
-    String choice = link.transport() + ". " + String.join("; ", refusals);
+    String choice = link.transport() + ". " + String.join(". ", refusals);
     LOG.atLevel(choice.equals(lastChoice) ? Level.DEBUG : Level.INFO)
         .log("{} reaches {} over {}", node.id(), peer, choice.strip());
     lastChoice = choice;
+    lastTransport = link.transport();
     listener.onLink(link);
   }
 

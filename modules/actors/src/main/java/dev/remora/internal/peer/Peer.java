@@ -57,9 +57,9 @@ public final class Peer extends Actor<Peer.Command> {
           }
 
           @Override
-          public void linkLost(String why) {
+          public void linkLost(String why, boolean unfit) {
             LOG.debug("{} lost its link to {}: {}", node.id(), route.peer(), why);
-            mailbox.execute(outbound::hangUp);
+            mailbox.execute(() -> outbound.onLinkLost(why, unfit));
           }
         };
     queuePair =

@@ -49,7 +49,8 @@ public final class QueuePair extends Actor<QueuePair.Command> {
     /** Is answered with one {@link Attach} or {@link ConnectFailed}, unless the route closes. */
     void requestLink();
 
-    void linkLost(String why);
+    /** {@code unfit}: the link worked, but its transport cannot do some of the work. */
+    void linkLost(String why, boolean unfit);
   }
 
   private static final long LONGEST_TIMER_NANOS = TimeUnit.HOURS.toNanos(1);
@@ -72,7 +73,8 @@ public final class QueuePair extends Actor<QueuePair.Command> {
     super(context);
     this.route = route;
     this.links = links;
-    this.queue = new TransferQueue(settings.timeoutGrace().toNanos());
+    this.queue =
+        new TransferQueue(settings.timeoutGrace().toNanos(), settings.transports().size() > 1);
     this.spinNanos = settings.spin().toNanos();
     this.self = context.getSelf();
     this.wake = () -> self.tell(Pump.WOKEN);
@@ -96,7 +98,7 @@ public final class QueuePair extends Actor<QueuePair.Command> {
                 }
 
                 @Override
-                public void linkLost(String why) {}
+                public void linkLost(String why, boolean unfit) {}
               };
           return new QueuePair(context, node.settings(), route, links);
         });
@@ -172,7 +174,7 @@ public final class QueuePair extends Actor<QueuePair.Command> {
   /** Reports the loss of {@code before}, if it is lost, and sees that waiting work goes on. */
   private void carryOn(@Nullable Link before) {
     if (before != null && queue.link() == null) {
-      links.linkLost(queue.lossDetail());
+      links.linkLost(queue.lossDetail(), queue.wasUnfit());
     }
     if (queue.size() == 0) {
       return;

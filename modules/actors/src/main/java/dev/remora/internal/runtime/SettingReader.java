@@ -6,6 +6,7 @@ import com.typesafe.config.ConfigRenderOptions;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 
 /** Reads settings below one path, and refuses bad ones with their value and what is allowed. */
 record SettingReader(Config root, String prefix) {
@@ -30,6 +31,15 @@ record SettingReader(Config root, String prefix) {
 
   boolean isAuto(String key) {
     return text(key).equalsIgnoreCase("auto");
+  }
+
+  Optional<String> textOrAuto(String key) {
+    return isAuto(key) || text(key).isEmpty() ? Optional.empty() : Optional.of(text(key));
+  }
+
+  boolean flag(String key) {
+    List<String> words = List.of("on", "true", "yes", "off", "false", "no");
+    return words.indexOf(choice(key, words)) < words.size() / 2;
   }
 
   int number(String key, int min, int max) {

@@ -6,6 +6,7 @@ import dev.remora.internal.verbs.VerbsSettings;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -23,13 +24,25 @@ public record Settings(
     Duration ticketExpiry,
     Duration drainTimeout,
     Limits limits,
-    VerbsSettings verbs) {
+    boolean allowUnencryptedVerbs,
+    VerbsSettings verbs,
+    Tcp tcp) {
 
-  private static final List<String> TRANSPORTS = List.of("shm", "verbs");
+  private static final List<String> TRANSPORTS = List.of("shm", "verbs", "tcp");
   private static final Duration MILLISECOND = Duration.ofMillis(1);
 
   /** How much may wait or be held at once. */
   public record Limits(int backlog, int forwarded, int tickets, long pinnedBytes) {}
+
+  /** The TCP transport's settings. An empty host or a zero port is left to be worked out. */
+  public record Tcp(
+      Optional<String> host,
+      int port,
+      Optional<String> advertisedHost,
+      int advertisedPort,
+      Duration handshakeTimeout,
+      int maxUnproven,
+      long windowBytes) {}
 
   /** Reads the {@code remora} section; throws a {@link ConfigException} that names a bad value. */
   public static Settings from(Config config) {
@@ -47,7 +60,9 @@ public record Settings(
         in.duration("ticket-expiry", MILLISECOND),
         in.duration("drain-timeout", Duration.ZERO),
         limits(in.below("limits")),
-        verbs(in.below("verbs")));
+        in.flag("verbs.allow-unencrypted"),
+        verbs(in.below("verbs")),
+        tcp(in.below("tcp")));
   }
 
   private static Limits limits(SettingReader in) {
@@ -60,9 +75,20 @@ public record Settings(
             : in.bytes("pinned-bytes", 0, Long.MAX_VALUE));
   }
 
+  private static Tcp tcp(SettingReader in) {
+    return new Tcp(
+        in.textOrAuto("host"),
+        in.numberOrAuto("port", 0, 65_535, 0),
+        in.textOrAuto("advertised-host"),
+        in.numberOrAuto("advertised-port", 1, 65_535, 0),
+        in.duration("handshake-timeout", MILLISECOND),
+        in.number("max-unproven", 1, 65_536),
+        in.bytes("window", 8192, 1 << 30));
+  }
+
   private static VerbsSettings verbs(SettingReader in) {
     return new VerbsSettings(
-        in.isAuto("device") ? "" : in.text("device"),
+        in.textOrAuto("device").orElse(""),
         in.numberOrAuto("port", 1, 255, 0),
         in.numberOrAuto("gid-index", 0, 255, -1),
         in.number("send-queue-depth", 1, 65_536),

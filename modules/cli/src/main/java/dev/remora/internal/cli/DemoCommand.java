@@ -1,5 +1,7 @@
 package dev.remora.internal.cli;
 
+import java.util.stream.Stream;
+
 import dev.remora.RdmaOp;
 import dev.remora.RdmaResult;
 import dev.remora.internal.benchmarks.pair.Mismatch;
@@ -11,6 +13,8 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import dev.remora.internal.benchmarks.pair.Placement;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
@@ -34,6 +38,15 @@ final class DemoCommand implements Runnable {
 
   @Mixin TransportOption transport = new TransportOption();
 
+  @Option(names = "--host", paramLabel = "ADDRESS", description = "The first node's address (default: ${DEFAULT-VALUE}).")
+  String host = Placement.LOOPBACK.host();
+
+  @Option(names = "--second-host", paramLabel = "ADDRESS", description = "The second node's address (default: the first's).")
+  @Nullable String secondHost;
+
+  @Option(names = "--second-prefix", paramLabel = "COMMAND", description = "Starts the second JVM, as in 'ip netns exec other'. It is split at spaces.")
+  String secondPrefix = "";
+
   @Parameters(
       arity = "0..1",
       paramLabel = "FILE",
@@ -48,7 +61,9 @@ final class DemoCommand implements Runnable {
   public void run() {
     Payload payload = file == null ? Payload.generated(GENERATED_BYTES) : Payload.of(file);
     NodePair.checkMemoryFor(payload.size(), 2);
-    try (NodePair nodes = NodePair.start(transport.name)) {
+    var placement = new Placement(host, secondHost == null ? host : secondHost,
+        Stream.of(secondPrefix.split("\\s+")).filter(word -> !word.isEmpty()).toList());
+    try (NodePair nodes = NodePair.start(transport.name, placement)) {
       print("cluster", "JVMs " + ProcessHandle.current().pid() + " and " + nodes.secondPid());
       print("transport", nodes.transport());
       print("data", Units.size(payload.size()) + " from " + payload.name());

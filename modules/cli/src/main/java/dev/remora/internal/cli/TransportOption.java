@@ -1,5 +1,7 @@
 package dev.remora.internal.cli;
 
+
+
 import java.util.Iterator;
 import java.util.List;
 import picocli.CommandLine.ITypeConverter;
@@ -7,7 +9,7 @@ import picocli.CommandLine.Option;
 
 /** The {@code --transport} flag of every command that starts a node. */
 final class TransportOption {
-  private static final List<String> NAMES = List.of("auto", "verbs", "shm");
+  private static final List<String> NAMES = List.of("auto", "verbs", "shm", "tcp");
 
   @Option(
       names = "--transport",

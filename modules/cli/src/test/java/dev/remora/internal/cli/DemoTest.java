@@ -1,6 +1,8 @@
 package dev.remora.internal.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.remora.internal.benchmarks.pair.Operation;
@@ -31,6 +33,12 @@ class DemoTest {
         .containsPattern("transport +shm")
         .containsPattern("put +[\\d.]+ [kMG]B/s")
         .containsPattern("get +[\\d.]+ [kMG]B/s");
+  }
+
+  @Test
+  void worksOverTcp() throws IOException {
+    assertThat(Run.of("demo", fileOf(3_000_017).toString(), "--transport", "tcp").assertSucceeded())
+        .containsPattern("transport +tcp");
   }
 
   @ParameterizedTest

@@ -29,7 +29,7 @@ final class ChildMain {
 
   private final TestNode node = new TestNode(_ -> ShmDevice.open());
   private final Map<Integer, Grant> grants = new HashMap<>();
-  private final TransferQueue queue = new TransferQueue(0);
+  private final TransferQueue queue = new TransferQueue(0, false);
   private final PendingLink pending = node.device().dial();
 
   public static void main(String[] args) throws IOException {

@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class OwnerProcessTest extends ShmFixture {
   private static final long SIZE = 3 * CopyingLink.SLICE_BYTES + 5;
 
-  private final TransferQueue queue = new TransferQueue(0);
+  private final TransferQueue queue = new TransferQueue(0, false);
   private ChildNode owner;
 
   @BeforeEach

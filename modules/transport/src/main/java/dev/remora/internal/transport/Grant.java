@@ -80,6 +80,10 @@ public final class Grant {
     return false;
   }
 
+  public boolean isRevoked() {
+    return users.get() < 0;
+  }
+
   public void release() {
     if (users.decrementAndGet() == REVOKED) {
       drained.complete(true);

@@ -18,9 +18,14 @@ import org.jspecify.annotations.Nullable;
 public final class TransferQueue {
   private static final int DEAD_GRANTS_KEPT = 1024;
   private static final String DEAD = "its owner has released or revoked the memory";
+  private static final String FORBIDDEN =
+      "the system forbids process_vm_readv and process_vm_writev (Yama or seccomp), which shm needs"
+          + " for a peer's registered memory; use allocate in place of register, or set"
+          + " kernel.yama.ptrace_scope=0";
   private static final String LATE = "its time ran out";
 
   private final long graceNanos;
+  private final boolean mayChangeTransport;
   private final TransferList open = new TransferList();
   private final Turns uncut = new Turns();
   private final Deque<Work> reposts = new ArrayDeque<>();
@@ -33,14 +38,17 @@ public final class TransferQueue {
   private @Nullable Link link;
   private String transport = "";
   private String lossDetail = "";
+  private boolean unfit;
 
   /**
    * Makes an empty queue.
    *
    * @param graceNanos how long past a deadline posted chunks may take. They can be taken back only
    *     by closing the link, which also fails their neighbours.
+   * @param mayChangeTransport whether work that a link cannot do may wait for another kind of link
    */
-  public TransferQueue(long graceNanos) {
+  public TransferQueue(long graceNanos, boolean mayChangeTransport) {
+    this.mayChangeTransport = mayChangeTransport;
     this.graceNanos = graceNanos;
   }
 
@@ -64,6 +72,7 @@ public final class TransferQueue {
       throw new IllegalStateException("a link is attached already");
     }
     link = newLink;
+    unfit = false;
     transport = newLink.transport();
   }
 
@@ -75,6 +84,11 @@ public final class TransferQueue {
       lossDetail = why;
       closing.close(completions);
     }
+  }
+
+  /** Whether the last link was closed because its transport cannot do some of the work. */
+  public boolean wasUnfit() {
+    return unfit;
   }
 
   /** Why the last link was closed. */
@@ -98,7 +112,7 @@ public final class TransferQueue {
       count++;
     }
     count += current.progress(completions);
-    String failure = current.failure();
+    String failure = unfit ? FORBIDDEN : current.failure();
     if (failure != null) {
       detach(failure);
       count++;
@@ -201,7 +215,12 @@ public final class TransferQueue {
     return work;
   }
 
-  private void onWork(Work work, WorkStatus status, boolean touched) {
+  private void onWork(Work work, WorkStatus reported, boolean touched) {
+    WorkStatus status = reported;
+    if (reported == WorkStatus.UNREACHABLE_MEMORY && mayChangeTransport) {
+      unfit = true;
+      status = WorkStatus.NOT_RUN;
+    }
     Transfer transfer = work.transfer();
     transfer.chunksInFlight--;
     transfer.touched |= touched && work.length() > 0;
@@ -233,12 +252,7 @@ public final class TransferQueue {
               Fault.INVALID,
               "a registered segment was closed or unmapped; keep it open until it is released");
       case UNREACHABLE_MEMORY ->
-          fail(
-              transfer,
-              Fault.UNSUPPORTED,
-              "the system forbids process_vm_readv and process_vm_writev (Yama or seccomp), which"
-                  + " shm needs for a peer's registered memory; use allocate in place of register,"
-                  + " set kernel.yama.ptrace_scope=0, or choose another remora.transport");
+          fail(transfer, Fault.UNSUPPORTED, FORBIDDEN + ", or choose another remora.transport");
       case LOST -> fail(transfer, Fault.TRANSPORT_ERROR, "the connection broke: " + lossNow());
     }
   }

@@ -11,7 +11,7 @@ public final class TestConnection implements AutoCloseable {
 
   private final Device initiator;
   private final Device target;
-  private final TransferQueue queue = new TransferQueue(TimeUnit.MILLISECONDS.toNanos(250));
+  private final TransferQueue queue = new TransferQueue(TimeUnit.MILLISECONDS.toNanos(250), false);
   private final Semaphore wakeUps = new Semaphore(0);
   private PassiveEnd passive;
 

@@ -17,7 +17,7 @@ class TransferQueueTest {
   private static final long FAR_OFF = 1_000_000;
 
   private final Grant grant = new GrantTable().add(MemorySegment.NULL.reinterpret(8L << 30));
-  private final TransferQueue queue = new TransferQueue(GRACE);
+  private final TransferQueue queue = new TransferQueue(GRACE, false);
 
   private RecordedTransfer add(long offset, long length, long deadline) {
     var transfer =

@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** A link whose queue pair waits in INIT for the peer's answer. */
 final class VerbsPendingLink implements PendingLink {
@@ -42,8 +43,11 @@ final class VerbsPendingLink implements PendingLink {
               Fault.SHUT_DOWN, "the pending link has been closed or connected already"));
     }
     try {
-      return afterSettling(
-          new VerbsLink(nic, queues, queuePair.connect(Endpoint.fromBytes(answer))));
+      ConnectedQueuePair connected = queuePair.connect(Endpoint.fromBytes(answer));
+      Link link = new VerbsLink(nic, queues, connected);
+      return afterSettling(link)
+          .<@Nullable String>thenCompose(_ -> Probe.send(queues, connected))
+          .thenApply(problem -> unless(problem, link));
     } catch (RuntimeException e) {
       queues.close();
       return CompletableFuture.failedFuture(TransportException.from(e));
@@ -55,6 +59,16 @@ final class VerbsPendingLink implements PendingLink {
     if (unfinished.remove(closer)) {
       queues.close();
     }
+  }
+
+  private Link unless(@Nullable String problem, Link link) {
+    if (problem == null) {
+      return link;
+    }
+    queues.close();
+    throw new TransportException(
+        Fault.UNREACHABLE,
+        "no packet crosses the fabric from " + nic.description() + ": " + problem);
   }
 
   private CompletionStage<Link> afterSettling(Link link) {

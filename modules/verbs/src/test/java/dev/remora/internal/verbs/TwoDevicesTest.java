@@ -2,6 +2,7 @@ package dev.remora.internal.verbs;
 
 import static dev.remora.internal.transport.Direction.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.remora.internal.transport.Bytes;
@@ -117,6 +118,18 @@ class TwoDevicesTest {
               put -> assertThat(put.assertFailed(Fault.TRANSPORT_ERROR).touched()).isTrue());
       assertThat(connection.queue().lossDetail()).contains("retry counter exceeded");
       Bytes.assertSame(target.memory(), source.memory());
+    }
+  }
+
+  @Test
+  void connectionAcrossWhichNoPacketPassesIsRefusedBeforeAnyWork() {
+    try (TestNode near = new TestSettings().device("rxe_near").ackTimeout(15).node();
+        TestNode far = new TestSettings().device("rxe_far").node()) {
+      new TestConnection(near.device(), far.device()).close();
+      Programs.shell("tc qdisc add dev near root pfifo limit 0");
+
+      assertThatThrownBy(() -> new TestConnection(near.device(), far.device()))
+          .hasMessageContaining("no packet crosses the fabric");
     }
   }
 

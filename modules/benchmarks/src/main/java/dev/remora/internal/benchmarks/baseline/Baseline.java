@@ -1,5 +1,7 @@
 package dev.remora.internal.benchmarks.baseline;
 
+
+
 import com.typesafe.config.Config;
 import dev.remora.internal.benchmarks.pair.Operation;
 import dev.remora.internal.benchmarks.pair.RunFailure;
@@ -16,7 +18,8 @@ public interface Baseline extends AutoCloseable {
   static Baseline of(String transport, Operation operation, long size, int window, Config config) {
     return switch (transport) {
       case "shm" -> new SegmentCopy(size);
-      case "verbs" -> Perftest.of(operation, size, window, config.getConfig("remora.verbs"));
+      case "tcp" -> new SocketCopy(size);
+ case "verbs" -> Perftest.of(operation, size, window, config.getConfig("remora.verbs"));
       default -> throw new RunFailure("none is known for " + transport);
     };
   }

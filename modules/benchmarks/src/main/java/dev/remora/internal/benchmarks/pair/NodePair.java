@@ -1,5 +1,7 @@
 package dev.remora.internal.benchmarks.pair;
 
+
+
 import com.sun.management.OperatingSystemMXBean;
 import dev.remora.Rdma;
 import dev.remora.RdmaBuffer;
@@ -19,7 +21,7 @@ import org.apache.pekko.event.Logging;
 import org.apache.pekko.japi.function.Function;
 
 /**
- * A cluster on loopback of a node in this JVM and one in a second JVM, connected by Remora.
+ * A cluster of a node in this JVM and one in a second JVM, connected by Remora.
  *
  * <p>Its methods block, and throw {@link RunFailure}; at once if the second JVM dies.
  */
@@ -30,23 +32,25 @@ public final class NodePair implements AutoCloseable {
   private final Waiter waiter;
   private String transport = "";
 
-  private NodePair(SecondJvm second, String wanted) {
+  private NodePair(SecondJvm second, String wanted, String host) {
     this.second = second;
     waiter = new Waiter(second.lost());
-    system = Nodes.start(Meeting.create(keeper), wanted);
+    system = Nodes.start(Meeting.create(keeper), wanted, host);
   }
 
   /** Starts both nodes with that {@code remora.transport}, and connects them. */
   public static NodePair start(String transport) {
-    return start(transport, List.of());
-  }
+    return start(transport, Placement.LOOPBACK); }
 
-  static NodePair start(String transport, List<String> secondJvmFlags) {
+  /** The same, elsewhere than on loopback. */
+  public static NodePair start(String transport, Placement placement) { return start(transport, placement, List.of()); }
+
+  static NodePair start(String transport, Placement placement, List<String> secondJvmFlags) {
     // The two JVMs boot side by side.
-    var second = new SecondJvm(transport, secondJvmFlags);
+    var second = new SecondJvm(transport, placement, secondJvmFlags);
     NodePair pair = null;
     try {
-      pair = new NodePair(second, transport);
+      pair = new NodePair(second, transport, placement.host());
       pair.connect();
       return pair;
     } catch (RuntimeException | Error e) {

@@ -1,5 +1,7 @@
 package dev.remora.internal.benchmarks.pair;
 
+
+
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
 import java.util.Map;
@@ -11,12 +13,12 @@ import org.slf4j.LoggerFactory;
 final class Nodes {
   private Nodes() {}
 
-  /** System properties override {@code node.conf}, but not the transport. */
-  static <T> ActorSystem<T> start(Behavior<T> guardian, String transport) {
+  /** System properties override {@code node.conf}, but not the transport and the host. */
+  static <T> ActorSystem<T> start(Behavior<T> guardian, String transport, String host) {
     // SLF4J warns if several threads ask for the first logger at once.
     LoggerFactory.getILoggerFactory();
     Config config =
-        ConfigFactory.parseMap(Map.of("remora.transport", transport))
+        ConfigFactory.parseMap(Map.of("remora.transport", transport, "pekko.remote.artery.canonical.hostname", host))
             .withFallback(ConfigFactory.defaultOverrides())
             .withFallback(ConfigFactory.parseResources(Nodes.class, "node.conf"))
             .withFallback(ConfigFactory.defaultReferenceUnresolved())

@@ -1,5 +1,7 @@
 package dev.remora.internal.benchmarks.pair;
 
+
+
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -22,15 +24,14 @@ final class SecondJvm implements AutoCloseable {
   private final Child child;
   private boolean started;
 
-  SecondJvm(String transport, List<String> extraFlags) {
-    List<String> command = new ArrayList<>();
+  SecondJvm(String transport, Placement placement, List<String> extraFlags) { List<String> command = new ArrayList<>(placement.secondPrefix());
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
         .filter(flag -> !EXCLUSIVE_FLAG.matcher(flag).lookingAt())
         .forEach(command::add);
     command.addAll(extraFlags);
     command.addAll(List.of("-cp", System.getProperty("java.class.path")));
-    command.addAll(List.of(SecondNode.class.getName(), transport));
+    command.addAll(List.of(SecondNode.class.getName(), transport, placement.secondHost()));
     child = Child.start(command, this::onLine);
   }
 

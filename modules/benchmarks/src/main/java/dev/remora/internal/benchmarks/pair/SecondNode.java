@@ -1,5 +1,7 @@
 package dev.remora.internal.benchmarks.pair;
 
+
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.remora.Rdma;
@@ -16,7 +18,7 @@ import org.apache.pekko.cluster.typed.Cluster;
 import org.apache.pekko.cluster.typed.Join;
 
 /**
- * The second JVM's program. Its argument is the transport. It reads the first node's {@link
+ * The second JVM's program. Its arguments are the transport and its host. It reads the first node's {@link
  * Meeting} from standard input, and exits when that input ends, as it does however the parent dies.
  */
 final class SecondNode {
@@ -26,7 +28,7 @@ final class SecondNode {
     var meeting = new CompletableFuture<String>();
     Thread.ofPlatform().name("parent-watch").start(() -> followParent(meeting));
     try {
-      ActorSystem<Void> system = Nodes.start(Behaviors.empty(), args[0]);
+      ActorSystem<Void> system = Nodes.start(Behaviors.empty(), args[0], args[1]);
       Rdma rdma = Rdma.get(system);
       ActorRef<Keeper.Command> keeper =
           system.systemActorOf(Keeper.create(rdma), "keeper", DispatcherSelector.blocking());

@@ -2,6 +2,9 @@ package dev.remora.internal.benchmarks.pair;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import java.io.BufferedReader;
@@ -26,14 +29,14 @@ class NodePairTest {
 
   @Test
   void aJvmThatDoesNotBootIsReportedWithItsOwnWords() {
-    assertThatThrownBy(() -> NodePair.start("shm", List.of("-XX:+NoSuchFlag")))
+    assertThatThrownBy(() -> NodePair.start("shm", Placement.LOOPBACK, List.of("-XX:+NoSuchFlag")))
         .isInstanceOf(RunFailure.class)
         .hasMessageContainingAll("the second JVM did not start", "NoSuchFlag");
   }
 
   @Test
   void aNodeThatDoesNotStartIsReportedWithItsReason() {
-    assertThatThrownBy(() -> NodePair.start("shm", List.of("-Dremora.threads=0")))
+    assertThatThrownBy(() -> NodePair.start("shm", Placement.LOOPBACK, List.of("-Dremora.threads=0")))
         .isInstanceOf(RunFailure.class)
         .hasMessageContainingAll("the second JVM did not start", "remora.threads");
   }

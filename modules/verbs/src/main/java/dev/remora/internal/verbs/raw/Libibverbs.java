@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * be constants of classes that load all the same. Ask {@link #problem()} before any other call.
  */
 public final class Libibverbs {
+  private static boolean denied;
+
   private static final String NAME = "libibverbs.so.1";
   private static final String OS = System.getProperty("os.name", "");
   private static final boolean SUPPORTED =
@@ -28,6 +30,9 @@ public final class Libibverbs {
 
   /** Why verbs cannot be called here and what to do about it, or null if they can. */
   public static @Nullable String problem() {
+    if (denied) {
+      return "the JVM denies native access; start it with --enable-native-access=ALL-UNNAMED";
+    }
     if (!SUPPORTED) {
       return "verbs need 64-bit Linux, and this is %s on %s; use another transport"
           .formatted(OS, System.getProperty("os.arch"));
@@ -61,6 +66,9 @@ public final class Libibverbs {
     try {
       return SymbolLookup.libraryLookup(NAME, Arena.global());
     } catch (IllegalArgumentException absent) {
+      return null;
+    } catch (IllegalCallerException e) {
+      denied = true;
       return null;
     }
   }

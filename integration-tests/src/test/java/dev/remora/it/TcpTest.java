@@ -1,0 +1,20 @@
+package dev.remora.it;
+
+import org.junit.jupiter.api.Nested;
+
+/** The contracts, over TCP. */
+class TcpTest {
+  @Nested
+  class Cluster extends ClusterContract {
+    Cluster() {
+      super("tcp");
+    }
+  }
+
+  @Nested
+  class Handshake extends HandshakeContract {
+    Handshake() {
+      super("tcp");
+    }
+  }
+}

@@ -1,0 +1,64 @@
+package dev.remora.internal.tcp;
+
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+
+/** The reading half of a connection. Headers come through a buffer; long payloads go past it. */
+final class FrameInput {
+  private final Conduit conduit;
+  private final ByteBuffer buffer = ByteBuffer.allocateDirect(16 << 10);
+  private final MemorySegment segment = MemorySegment.ofBuffer(buffer);
+  private final ByteBuffer[] alone = {buffer};
+
+  FrameInput(Conduit conduit) {
+    this.conduit = conduit;
+    buffer.limit(0);
+  }
+
+  /** What has been read and not yet taken. */
+  ByteBuffer buffered() {
+    return buffer;
+  }
+
+  /** Reads until that many bytes are buffered; false if they have not arrived. */
+  boolean has(int bytes) throws IOException {
+    while (buffer.remaining() < bytes) {
+      int before = buffer.remaining();
+      fill(alone);
+      if (buffer.remaining() == before) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Moves up to {@code most} bytes into memory, and returns how many; zero means wait. */
+  int readInto(MemorySegment memory, long offset, int most) throws IOException {
+    if (!buffer.hasRemaining() && most > Frames.SMALL_PAYLOAD) {
+      ByteBuffer target = memory.asSlice(offset, most).asByteBuffer();
+      fill(new ByteBuffer[] {target, buffer});
+      return target.position();
+    }
+    int count = has(1) ? Math.min(most, buffer.remaining()) : 0;
+    MemorySegment.copy(segment, buffer.position(), memory, offset, count);
+    buffer.position(buffer.position() + count);
+    return count;
+  }
+
+  /** Like {@link #readInto}, but drops the bytes. */
+  int skip(int most) throws IOException {
+    int count = has(1) ? Math.min(most, buffer.remaining()) : 0;
+    buffer.position(buffer.position() + count);
+    return count;
+  }
+
+  private void fill(ByteBuffer[] targets) throws IOException {
+    buffer.compact();
+    try {
+      conduit.read(targets);
+    } finally {
+      buffer.flip();
+    }
+  }
+}

@@ -1,0 +1,105 @@
+package dev.remora.internal.tcp;
+
+import dev.remora.internal.transport.Fault;
+import dev.remora.internal.transport.TransportException;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.UUID;
+import java.util.function.Function;
+
+/**
+ * A passive end's answer: where to connect, and three random values that are good for once.
+ *
+ * @param ticket is shown first, in the clear, so that a stranger never gets as far as TLS
+ * @param password is the initiator's proof, sent inside TLS if there is any
+ * @param countersign is the target's proof that the right listener was reached
+ */
+record Invitation(String host, int port, UUID ticket, UUID password, UUID countersign) {
+  static final int SECRET_BYTES = 16;
+
+  /** "RMRA" and the protocol's version. Offers, answers and connections begin with it. */
+  static final long MAGIC = 0x524D5241_00000001L;
+
+  private static final int MAX_HOST_BYTES = 255;
+
+  static Invitation random(String host, int port) {
+    return new Invitation(host, port, UUID.randomUUID(), UUID.randomUUID(), UUID.randomUUID());
+  }
+
+  /** An offer says only whether the initiator uses TLS. */
+  static byte[] offer(boolean tls) {
+    return ByteBuffer.allocate(Long.BYTES + 1).putLong(MAGIC).put((byte) (tls ? 1 : 0)).array();
+  }
+
+  static boolean offersTls(byte[] offer) {
+    return parse(offer, in -> in.get() != 0);
+  }
+
+  static Invitation fromBytes(byte[] answer) {
+    return parse(
+        answer,
+        in -> {
+          byte[] host = new byte[Byte.toUnsignedInt(in.get())];
+          in.get(host);
+          int port = Short.toUnsignedInt(in.getShort());
+          return new Invitation(
+              new String(host, StandardCharsets.UTF_8), port, get(in), get(in), get(in));
+        });
+  }
+
+  byte[] toBytes() {
+    byte[] name = host.getBytes(StandardCharsets.UTF_8);
+    if (name.length > MAX_HOST_BYTES) {
+      throw new TransportException(
+          Fault.INVALID, "remora.tcp.advertised-host is too long for a host name");
+    }
+    ByteBuffer out =
+        ByteBuffer.allocate(Long.BYTES + 1 + name.length + Short.BYTES + 3 * SECRET_BYTES);
+    out.putLong(MAGIC).put((byte) name.length).put(name).putShort((short) port);
+    return put(put(put(out, ticket), password), countersign).array();
+  }
+
+  /** The first bytes of a connection. */
+  ByteBuffer knock() {
+    return put(ByteBuffer.allocate(Long.BYTES + SECRET_BYTES).putLong(MAGIC), ticket).flip();
+  }
+
+  static ByteBuffer bytesOf(UUID secret) {
+    return put(ByteBuffer.allocate(SECRET_BYTES), secret).flip();
+  }
+
+  /** Takes the same time wherever they differ. */
+  static boolean matches(ByteBuffer received, UUID secret) {
+    return ((received.getLong(0) ^ secret.getMostSignificantBits())
+            | (received.getLong(Long.BYTES) ^ secret.getLeastSignificantBits()))
+        == 0;
+  }
+
+  static UUID get(ByteBuffer in) {
+    return new UUID(in.getLong(), in.getLong());
+  }
+
+  private static ByteBuffer put(ByteBuffer out, UUID secret) {
+    return out.putLong(secret.getMostSignificantBits()).putLong(secret.getLeastSignificantBits());
+  }
+
+  private static <T> T parse(byte[] bytes, Function<ByteBuffer, T> body) {
+    ByteBuffer in = ByteBuffer.wrap(bytes);
+    try {
+      if (in.getLong() == MAGIC) {
+        return body.apply(in);
+      }
+    } catch (BufferUnderflowException e) {
+      throw new TransportException(Fault.INVALID, "the peer's TCP connection info is cut short", e);
+    }
+    throw new TransportException(
+        Fault.UNSUPPORTED, "the peer speaks another version of Remora's TCP protocol");
+  }
+
+  /** Leaves out the secrets. */
+  @Override
+  public String toString() {
+    return Sockets.show(host, port);
+  }
+}

@@ -1,0 +1,169 @@
+package dev.remora.internal.tcp;
+
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.nio.channels.SelectableChannel;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A device's one thread. Only {@link #execute} and {@link #close} may be called by others. */
+final class Reactor implements Executor {
+  /** What is attached to a channel. */
+  interface Handler {
+    /** Does what is possible without blocking. True asks for another turn, ready or not. */
+    boolean onReady() throws IOException;
+
+    /** {@link #onReady} threw, or the device is closing. Must close the channel. Idempotent. */
+    void onFailure(String why);
+  }
+
+  /** An action that waits for its time. */
+  record Timer(long dueNanos, Runnable action) {}
+
+  private final Selector selector = Selector.open();
+  private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
+  private final PriorityQueue<Timer> timers =
+      new PriorityQueue<>((a, b) -> Long.signum(a.dueNanos - b.dueNanos));
+  private final Set<SelectionKey> due = new LinkedHashSet<>();
+  private final Consumer<SelectionKey> markDue = due::add;
+  private final List<SelectionKey> turn = new ArrayList<>();
+  private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
+  private final long spinNanos;
+  private long spinUntilNanos = System.nanoTime();
+  private volatile boolean closing;
+
+  Reactor(Duration spin) throws IOException {
+    spinNanos = spin.toNanos();
+  }
+
+  void start() {
+    Thread.ofPlatform().daemon().name("remora-tcp").start(this::run);
+  }
+
+  /**
+   * Once the reactor has stopped, the task is run by the caller, and finds every channel closed.
+   */
+  @Override
+  public void execute(Runnable task) {
+    tasks.add(task);
+    selector.wakeup();
+    if (stopped.isDone()) {
+      runTasks();
+    }
+  }
+
+  SelectionKey register(SelectableChannel channel, int interest, Handler handler)
+      throws IOException {
+    return channel.register(selector, interest, handler);
+  }
+
+  /** Gives a channel's handler a turn, ready or not. */
+  void prompt(SelectionKey key) {
+    due.add(key);
+  }
+
+  Timer after(Duration delay, Runnable action) {
+    Timer timer = new Timer(System.nanoTime() + delay.toNanos(), action);
+    timers.add(timer);
+    return timer;
+  }
+
+  void cancel(@Nullable Timer timer) {
+    timers.remove(timer);
+  }
+
+  /** A request was just served, and the next may well come before a sleeper could wake. */
+  void stayAwake() {
+    spinUntilNanos = System.nanoTime() + spinNanos;
+  }
+
+  /** Closes every channel, and returns when the thread has finished its work. */
+  void close() {
+    closing = true;
+    selector.wakeup();
+    stopped.join();
+  }
+
+  private void run() {
+    try (selector) {
+      while (!closing) {
+        select();
+        runTasks();
+        runTimers();
+        turn.addAll(due);
+        due.clear();
+        turn.forEach(this::handle);
+        turn.clear();
+      }
+      runTasks();
+      List.copyOf(selector.keys()).forEach(key -> fail(key, "the device has been closed"));
+    } catch (IOException e) {
+      Sockets.LOG.log(Level.ERROR, "the TCP transport has stopped", e);
+    } finally {
+      stopped.complete(true);
+      runTasks();
+    }
+  }
+
+  @SuppressWarnings("ThreadPriorityCheck") // The next request's sender may need this very core.
+  private void select() throws IOException {
+    long now = System.nanoTime();
+    if (!due.isEmpty() || !tasks.isEmpty() || spinUntilNanos - now > 0) {
+      if (selector.selectNow(markDue) == 0 && due.isEmpty()) {
+        Thread.yield();
+      }
+    } else if (!closing) {
+      Timer next = timers.peek();
+      long millis =
+          next == null ? 0 : Math.max(1, TimeUnit.NANOSECONDS.toMillis(next.dueNanos - now));
+      selector.select(markDue, millis);
+    }
+  }
+
+  private void handle(SelectionKey key) {
+    try {
+      if (key.isValid() && ((Handler) key.attachment()).onReady()) {
+        due.add(key);
+      }
+    } catch (IOException | RuntimeException e) {
+      fail(key, Sockets.describe(e));
+    }
+  }
+
+  private static void fail(SelectionKey key, String why) {
+    guarded(() -> ((Handler) key.attachment()).onFailure(why));
+  }
+
+  private synchronized void runTasks() {
+    for (Runnable task = tasks.poll(); task != null; task = tasks.poll()) {
+      guarded(task);
+    }
+  }
+
+  private void runTimers() {
+    while (!timers.isEmpty() && timers.element().dueNanos - System.nanoTime() <= 0) {
+      guarded(timers.remove().action);
+    }
+  }
+
+  private static void guarded(Runnable action) {
+    try {
+      action.run();
+    } catch (RuntimeException e) {
+      Sockets.LOG.log(Level.ERROR, "a step of the TCP transport failed; it serves on", e);
+    }
+  }
+}

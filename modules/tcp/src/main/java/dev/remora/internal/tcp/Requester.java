@@ -1,0 +1,169 @@
+package dev.remora.internal.tcp;
+
+import dev.remora.internal.transport.Completions;
+import dev.remora.internal.transport.Direction;
+import dev.remora.internal.transport.Work;
+import dev.remora.internal.transport.WorkStatus;
+import java.io.IOException;
+import java.net.ProtocolException;
+import java.nio.channels.SelectionKey;
+import java.util.ArrayDeque;
+import java.util.Deque;
+
+/**
+ * The initiator's end of a proven connection: writes requests without waiting, and matches replies
+ * to them in order. A reply can change no byte outside its own read's local range.
+ */
+final class Requester {
+  private static final int DEPTH = 1024;
+
+  /** After this long without traffic, the peer may have hung up unnoticed. */
+  private static final long IDLE_NANOS = 1_000_000;
+
+  private final FrameInput in;
+  private final FrameOutput out;
+  private final long windowBytes;
+  private final Deque<Work> unsent = new ArrayDeque<>();
+  private final Deque<Work> sent = new ArrayDeque<>();
+
+  /** Where in the stream each sent request begins, as a ring from {@link #oldest}. */
+  private final long[] starts = new long[DEPTH];
+
+  private int oldest;
+  private long bytesInFlight;
+  private long idleSinceNanos = System.nanoTime();
+
+  /** Of the newest request's payload. */
+  private int leftToWrite;
+
+  /** Of the oldest request's payload, or -1 before its {@code DATA} reply. */
+  private int leftToRead = -1;
+
+  Requester(Conduit conduit, long windowBytes) {
+    this.in = new FrameInput(conduit);
+    this.out = new FrameOutput(conduit);
+    this.windowBytes = windowBytes;
+  }
+
+  boolean hasRoom() {
+    return bytesInFlight < windowBytes && unsent.size() + sent.size() < DEPTH;
+  }
+
+  void post(Work work) {
+    unsent.add(work);
+    bytesInFlight += work.length();
+  }
+
+  int interest() {
+    boolean wantsToWrite = leftToWrite > 0 || !unsent.isEmpty() || out.hasUnsent();
+    return SelectionKey.OP_READ | (wantsToWrite ? SelectionKey.OP_WRITE : 0);
+  }
+
+  /** Returns zero if nothing happened. */
+  int progress(Completions completions) throws IOException {
+    // Work that has not been written yet can still go to the next connection.
+    if (sent.isEmpty() && System.nanoTime() - idleSinceNanos > IDLE_NANOS && in.has(1)) {
+      throw new ProtocolException("the peer sent a reply to no request");
+    }
+    long before = out.written();
+    int count = send(completions);
+    return count + (out.written() == before ? 0 : 1) + receive(completions);
+  }
+
+  /** Reports all work, of a connection that has been closed. */
+  void abandon(Completions completions) {
+    while (!sent.isEmpty()) {
+      boolean left = starts[oldest] < out.written();
+      completions.onWork(removeOldest(), left ? WorkStatus.LOST : WorkStatus.NOT_RUN, left);
+    }
+    while (!unsent.isEmpty()) {
+      completions.onWork(unsent.remove(), WorkStatus.NOT_RUN, false);
+    }
+  }
+
+  private int send(Completions completions) throws IOException {
+    int count = 0;
+    for (; leftToWrite == 0 && !unsent.isEmpty() && out.makeRoom(); count++) {
+      Work work = unsent.remove();
+      if (work.local().memory().scope().isAlive()) {
+        putRequest(work);
+      } else {
+        bytesInFlight -= work.length();
+        completions.onWork(work, WorkStatus.BAD_MEMORY, false);
+      }
+    }
+    if (leftToWrite == 0) {
+      out.flush();
+    } else {
+      Work work = sent.getLast();
+      long from = work.localOffset() + work.length() - leftToWrite;
+      leftToWrite -= out.writeFrom(work.local().memory(), from, leftToWrite);
+    }
+    return count;
+  }
+
+  private void putRequest(Work work) {
+    boolean write = work.direction() == Direction.WRITE;
+    int length = Math.toIntExact(work.length());
+    starts[(oldest + sent.size()) % DEPTH] = out.position();
+    sent.add(work);
+    out.buffer()
+        .putInt(write ? Frames.WRITE : Frames.READ)
+        .putInt(work.remote().slot())
+        .putLong(work.remote().key())
+        .putLong(work.remoteOffset())
+        .putInt(length);
+    if (write && length <= Frames.SMALL_PAYLOAD) {
+      out.putSmall(work.local().memory(), work.localOffset(), length);
+    } else if (write) {
+      leftToWrite = length;
+    }
+  }
+
+  private int receive(Completions completions) throws IOException {
+    int count = 0;
+    for (long budget = Frames.MAX_PAYLOAD; !sent.isEmpty() && budget >= 0; count++) {
+      Work work = sent.element();
+      if (leftToRead > 0) {
+        long to = work.localOffset() + work.length() - leftToRead;
+        int moved = in.readInto(work.local().memory(), to, leftToRead);
+        if (moved == 0) {
+          break;
+        }
+        leftToRead -= moved;
+        budget -= moved;
+      } else if (in.has(Frames.REPLY_BYTES)) {
+        onReply(work, in.buffered().getInt(), in.buffered().getInt(), completions);
+      } else {
+        break;
+      }
+    }
+    return count;
+  }
+
+  private void onReply(Work work, int code, int value, Completions completions)
+      throws ProtocolException {
+    boolean awaitsData = work.direction() == Direction.READ && leftToRead < 0;
+    if (code == Frames.DATA && awaitsData && value == work.length()) {
+      leftToRead = value;
+      return;
+    }
+    WorkStatus status = Frames.statusOf(code);
+    if ((awaitsData && status == WorkStatus.DONE) || (leftToWrite > 0 && sent.size() == 1)) {
+      throw new ProtocolException("the peer ended a request before its payload");
+    }
+    boolean touched = status == WorkStatus.DONE || value != 0 || leftToRead == 0;
+    completions.onWork(removeOldest(), status, touched);
+  }
+
+  private Work removeOldest() {
+    Work work = sent.remove();
+    oldest = (oldest + 1) % DEPTH;
+    bytesInFlight -= work.length();
+    leftToRead = -1;
+    if (sent.isEmpty()) {
+      idleSinceNanos = System.nanoTime();
+    }
+    return work;
+  }
+}

@@ -1,0 +1,125 @@
+package dev.remora.internal.tcp;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.remora.internal.transport.GrantTable;
+import dev.remora.internal.transport.PassiveEnd;
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.net.InetSocketAddress;
+import java.net.ProtocolException;
+import java.nio.ByteBuffer;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.SocketChannel;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A passive end: waits for the holder of its ticket, checks the password, and then serves. Apart
+ * from {@link PassiveEnd}'s methods, only the reactor's thread touches it.
+ */
+final class Session implements PassiveEnd, Reactor.Handler {
+  private record Connection(SelectionKey key, Conduit conduit) {}
+
+  private final Reactor reactor;
+  private final TcpSettings settings;
+  private final GrantTable grants;
+  private final Invitation invitation;
+  private final Runnable voidTicket;
+  private final ByteBuffer password = ByteBuffer.allocate(Invitation.SECRET_BYTES);
+  private final ByteBuffer countersign;
+  private @Nullable SocketChannel socket;
+  private @Nullable Connection connection;
+  private @Nullable Responder responder;
+  private Reactor.@Nullable Timer timer;
+  private volatile boolean closed;
+  private boolean releasing;
+
+  Session(
+      Reactor reactor,
+      TcpSettings settings,
+      GrantTable grants,
+      Invitation invitation,
+      Runnable voidTicket) {
+    this.reactor = reactor;
+    this.settings = settings;
+    this.grants = grants;
+    this.invitation = invitation;
+    this.voidTicket = voidTicket;
+    this.countersign = Invitation.bytesOf(invitation.countersign());
+  }
+
+  @Override
+  public byte[] answer() {
+    return invitation.toBytes();
+  }
+
+  @Override
+  public boolean tryRelease() {
+    if (!releasing) {
+      releasing = true;
+      reactor.execute(() -> onFailure("it was released"));
+    }
+    return closed;
+  }
+
+  /** Takes over the connection that showed the ticket. */
+  void adopt(SelectionKey key, SocketChannel accepted) throws IOException {
+    socket = accepted;
+    key.attach(this);
+    var from = (InetSocketAddress) accepted.getRemoteAddress();
+    connection =
+        new Connection(
+            key, Conduit.of(accepted, settings.tls(), false, from.getHostString(), from.getPort()));
+    timer =
+        reactor.after(settings.handshakeTimeout(), () -> onFailure("its handshake took too long"));
+  }
+
+  @Override
+  public boolean onReady() throws IOException {
+    Connection open = requireNonNull(connection);
+    if (responder == null) {
+      if (!handshake(open.conduit)) {
+        boolean writes = open.conduit.hasUnsent() || !password.hasRemaining();
+        open.key.interestOps(SelectionKey.OP_READ | (writes ? SelectionKey.OP_WRITE : 0));
+        return false;
+      }
+      reactor.cancel(timer);
+      responder = new Responder(grants, open.conduit);
+    }
+    boolean more = responder.serve();
+    open.key.interestOps(responder.interest());
+    reactor.stayAwake();
+    return more;
+  }
+
+  private boolean handshake(Conduit conduit) throws IOException {
+    if (password.hasRemaining()) {
+      if (conduit.hasUnsent()) {
+        conduit.write(new ByteBuffer[] {ByteBuffer.allocate(0)});
+      }
+      conduit.read(new ByteBuffer[] {password});
+      if (password.hasRemaining()) {
+        return false;
+      }
+      conduit.verifyPeer();
+      if (!Invitation.matches(password, invitation.password())) {
+        throw new ProtocolException("its password is wrong");
+      }
+    }
+    conduit.write(new ByteBuffer[] {countersign});
+    return !countersign.hasRemaining();
+  }
+
+  @Override
+  public void onFailure(String why) {
+    if (!closed) {
+      Sockets.LOG.log(Level.DEBUG, () -> "A connection to " + invitation + " ends: " + why);
+      voidTicket.run();
+      reactor.cancel(timer);
+      Sockets.close(socket);
+      responder = null;
+      connection = null;
+      closed = true;
+    }
+  }
+}

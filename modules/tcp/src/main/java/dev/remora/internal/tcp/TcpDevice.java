@@ -1,0 +1,114 @@
+package dev.remora.internal.tcp;
+
+import dev.remora.internal.transport.Availability;
+import dev.remora.internal.transport.Device;
+import dev.remora.internal.transport.Fault;
+import dev.remora.internal.transport.Grant;
+import dev.remora.internal.transport.GrantTable;
+import dev.remora.internal.transport.Link;
+import dev.remora.internal.transport.PassiveEnd;
+import dev.remora.internal.transport.PendingLink;
+import dev.remora.internal.transport.Releasable;
+import dev.remora.internal.transport.TransportException;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
+
+/** The device that works wherever Java does. */
+public final class TcpDevice implements Device {
+  static final String TRANSPORT = "tcp";
+
+  private final TcpSettings settings;
+  private final GrantTable grants;
+  private final Reactor reactor;
+  private final @Nullable Lobby lobby;
+
+  private TcpDevice(
+      TcpSettings settings, GrantTable grants, Reactor reactor, @Nullable Lobby lobby) {
+    this.settings = settings;
+    this.grants = grants;
+    this.reactor = reactor;
+    this.lobby = lobby;
+  }
+
+  /** Starts to serve the grants of a table, or says why the listener could not be bound. */
+  public static Availability open(TcpSettings settings, GrantTable grants) {
+    Reactor reactor = null;
+    String host = settings.host();
+    try {
+      reactor = new Reactor(settings.spin());
+      Lobby lobby = host == null ? null : new Lobby(reactor, settings, host);
+      reactor.start();
+      return new Availability.Available(new TcpDevice(settings, grants, reactor, lobby));
+    } catch (IOException | RuntimeException e) {
+      if (reactor != null) {
+        reactor.start();
+        reactor.close();
+      }
+      return new Availability.Missing(
+          "cannot listen on %s (%s); set remora.tcp.host and remora.tcp.port"
+              .formatted(Sockets.show(String.valueOf(host), settings.port()), Sockets.describe(e)));
+    }
+  }
+
+  @Override
+  public String transport() {
+    return TRANSPORT;
+  }
+
+  @Override
+  public String description() {
+    if (lobby == null) {
+      return "no listener";
+    }
+    String address = Sockets.show(String.valueOf(settings.host()), lobby.port());
+    return "listening on " + address + (settings.tls() == null ? ", unencrypted" : ", with TLS");
+  }
+
+  /**
+   * The target looks each grant up and holds it as a local user does, so there is nothing to do.
+   */
+  @Override
+  public Releasable register(Grant grant) {
+    return () -> true;
+  }
+
+  @Override
+  public PendingLink dial() {
+    return new PendingLink() {
+      @Override
+      public byte[] offer() {
+        return Invitation.offer(settings.tls() != null);
+      }
+
+      @Override
+      public CompletionStage<Link> connect(byte[] answer) {
+        return CompletableFuture.completedStage(answer)
+            .thenCompose(bytes -> Dial.start(reactor, settings, Invitation.fromBytes(bytes)));
+      }
+
+      @Override
+      public void close() {}
+    };
+  }
+
+  @Override
+  public PassiveEnd accept(byte[] offer) {
+    if (Invitation.offersTls(offer) != (settings.tls() != null)) {
+      throw new TransportException(
+          Fault.UNSUPPORTED,
+          "one node uses TLS and the other does not; give both the same"
+              + " pekko.remote.artery.transport");
+    }
+    if (lobby == null) {
+      throw new TransportException(Fault.UNSUPPORTED, "this node has no listener");
+    }
+    return lobby.invite(grants);
+  }
+
+  @Override
+  public void close() {
+    reactor.close();
+  }
+}

@@ -1,0 +1,13 @@
+package dev.remora.internal.tcp;
+
+import java.io.IOException;
+import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLSession;
+
+/** Where a device gets its keys and its rules of trust. {@code host} is the other side's. */
+public interface Tls {
+  SSLEngine newEngine(boolean asClient, String host, int port);
+
+  /** Checks a session whose handshake is complete, and throws to refuse it. */
+  void verify(boolean asClient, String host, SSLSession session) throws IOException;
+}

@@ -1,0 +1,156 @@
+package dev.remora.internal.tcp;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.remora.internal.transport.Availability;
+import dev.remora.internal.transport.Bytes;
+import dev.remora.internal.transport.Direction;
+import dev.remora.internal.transport.Grant;
+import dev.remora.internal.transport.GrantTable;
+import dev.remora.internal.transport.Prerequisite;
+import dev.remora.internal.transport.TestConnection;
+import dev.remora.internal.transport.TestNode;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.UUID;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Who gets as far as sending frames, and where a device listens. */
+class AdmissionTest {
+  private final TestNode node = Loopback.node(Loopback.settings(null));
+  private final Invitation invitation = RawPeer.invitationOf(node);
+
+  @AfterEach
+  void close() {
+    node.close();
+  }
+
+  @Test
+  void ticketIsGoodOnce() throws IOException {
+    try (RawPeer _ = RawPeer.proven(invitation);
+        RawPeer second = new RawPeer(invitation)) {
+      second.send(invitation.knock().array());
+      second.expectClosed();
+    }
+  }
+
+  @Test
+  void wrongTicketIsTurnedAwayAndDoesNotSpoilTheRightOne() throws IOException {
+    try (RawPeer stranger = new RawPeer(invitation)) {
+      stranger.send(Invitation.random("", 0).knock().array());
+      stranger.expectClosed();
+    }
+    RawPeer.proven(invitation).close();
+  }
+
+  @Test
+  void ticketWithoutItsPasswordMovesNothing() throws IOException {
+    Grant grant = node.register(8);
+    try (RawPeer thief = new RawPeer(invitation)) {
+      thief.send(invitation.knock().array());
+      byte[] write = RawPeer.request(Frames.WRITE, grant.slot(), grant.key(), 0, 1);
+      thief.send(ByteBuffer.allocate(64).put(new byte[16]).put(write).put((byte) 1).array());
+      thief.expectClosed();
+    }
+    Bytes.assertZero(grant.memory());
+  }
+
+  @Test
+  void strangersPastTheCapPushOutTheOldestAndCannotLockOutAPeer() throws IOException {
+    List<RawPeer> strangers = new ArrayList<>();
+    for (int i = 0; i < Loopback.MAX_UNPROVEN + 3; i++) {
+      strangers.add(new RawPeer(invitation));
+    }
+    for (RawPeer oldest : strangers.subList(0, 3)) {
+      oldest.expectClosed();
+    }
+    strangers.getLast().prove(invitation);
+    RawPeer.proven(RawPeer.invitationOf(node)).close();
+    for (RawPeer stranger : strangers) {
+      stranger.close();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 23, 24})
+  void slowHandshakeIsCutOff(int bytesSent) throws IOException {
+    try (TestNode hasty =
+        Loopback.node(Loopback.settings("127.0.0.1", Duration.ofMillis(200), null))) {
+      Invitation own = RawPeer.invitationOf(hasty);
+      try (RawPeer slow = new RawPeer(own)) {
+        slow.send(Arrays.copyOf(own.knock().array(), bytesSent));
+        slow.expectClosed();
+      }
+    }
+  }
+
+  @Test
+  void listenerThatIsNotThePeerIsNamedInTheError() throws IOException {
+    try (var silent = new ServerSocket(0, 1, InetAddress.ofLiteral("127.0.0.1"));
+        TestNode hasty =
+            Loopback.node(Loopback.settings("127.0.0.1", Duration.ofMillis(200), null))) {
+      byte[] elsewhere = Invitation.random("127.0.0.1", silent.getLocalPort()).toBytes();
+      assertThatThrownBy(
+              () -> hasty.device().dial().connect(elsewhere).toCompletableFuture().join())
+          .hasMessageContainingAll("127.0.0.1:" + silent.getLocalPort(), "200 ms");
+    }
+    byte[] wrongCountersign =
+        new Invitation(
+                invitation.host(),
+                invitation.port(),
+                invitation.ticket(),
+                invitation.password(),
+                UUID.randomUUID())
+            .toBytes();
+    assertThatThrownBy(
+            () -> node.device().dial().connect(wrongCountersign).toCompletableFuture().join())
+        .hasMessageContaining("something else listens there");
+  }
+
+  @Test
+  void portInUseIsAnAnswer() {
+    var taken =
+        new TcpSettings(
+            "127.0.0.1",
+            invitation.port(),
+            "",
+            0,
+            Duration.ofSeconds(1),
+            1,
+            8192,
+            Duration.ZERO,
+            null);
+    assertThat(((Availability.Missing) TcpDevice.open(taken, new GrantTable())).reason())
+        .contains("127.0.0.1:" + invitation.port(), "remora.tcp.port");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"::1", "[::1]", "localhost"})
+  void ipv6AndNamesWork(String host) {
+    Prerequisite.require(!host.contains(":") || hasIpv6(), "loopback has no IPv6 address");
+    try (TestNode far = Loopback.node(Loopback.settings(host, Duration.ofMinutes(1), null));
+        var connection = new TestConnection(node.device(), far.device())) {
+      connection.run(Direction.WRITE, node.allocate(8), far.allocate(8).ref()).assertCompleted();
+    }
+  }
+
+  private static boolean hasIpv6() {
+    try (var probe = new ServerSocket()) {
+      probe.bind(new InetSocketAddress(InetAddress.ofLiteral("::1"), 0));
+      return true;
+    } catch (IOException e) {
+      return false;
+    }
+  }
+}

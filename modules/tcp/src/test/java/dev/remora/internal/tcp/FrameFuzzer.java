@@ -1,0 +1,110 @@
+package dev.remora.internal.tcp;
+
+import dev.remora.internal.transport.Direction;
+import dev.remora.internal.transport.Fault;
+import dev.remora.internal.transport.Grant;
+import dev.remora.internal.transport.GrantTable;
+import dev.remora.internal.transport.RecordedTransfer;
+import dev.remora.internal.transport.TransferQueue;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.net.ProtocolException;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+
+/**
+ * Feeds any bytes to both frame parsers. They may refuse them, but must throw nothing else, and
+ * change no byte that was not granted or asked for. It is a Jazzer target and a property.
+ */
+public final class FrameFuzzer {
+  private static final int SIZE = 8192;
+  private static final MemorySegment MEMORY = Arena.global().allocate(3L * SIZE);
+  private static final MemorySegment CLEAN = Arena.global().allocate(SIZE);
+  private static final GrantTable GRANTS = new GrantTable();
+  private static final Grant MIDDLE = GRANTS.add(MEMORY.asSlice(SIZE, SIZE));
+  private static final Grant READ_ONLY = GRANTS.add(MEMORY.asReadOnly());
+
+  private FrameFuzzer() {}
+
+  public static void fuzzerTestOneInput(byte[] input) throws IOException {
+    if (input.length == 0) {
+      return;
+    }
+    byte[] stream = expand(ByteBuffer.wrap(input, 1, input.length - 1));
+    int bytesPerCall = 1 + 40 * Byte.toUnsignedInt(input[0]);
+    try {
+      Pipe pipe = pipeOf(stream, bytesPerCall);
+      Responder responder = new Responder(GRANTS, pipe);
+      for (int turn = 0;
+          responder.serve() || (pipe.incoming.position() > 0 && turn < 1000);
+          turn++) {
+        pipe.outgoing.clear();
+      }
+    } catch (ProtocolException refused) {
+      // The right answer to a frame that is no request.
+    }
+    feedRequester(pipeOf(stream, bytesPerCall));
+    if (MEMORY.asSlice(0, SIZE).mismatch(CLEAN) >= 0
+        || MEMORY.asSlice(2L * SIZE).mismatch(CLEAN) >= 0) {
+      throw new AssertionError("a byte outside the grant has changed");
+    }
+  }
+
+  private static void feedRequester(Pipe pipe) {
+    var queue = new TransferQueue(0, false);
+    queue.attach(new PipeLink(pipe));
+    for (int length : new int[] {8, 0, SIZE}) {
+      for (Direction way : Direction.values()) {
+        queue.add(new RecordedTransfer(way, MIDDLE, SIZE - length, MIDDLE.ref(), 0, length, 1));
+      }
+    }
+    while (queue.pump(0) > 0) {
+      pipe.outgoing.clear();
+    }
+    queue.failAll(Fault.SHUT_DOWN, "the input has ended");
+  }
+
+  private static Pipe pipeOf(byte[] stream, int bytesPerCall) {
+    return new Pipe(
+        ByteBuffer.allocate(stream.length).put(stream),
+        ByteBuffer.allocate(SIZE),
+        () -> bytesPerCall);
+  }
+
+  /**
+   * Chance finds no key, so some bytes stand for well-formed pieces. All others stand for
+   * themselves.
+   */
+  private static byte[] expand(ByteBuffer in) {
+    var out = new ByteArrayOutputStream();
+    while (in.hasRemaining() && out.size() < 8 * SIZE) {
+      int code = Byte.toUnsignedInt(in.get());
+      if (code >= 192 && in.remaining() >= 4) {
+        Grant grant = code % 2 == 0 ? MIDDLE : READ_ONLY;
+        boolean write = code % 4 < 2;
+        int offset = in.getShort() >> ((code >> 2) % 8);
+        int length = Short.toUnsignedInt(in.getShort()) >> (2 + (code >> 2) % 12);
+        out.writeBytes(
+            ByteBuffer.allocate(Frames.REQUEST_BYTES)
+                .putInt(write ? Frames.WRITE : Frames.READ)
+                .putInt(grant.slot())
+                .putLong(grant.key())
+                .putLong(offset)
+                .putInt(length)
+                .array());
+        out.writeBytes("x".repeat(write ? length : 0).getBytes(StandardCharsets.US_ASCII));
+      } else if (code >= 160 && in.remaining() >= 2) {
+        out.writeBytes(
+            ByteBuffer.allocate(Frames.REPLY_BYTES)
+                .putInt(Frames.DATA + code % 6)
+                .putInt(in.getShort())
+                .array());
+      } else {
+        out.write(code);
+      }
+    }
+    return out.toByteArray();
+  }
+}

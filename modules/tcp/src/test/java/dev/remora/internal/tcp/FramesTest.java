@@ -1,0 +1,121 @@
+package dev.remora.internal.tcp;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.remora.internal.transport.Bytes;
+import dev.remora.internal.transport.Direction;
+import dev.remora.internal.transport.Fault;
+import dev.remora.internal.transport.Grant;
+import dev.remora.internal.transport.GrantTable;
+import dev.remora.internal.transport.RecordedTransfer;
+import dev.remora.internal.transport.TransferQueue;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.function.IntSupplier;
+import java.util.stream.IntStream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.Size;
+import org.junit.jupiter.api.Test;
+
+/** Both ends of the protocol, joined in memory. */
+class FramesTest {
+  private static final int SIZE = 40_000;
+
+  /** Two nodes' memory and the connection between them. */
+  private static final class Rig {
+    final GrantTable grants = new GrantTable();
+    final Grant near = grants.add(Bytes.fill(Arena.ofAuto().allocate(SIZE), 1));
+    final Grant far = grants.add(Bytes.fill(Arena.ofAuto().allocate(SIZE), 2));
+    final TransferQueue queue = new TransferQueue(0, false);
+    final Pipe pipe;
+    final Pipe back;
+    final Responder responder;
+
+    Rig(IntSupplier bytesPerCall) {
+      pipe = new Pipe(ByteBuffer.allocate(20_000), ByteBuffer.allocate(20_000), bytesPerCall);
+      back = pipe.otherEnd();
+      responder = new Responder(grants, back);
+      queue.attach(new PipeLink(pipe));
+    }
+
+    RecordedTransfer add(Direction way, int localOffset, long remoteOffset, int length) {
+      var transfer =
+          new RecordedTransfer(way, near, localOffset, far.ref(), remoteOffset, length, 1);
+      queue.add(transfer);
+      return transfer;
+    }
+
+    void finish() throws IOException {
+      while (queue.size() > 0) {
+        queue.pump(0);
+        responder.serve();
+        assertThat(queue.link()).as("%s", queue.lossDetail()).isNotNull();
+      }
+    }
+  }
+
+  @Property(seed = "1", tries = 100)
+  void anyRequestsCutAnywhereMatchAModel(@ForAll long seed) throws IOException {
+    var random = new SplittableRandom(seed);
+    int most = 1 << random.nextInt(3, 16);
+    Rig rig = new Rig(() -> random.nextInt(most));
+    byte[] near = rig.near.memory().toArray(ValueLayout.JAVA_BYTE);
+    byte[] far = rig.far.memory().toArray(ValueLayout.JAVA_BYTE);
+    Map<RecordedTransfer, Boolean> allowed = new HashMap<>();
+    // The ranges are apart, because operations are not ordered.
+    for (int at = 0, length; at < SIZE; at += length) {
+      length = Math.min(SIZE - at, random.nextInt(1 << random.nextInt(16)));
+      boolean write = random.nextBoolean();
+      boolean inRange = random.nextInt(5) > 0;
+      allowed.put(
+          rig.add(write ? Direction.WRITE : Direction.READ, at, inRange ? at : SIZE + 1, length),
+          inRange);
+      if (inRange) {
+        System.arraycopy(write ? near : far, at, write ? far : near, at, length);
+      }
+    }
+
+    rig.finish();
+
+    allowed.forEach(
+        (transfer, inRange) -> transfer.assertFailed(inRange ? null : Fault.ACCESS_DENIED));
+    Bytes.assertSame(rig.near.memory(), MemorySegment.ofArray(near));
+    Bytes.assertSame(rig.far.memory(), MemorySegment.ofArray(far));
+  }
+
+  @Property(seed = "1", tries = 500)
+  void anyBytesAreSafeToParse(@ForAll @Size(max = 200) byte[] input) throws IOException {
+    FrameFuzzer.fuzzerTestOneInput(input);
+  }
+
+  @Test
+  void smallOperationsArePipelinedAndShareAWriteEachWay() throws IOException {
+    Rig rig = new Rig(() -> Integer.MAX_VALUE);
+    IntStream.range(0, 200).forEach(i -> rig.add(Direction.WRITE, i * 8, i * 8L, 8));
+    rig.finish();
+    assertThat(rig.pipe.writes).isOne();
+    assertThat(rig.back.writes).isOne();
+  }
+
+  @Test
+  void onlyWorkOfWhichNoByteLeftMayRunAgain() {
+    int[] allowed = {Frames.REQUEST_BYTES + 8 + 1};
+    Rig rig = new Rig(() -> allowed[0]);
+    var transfers =
+        IntStream.range(0, 3).mapToObj(i -> rig.add(Direction.WRITE, i * 8, i * 8L, 8)).toList();
+    rig.queue.pump(0);
+
+    rig.queue.detach("cut");
+
+    assertThat(transfers.get(0).assertFailed(Fault.TRANSPORT_ERROR).touched()).isTrue();
+    assertThat(transfers.get(1).assertFailed(Fault.TRANSPORT_ERROR).touched()).isTrue();
+    assertThat(transfers.get(2).hasResult()).isFalse();
+  }
+}

@@ -1,0 +1,73 @@
+package dev.remora.internal.tcp;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.remora.internal.transport.TestNode;
+import dev.remora.internal.transport.WorkStatus;
+import java.io.IOException;
+import java.net.Socket;
+import java.net.SocketException;
+import java.nio.ByteBuffer;
+
+/** A peer of a device under test that writes the protocol by hand, rightly or wrongly. */
+final class RawPeer implements AutoCloseable {
+  private final Socket socket;
+
+  RawPeer(Invitation invitation) throws IOException {
+    socket = new Socket(invitation.host(), invitation.port());
+    socket.setSoTimeout(30_000);
+  }
+
+  static Invitation invitationOf(TestNode node) {
+    return Invitation.fromBytes(node.device().accept(Invitation.offer(false)).answer());
+  }
+
+  static RawPeer proven(Invitation invitation) throws IOException {
+    RawPeer peer = new RawPeer(invitation);
+    peer.prove(invitation);
+    return peer;
+  }
+
+  static byte[] request(int opcode, int slot, long key, long offset, int length) {
+    return ByteBuffer.allocate(Frames.REQUEST_BYTES)
+        .putInt(opcode)
+        .putInt(slot)
+        .putLong(key)
+        .putLong(offset)
+        .putInt(length)
+        .array();
+  }
+
+  void prove(Invitation invitation) throws IOException {
+    send(invitation.knock().array());
+    send(Invitation.bytesOf(invitation.password()).array());
+    assertThat(Invitation.get(read(Invitation.SECRET_BYTES))).isEqualTo(invitation.countersign());
+  }
+
+  void send(byte[] bytes) throws IOException {
+    socket.getOutputStream().write(bytes);
+  }
+
+  ByteBuffer read(int count) throws IOException {
+    return ByteBuffer.wrap(socket.getInputStream().readNBytes(count));
+  }
+
+  void expect(WorkStatus status, boolean touched) throws IOException {
+    ByteBuffer reply = read(Frames.REPLY_BYTES);
+    assertThat(Frames.statusOf(reply.getInt())).isEqualTo(status);
+    assertThat(reply.getInt()).isEqualTo(touched ? 1 : 0);
+  }
+
+  void expectClosed() throws IOException {
+    try {
+      assertThat(socket.getInputStream().read()).isEqualTo(-1);
+    } catch (SocketException reset) {
+      assertThat(reset).hasMessageContaining("reset");
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    socket.close();
+  }
+}

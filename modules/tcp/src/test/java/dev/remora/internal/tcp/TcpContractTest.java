@@ -1,0 +1,59 @@
+package dev.remora.internal.tcp;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.remora.internal.transport.Availability;
+import dev.remora.internal.transport.DeviceContract;
+import dev.remora.internal.transport.Direction;
+import dev.remora.internal.transport.Grant;
+import dev.remora.internal.transport.GrantRef;
+import dev.remora.internal.transport.GrantTable;
+import dev.remora.internal.transport.RecordedTransfer;
+import dev.remora.internal.transport.TestConnection;
+import java.lang.management.ManagementFactory;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class TcpContractTest extends DeviceContract {
+  @Override
+  protected Availability open(GrantTable grants) {
+    return TcpDevice.open(Loopback.settings(null), grants);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void shortTransferOvertakesLongOne(Direction direction) {
+    long size = 256 << 20;
+    Grant local = near.allocate(size);
+    GrantRef remote = far.allocate(size).ref();
+    RecordedTransfer slow = connection.add(direction, local, 8, remote, 8, size - 8);
+    connection.queue().pump(System.nanoTime());
+    RecordedTransfer quick = connection.add(direction, local, 0, remote, 0, 8);
+
+    while (!quick.hasResult()) {
+      connection.queue().pump(System.nanoTime());
+    }
+
+    assertThat(slow.hasResult()).isFalse();
+    connection.finish();
+    quick.assertCompleted();
+    slow.assertCompleted();
+  }
+
+  @Test
+  void connectionsCostNoThreads() {
+    var threads = ManagementFactory.getThreadMXBean();
+    long before = threads.getTotalStartedThreadCount();
+    Grant source = near.allocate(8);
+    Grant target = far.allocate(8);
+    List<TestConnection> many =
+        Stream.generate(() -> new TestConnection(near.device(), far.device())).limit(30).toList();
+    many.forEach(each -> each.run(Direction.WRITE, source, target.ref()).assertCompleted());
+    assertThat(threads.getTotalStartedThreadCount() - before).isLessThan(3);
+    many.forEach(each -> each.passive().tryRelease());
+    many.forEach(TestConnection::close);
+  }
+}

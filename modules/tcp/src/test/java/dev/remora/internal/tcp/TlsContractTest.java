@@ -1,0 +1,47 @@
+package dev.remora.internal.tcp;
+
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.remora.internal.transport.Availability;
+import dev.remora.internal.transport.DeviceContract;
+import dev.remora.internal.transport.GrantTable;
+import dev.remora.internal.transport.TestConnection;
+import dev.remora.internal.transport.TestKeys;
+import dev.remora.internal.transport.TestNode;
+import java.nio.file.Path;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class TlsContractTest extends DeviceContract {
+  @TempDir static Path folder;
+  private static TestKeys keys;
+  private static Tls tls;
+
+  @BeforeAll
+  static void makeKeys() throws Exception {
+    keys = TestKeys.create(folder);
+    tls = Loopback.tls(keys, null);
+  }
+
+  @Override
+  protected Availability open(GrantTable grants) {
+    return TcpDevice.open(Loopback.settings(tls), grants);
+  }
+
+  @Test
+  void nodeWithOtherKeysOrNoneIsRefusedBothWays() throws Exception {
+    assertRefused(Loopback.tls(TestKeys.create(folder), null), "with TLS failed");
+    assertRefused(Loopback.tls(keys, "wrong host"), "with TLS failed");
+    assertRefused(null, "one node uses TLS");
+  }
+
+  private void assertRefused(Tls other, String words) {
+    try (TestNode stranger = Loopback.node(Loopback.settings(other))) {
+      assertThatThrownBy(() -> new TestConnection(stranger.device(), far.device()))
+          .hasMessageContaining(words);
+      assertThatThrownBy(() -> new TestConnection(near.device(), stranger.device()))
+          .hasMessageContaining(words);
+    }
+  }
+}
