@@ -68,6 +68,17 @@ class TcpNetworkTest {
   }
 
   @Test
+  void certificateIsCheckedAgainstTheCanonicalHostAndNotTheListeners() throws IOException {
+    String settings =
+        tlsSettings()
+            + """
+            pekko.remote.artery.ssl.config-ssl-engine.hostname-verification = on
+            remora.tcp.host = "127.0.0.2"
+            """;
+    assertTextArrives(nodes.start(settings), nodes.start(settings));
+  }
+
+  @Test
   void verbsNeedsConsentWhenRemotingUsesTls() throws IOException {
     String verbs = tlsSettings() + "remora.transport = verbs, remora.verbs.device = no_such_nic\n";
     assertThat(refusal(nodes.start(verbs).rdma().allocate(8), Reason.UNSUPPORTED))

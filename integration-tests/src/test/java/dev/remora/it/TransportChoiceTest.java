@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.remora.RdmaBuffer;
 import dev.remora.RdmaRegion;
 import dev.remora.RdmaResult.Reason;
+import dev.remora.Results;
 import dev.remora.internal.transport.Bytes;
 import dev.remora.internal.transport.WorkStatus;
 import dev.remora.it.Nodes.Member;
@@ -97,6 +98,23 @@ class TransportChoiceTest {
 
     assertThat(put(a, get(b.rdma().register(Arena.ofAuto().allocate(3_000_000))))).isEqualTo("tcp");
     assertThat(log.choice(a.address(), b.address(), "tcp")).contains("Not shm: the system forbids");
+  }
+
+  @Test
+  void pairReturnsToShmIfNothingElseWorks() {
+    Member a = nodes.start();
+    Member b = nodes.start("remora.transport = shm");
+    RdmaRegion target = get(b.rdma().allocate(8));
+    a.faults().reports = (_, _) -> WorkStatus.UNREACHABLE_MEMORY;
+    assertThat(
+            Results.failure(
+                    a.rdma().put(filled(a.rdma(), 8, 1).buffer(), target.buffer()),
+                    Reason.UNREACHABLE)
+                .message())
+        .contains("the system forbids");
+
+    a.faults().reports = (_, status) -> status;
+    assertThat(put(a, target)).isEqualTo("shm");
   }
 
   @Test

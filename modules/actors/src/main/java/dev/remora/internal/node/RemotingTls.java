@@ -16,14 +16,15 @@ import scala.jdk.javaapi.CollectionConverters;
 import scala.reflect.ClassTag;
 
 /** The keys and the rules of trust of Artery's {@code tls-tcp}, for the TCP transport. */
-record RemotingTls(SSLEngineProvider provider) implements Tls {
+record RemotingTls(SSLEngineProvider provider, String ownName) implements Tls {
   /** Finds the provider where Artery does: in the system's set-up, or else by its class. */
   static RemotingTls of(ActorSystem<?> typed) {
     var system = (ExtendedActorSystem) typed.classicSystem();
+    String host = typed.address().getHost().orElseThrow();
     Optional<SSLEngineProviderSetup> setup =
         system.settings().setup().get(SSLEngineProviderSetup.class);
     if (setup.isPresent()) {
-      return new RemotingTls(setup.get().sslEngineProvider().apply(system));
+      return new RemotingTls(setup.get().sslEngineProvider().apply(system), host);
     }
     String name =
         system.settings().config().getString("pekko.remote.artery.ssl.ssl-engine-provider");
@@ -34,7 +35,8 @@ record RemotingTls(SSLEngineProvider provider) implements Tls {
         system
             .dynamicAccess()
             .createInstanceFor(name, CollectionConverters.asScala(arguments).toList(), type)
-            .get());
+            .get(),
+        host);
   }
 
   @Override

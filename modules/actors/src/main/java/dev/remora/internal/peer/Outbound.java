@@ -217,7 +217,10 @@ final class Outbound {
       return;
     }
     String choice = link.transport() + ". " + String.join(". ", refusals);
-    LOG.atLevel(choice.equals(lastChoice) ? Level.DEBUG : Level.INFO)
+    List<String> order = devices.transports();
+    boolean slower =
+        !lastTransport.isEmpty() && order.indexOf(link.transport()) > order.indexOf(lastTransport);
+    LOG.atLevel(slower ? Level.WARN : choice.equals(lastChoice) ? Level.DEBUG : Level.INFO)
         .log("{} reaches {} over {}", node.id(), peer, choice.strip());
     lastChoice = choice;
     lastTransport = link.transport();
@@ -227,6 +230,8 @@ final class Outbound {
   private void giveUp(String why, boolean silent) {
     idle.complete(Done.done());
     if (!closed) {
+      // Doing part of the work is better than doing none.
+      ruledOut.clear();
       if (failures++ == 0) {
         LOG.warn("{} cannot connect: {}", node.id(), why);
       }

@@ -1,21 +1,20 @@
 package dev.remora.internal.cli;
 
-import java.util.stream.Stream;
-
 import dev.remora.RdmaOp;
 import dev.remora.RdmaResult;
 import dev.remora.internal.benchmarks.pair.Mismatch;
 import dev.remora.internal.benchmarks.pair.NodePair;
 import dev.remora.internal.benchmarks.pair.Operation;
+import dev.remora.internal.benchmarks.pair.Placement;
 import dev.remora.internal.benchmarks.pair.RegionPair;
 import java.nio.file.Path;
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
-import dev.remora.internal.benchmarks.pair.Placement;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
@@ -38,13 +37,22 @@ final class DemoCommand implements Runnable {
 
   @Mixin TransportOption transport = new TransportOption();
 
-  @Option(names = "--host", paramLabel = "ADDRESS", description = "The first node's address (default: ${DEFAULT-VALUE}).")
+  @Option(
+      names = "--host",
+      paramLabel = "ADDRESS",
+      description = "The first node's address (default: ${DEFAULT-VALUE}).")
   String host = Placement.LOOPBACK.host();
 
-  @Option(names = "--second-host", paramLabel = "ADDRESS", description = "The second node's address (default: the first's).")
+  @Option(
+      names = "--second-host",
+      paramLabel = "ADDRESS",
+      description = "The second node's address (default: the first's).")
   @Nullable String secondHost;
 
-  @Option(names = "--second-prefix", paramLabel = "COMMAND", description = "Starts the second JVM, as in 'ip netns exec other'. It is split at spaces.")
+  @Option(
+      names = "--second-prefix",
+      paramLabel = "COMMAND",
+      description = "Starts the second JVM, as in 'ip netns exec other'. It is split at spaces.")
   String secondPrefix = "";
 
   @Parameters(
@@ -61,8 +69,11 @@ final class DemoCommand implements Runnable {
   public void run() {
     Payload payload = file == null ? Payload.generated(GENERATED_BYTES) : Payload.of(file);
     NodePair.checkMemoryFor(payload.size(), 2);
-    var placement = new Placement(host, secondHost == null ? host : secondHost,
-        Stream.of(secondPrefix.split("\\s+")).filter(word -> !word.isEmpty()).toList());
+    var placement =
+        new Placement(
+            host,
+            secondHost == null ? host : secondHost,
+            Stream.of(secondPrefix.split("\\s+")).filter(word -> !word.isEmpty()).toList());
     try (NodePair nodes = NodePair.start(transport.name, placement)) {
       print("cluster", "JVMs " + ProcessHandle.current().pid() + " and " + nodes.secondPid());
       print("transport", nodes.transport());

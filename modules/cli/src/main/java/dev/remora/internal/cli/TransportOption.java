@@ -1,7 +1,5 @@
 package dev.remora.internal.cli;
 
-
-
 import java.util.Iterator;
 import java.util.List;
 import picocli.CommandLine.ITypeConverter;

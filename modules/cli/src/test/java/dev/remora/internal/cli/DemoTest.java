@@ -1,8 +1,6 @@
 package dev.remora.internal.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
-
-import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.remora.internal.benchmarks.pair.Operation;

@@ -25,6 +25,11 @@ interface Conduit {
     return false;
   }
 
+  /** False while a read would do nothing, because TLS must first write a message of its own. */
+  default boolean canRead() {
+    return true;
+  }
+
   /** Checks who the other side is, once bytes have come from it. */
   default void verifyPeer() throws IOException {}
 }

@@ -97,7 +97,7 @@ final class Dial implements Reactor.Handler {
       return false;
     }
     if (conduit == null) {
-      conduit = Conduit.of(open, settings.tls(), true, invitation.host(), invitation.port());
+      conduit = Conduit.of(open, settings.tls(), true, invitation.name(), invitation.port());
     }
     conduit.write(new ByteBuffer[] {password});
     if (!password.hasRemaining()) {

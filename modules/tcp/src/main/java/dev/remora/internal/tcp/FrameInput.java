@@ -3,6 +3,7 @@ package dev.remora.internal.tcp;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.nio.channels.SelectionKey;
 
 /** The reading half of a connection. Headers come through a buffer; long payloads go past it. */
 final class FrameInput {
@@ -14,6 +15,11 @@ final class FrameInput {
   FrameInput(Conduit conduit) {
     this.conduit = conduit;
     buffer.limit(0);
+  }
+
+  /** What to wait for after a read of nothing. */
+  int interest() {
+    return conduit.canRead() ? SelectionKey.OP_READ : SelectionKey.OP_WRITE;
   }
 
   /** What has been read and not yet taken. */

@@ -11,11 +11,13 @@ import java.util.function.Function;
 /**
  * A passive end's answer: where to connect, and three random values that are good for once.
  *
+ * @param name what the target's certificate is checked against
  * @param ticket is shown first, in the clear, so that a stranger never gets as far as TLS
  * @param password is the initiator's proof, sent inside TLS if there is any
  * @param countersign is the target's proof that the right listener was reached
  */
-record Invitation(String host, int port, UUID ticket, UUID password, UUID countersign) {
+record Invitation(
+    String host, int port, String name, UUID ticket, UUID password, UUID countersign) {
   static final int SECRET_BYTES = 16;
 
   /** "RMRA" and the protocol's version. Offers, answers and connections begin with it. */
@@ -23,8 +25,9 @@ record Invitation(String host, int port, UUID ticket, UUID password, UUID counte
 
   private static final int MAX_HOST_BYTES = 255;
 
-  static Invitation random(String host, int port) {
-    return new Invitation(host, port, UUID.randomUUID(), UUID.randomUUID(), UUID.randomUUID());
+  static Invitation random(String host, int port, String name) {
+    return new Invitation(
+        host, port, name, UUID.randomUUID(), UUID.randomUUID(), UUID.randomUUID());
   }
 
   /** An offer says only whether the initiator uses TLS. */
@@ -39,24 +42,23 @@ record Invitation(String host, int port, UUID ticket, UUID password, UUID counte
   static Invitation fromBytes(byte[] answer) {
     return parse(
         answer,
-        in -> {
-          byte[] host = new byte[Byte.toUnsignedInt(in.get())];
-          in.get(host);
-          int port = Short.toUnsignedInt(in.getShort());
-          return new Invitation(
-              new String(host, StandardCharsets.UTF_8), port, get(in), get(in), get(in));
-        });
+        in ->
+            new Invitation(
+                text(in), Short.toUnsignedInt(in.getShort()), text(in), get(in), get(in), get(in)));
   }
 
   byte[] toBytes() {
-    byte[] name = host.getBytes(StandardCharsets.UTF_8);
-    if (name.length > MAX_HOST_BYTES) {
+    byte[] hostBytes = host.getBytes(StandardCharsets.UTF_8);
+    byte[] nameBytes = name.getBytes(StandardCharsets.UTF_8);
+    if (Math.max(hostBytes.length, nameBytes.length) > MAX_HOST_BYTES) {
       throw new TransportException(
           Fault.INVALID, "remora.tcp.advertised-host is too long for a host name");
     }
     ByteBuffer out =
-        ByteBuffer.allocate(Long.BYTES + 1 + name.length + Short.BYTES + 3 * SECRET_BYTES);
-    out.putLong(MAGIC).put((byte) name.length).put(name).putShort((short) port);
+        ByteBuffer.allocate(
+            Long.BYTES + 2 + hostBytes.length + nameBytes.length + Short.BYTES + 3 * SECRET_BYTES);
+    out.putLong(MAGIC).put((byte) hostBytes.length).put(hostBytes).putShort((short) port);
+    out.put((byte) nameBytes.length).put(nameBytes);
     return put(put(put(out, ticket), password), countersign).array();
   }
 
@@ -82,6 +84,12 @@ record Invitation(String host, int port, UUID ticket, UUID password, UUID counte
 
   private static ByteBuffer put(ByteBuffer out, UUID secret) {
     return out.putLong(secret.getMostSignificantBits()).putLong(secret.getLeastSignificantBits());
+  }
+
+  private static String text(ByteBuffer in) {
+    byte[] bytes = new byte[Byte.toUnsignedInt(in.get())];
+    in.get(bytes);
+    return new String(bytes, StandardCharsets.UTF_8);
   }
 
   private static <T> T parse(byte[] bytes, Function<ByteBuffer, T> body) {

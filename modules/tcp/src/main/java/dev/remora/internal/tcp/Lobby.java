@@ -51,7 +51,8 @@ final class Lobby implements Reactor.Handler {
   /** Makes a passive end, which one connection may claim. Any thread may call it. */
   Session invite(GrantTable grants) {
     int advertised = settings.advertisedPort() == 0 ? port : settings.advertisedPort();
-    var invitation = Invitation.random(settings.advertisedHost(), advertised);
+    String name = settings.tls() == null ? "" : settings.tls().ownName();
+    var invitation = Invitation.random(settings.advertisedHost(), advertised, name);
     var session =
         new Session(
             reactor, settings, grants, invitation, () -> expected.remove(invitation.ticket()));

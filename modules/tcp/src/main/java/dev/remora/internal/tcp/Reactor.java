@@ -99,23 +99,30 @@ final class Reactor implements Executor {
 
   private void run() {
     try (selector) {
-      while (!closing) {
-        select();
-        runTasks();
-        runTimers();
-        turn.addAll(due);
-        due.clear();
-        turn.forEach(this::handle);
-        turn.clear();
+      try {
+        serve();
+      } finally {
+        List.copyOf(selector.keys()).forEach(key -> fail(key, "the device has been closed"));
       }
-      runTasks();
-      List.copyOf(selector.keys()).forEach(key -> fail(key, "the device has been closed"));
     } catch (IOException e) {
       Sockets.LOG.log(Level.ERROR, "the TCP transport has stopped", e);
     } finally {
       stopped.complete(true);
       runTasks();
     }
+  }
+
+  private void serve() throws IOException {
+    while (!closing) {
+      select();
+      runTasks();
+      runTimers();
+      turn.addAll(due);
+      due.clear();
+      turn.forEach(this::handle);
+      turn.clear();
+    }
+    runTasks();
   }
 
   @SuppressWarnings("ThreadPriorityCheck") // The next request's sender may need this very core.
@@ -138,7 +145,7 @@ final class Reactor implements Executor {
       if (key.isValid() && ((Handler) key.attachment()).onReady()) {
         due.add(key);
       }
-    } catch (IOException | RuntimeException e) {
+    } catch (IOException | RuntimeException | OutOfMemoryError e) {
       fail(key, Sockets.describe(e));
     }
   }

@@ -56,7 +56,7 @@ final class Requester {
 
   int interest() {
     boolean wantsToWrite = leftToWrite > 0 || !unsent.isEmpty() || out.hasUnsent();
-    return SelectionKey.OP_READ | (wantsToWrite ? SelectionKey.OP_WRITE : 0);
+    return in.interest() | (wantsToWrite ? SelectionKey.OP_WRITE : 0);
   }
 
   /** Returns zero if nothing happened. */

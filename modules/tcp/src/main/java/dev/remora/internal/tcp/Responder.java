@@ -62,7 +62,7 @@ final class Responder {
 
   /** A peer that reads no replies is not read from, so it cannot make this node hoard them. */
   int interest() {
-    return (waitsForRoom ? 0 : SelectionKey.OP_READ)
+    return (waitsForRoom ? 0 : in.interest())
         | (waitsForRoom || out.hasUnsent() ? SelectionKey.OP_WRITE : 0);
   }
 

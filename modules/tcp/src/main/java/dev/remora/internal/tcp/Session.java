@@ -6,7 +6,6 @@ import dev.remora.internal.transport.GrantTable;
 import dev.remora.internal.transport.PassiveEnd;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
-import java.net.InetSocketAddress;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
@@ -66,10 +65,10 @@ final class Session implements PassiveEnd, Reactor.Handler {
   void adopt(SelectionKey key, SocketChannel accepted) throws IOException {
     socket = accepted;
     key.attach(this);
-    var from = (InetSocketAddress) accepted.getRemoteAddress();
+
     connection =
         new Connection(
-            key, Conduit.of(accepted, settings.tls(), false, from.getHostString(), from.getPort()));
+            key, Conduit.of(accepted, settings.tls(), false, invitation.name(), invitation.port()));
     timer =
         reactor.after(settings.handshakeTimeout(), () -> onFailure("its handshake took too long"));
   }

@@ -6,11 +6,14 @@ import java.net.StandardSocketOptions;
 import java.nio.channels.Channel;
 import java.nio.channels.SocketChannel;
 import java.util.Objects;
+import jdk.net.ExtendedSocketOptions;
 import org.jspecify.annotations.Nullable;
 
 /** What is done to every socket. */
 final class Sockets {
   static final System.Logger LOG = System.getLogger(TcpDevice.class.getName());
+
+  private static final int KEEPALIVE_SECONDS = 60;
 
   private Sockets() {}
 
@@ -18,6 +21,10 @@ final class Sockets {
     socket.configureBlocking(false);
     socket.setOption(StandardSocketOptions.TCP_NODELAY, true);
     socket.setOption(StandardSocketOptions.SO_KEEPALIVE, true);
+    // The system's first probe comes after two hours, long after a NAT has dropped an idle flow.
+    if (socket.supportedOptions().contains(ExtendedSocketOptions.TCP_KEEPIDLE)) {
+      socket.setOption(ExtendedSocketOptions.TCP_KEEPIDLE, KEEPALIVE_SECONDS);
+    }
   }
 
   static void close(@Nullable Channel channel) {

@@ -24,6 +24,7 @@ final class TlsConduit implements Conduit {
   private final SSLEngine engine;
   private final TlsChannel channel;
   private boolean unsent;
+  private boolean readWaitsForWrite;
 
   TlsConduit(SocketChannel socket, Tls tls, boolean asClient, String host, int port)
       throws IOException {
@@ -57,12 +58,14 @@ final class TlsConduit implements Conduit {
 
   @Override
   public void read(ByteBuffer[] buffers) throws IOException {
+    readWaitsForWrite = false;
     try {
       if (channel.read(buffers) < 0) {
         throw new EOFException("the peer closed the connection");
       }
     } catch (NeedsWriteException e) {
       unsent = true;
+      readWaitsForWrite = true;
     } catch (NeedsReadException e) {
       // Nothing has arrived.
     }
@@ -83,6 +86,11 @@ final class TlsConduit implements Conduit {
   @Override
   public boolean hasUnsent() {
     return unsent;
+  }
+
+  @Override
+  public boolean canRead() {
+    return !(readWaitsForWrite && unsent);
   }
 
   @Override

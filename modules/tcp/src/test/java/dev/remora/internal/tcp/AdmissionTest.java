@@ -48,7 +48,7 @@ class AdmissionTest {
   @Test
   void wrongTicketIsTurnedAwayAndDoesNotSpoilTheRightOne() throws IOException {
     try (RawPeer stranger = new RawPeer(invitation)) {
-      stranger.send(Invitation.random("", 0).knock().array());
+      stranger.send(Invitation.random("", 0, "").knock().array());
       stranger.expectClosed();
     }
     RawPeer.proven(invitation).close();
@@ -100,7 +100,7 @@ class AdmissionTest {
     try (var silent = new ServerSocket(0, 1, InetAddress.ofLiteral("127.0.0.1"));
         TestNode hasty =
             Loopback.node(Loopback.settings("127.0.0.1", Duration.ofMillis(200), null))) {
-      byte[] elsewhere = Invitation.random("127.0.0.1", silent.getLocalPort()).toBytes();
+      byte[] elsewhere = Invitation.random("127.0.0.1", silent.getLocalPort(), "").toBytes();
       assertThatThrownBy(
               () -> hasty.device().dial().connect(elsewhere).toCompletableFuture().join())
           .hasMessageContainingAll("127.0.0.1:" + silent.getLocalPort(), "200 ms");
@@ -109,6 +109,7 @@ class AdmissionTest {
         new Invitation(
                 invitation.host(),
                 invitation.port(),
+                "",
                 invitation.ticket(),
                 invitation.password(),
                 UUID.randomUUID())

@@ -45,6 +45,11 @@ final class Loopback {
     context.init(own.getKeyManagers(), trusted.getTrustManagers(), null);
     return new Tls() {
       @Override
+      public String ownName() {
+        return "test";
+      }
+
+      @Override
       public SSLEngine newEngine(boolean asClient, String host, int port) {
         SSLEngine engine = context.createSSLEngine(host, port);
         engine.setUseClientMode(asClient);

@@ -153,9 +153,12 @@ class VerbsLinkTest {
                 .assertFailed(Fault.STALE_HANDLE)
                 .touched())
         .isFalse();
+    // Another grant, because one that has been refused is not tried again.
+    Grant alsoDead = node.allocate(mtu + 1L);
+    node.revoke(alsoDead);
     assertThat(
             connection
-                .run(WRITE, node.allocate(mtu + 1L), dead.ref())
+                .run(WRITE, node.allocate(mtu + 1L), alsoDead.ref())
                 .assertFailed(Fault.STALE_HANDLE)
                 .touched())
         .isTrue();

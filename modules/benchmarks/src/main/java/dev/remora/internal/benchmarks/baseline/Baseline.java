@@ -1,7 +1,5 @@
 package dev.remora.internal.benchmarks.baseline;
 
-
-
 import com.typesafe.config.Config;
 import dev.remora.internal.benchmarks.pair.Operation;
 import dev.remora.internal.benchmarks.pair.RunFailure;
@@ -19,7 +17,7 @@ public interface Baseline extends AutoCloseable {
     return switch (transport) {
       case "shm" -> new SegmentCopy(size);
       case "tcp" -> new SocketCopy(size);
- case "verbs" -> Perftest.of(operation, size, window, config.getConfig("remora.verbs"));
+      case "verbs" -> Perftest.of(operation, size, window, config.getConfig("remora.verbs"));
       default -> throw new RunFailure("none is known for " + transport);
     };
   }

@@ -1,19 +1,19 @@
 package dev.remora.internal.benchmarks.baseline;
 
+import dev.remora.internal.benchmarks.pair.Contents;
+import dev.remora.internal.benchmarks.pair.RunFailure;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.nio.ByteBuffer;
-import java.util.concurrent.CompletableFuture;
-import dev.remora.internal.benchmarks.pair.Contents;
-import dev.remora.internal.benchmarks.pair.RunFailure;
-import java.io.EOFException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.StandardSocketOptions;
+import java.nio.ByteBuffer;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
+import java.util.concurrent.CompletableFuture;
 
 /** One thread writes a native segment to a socket on loopback, and another reads it into one. */
 final class SocketCopy implements Baseline {
@@ -56,7 +56,8 @@ final class SocketCopy implements Baseline {
     long start = System.nanoTime();
     var written =
         CompletableFuture.runAsync(
-            () -> move(source, operations, out::write), Thread.ofPlatform().name("socket-copy")::start);
+            () -> move(source, operations, out::write),
+            Thread.ofPlatform().name("socket-copy")::start);
     move(target, operations, in::read);
     long nanos = Math.max(1, System.nanoTime() - start);
     written.join();
@@ -80,7 +81,8 @@ final class SocketCopy implements Baseline {
     try {
       for (long i = 0; i < times; i++) {
         for (long at = 0; at < memory.byteSize(); at += LONGEST_BUFFER) {
-          ByteBuffer buffer = memory.asSlice(at, Math.min(LONGEST_BUFFER, memory.byteSize() - at)).asByteBuffer();
+          ByteBuffer buffer =
+              memory.asSlice(at, Math.min(LONGEST_BUFFER, memory.byteSize() - at)).asByteBuffer();
           while (buffer.hasRemaining()) {
             if (call.on(buffer) < 0) {
               throw new EOFException();

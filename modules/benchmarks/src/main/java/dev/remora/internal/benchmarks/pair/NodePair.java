@@ -1,7 +1,5 @@
 package dev.remora.internal.benchmarks.pair;
 
-
-
 import com.sun.management.OperatingSystemMXBean;
 import dev.remora.Rdma;
 import dev.remora.RdmaBuffer;
@@ -40,10 +38,13 @@ public final class NodePair implements AutoCloseable {
 
   /** Starts both nodes with that {@code remora.transport}, and connects them. */
   public static NodePair start(String transport) {
-    return start(transport, Placement.LOOPBACK); }
+    return start(transport, Placement.LOOPBACK);
+  }
 
   /** The same, elsewhere than on loopback. */
-  public static NodePair start(String transport, Placement placement) { return start(transport, placement, List.of()); }
+  public static NodePair start(String transport, Placement placement) {
+    return start(transport, placement, List.of());
+  }
 
   static NodePair start(String transport, Placement placement, List<String> secondJvmFlags) {
     // The two JVMs boot side by side.

@@ -1,7 +1,5 @@
 package dev.remora.internal.benchmarks.pair;
 
-
-
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
 import java.util.Map;
@@ -18,7 +16,9 @@ final class Nodes {
     // SLF4J warns if several threads ask for the first logger at once.
     LoggerFactory.getILoggerFactory();
     Config config =
-        ConfigFactory.parseMap(Map.of("remora.transport", transport, "pekko.remote.artery.canonical.hostname", host))
+        ConfigFactory.parseMap(
+                Map.of(
+                    "remora.transport", transport, "pekko.remote.artery.canonical.hostname", host))
             .withFallback(ConfigFactory.defaultOverrides())
             .withFallback(ConfigFactory.parseResources(Nodes.class, "node.conf"))
             .withFallback(ConfigFactory.defaultReferenceUnresolved())

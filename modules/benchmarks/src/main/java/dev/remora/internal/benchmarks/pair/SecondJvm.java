@@ -1,7 +1,5 @@
 package dev.remora.internal.benchmarks.pair;
 
-
-
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -24,7 +22,8 @@ final class SecondJvm implements AutoCloseable {
   private final Child child;
   private boolean started;
 
-  SecondJvm(String transport, Placement placement, List<String> extraFlags) { List<String> command = new ArrayList<>(placement.secondPrefix());
+  SecondJvm(String transport, Placement placement, List<String> extraFlags) {
+    List<String> command = new ArrayList<>(placement.secondPrefix());
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
         .filter(flag -> !EXCLUSIVE_FLAG.matcher(flag).lookingAt())

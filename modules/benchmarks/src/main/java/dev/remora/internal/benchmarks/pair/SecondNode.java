@@ -1,7 +1,5 @@
 package dev.remora.internal.benchmarks.pair;
 
-
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.remora.Rdma;
@@ -18,8 +16,9 @@ import org.apache.pekko.cluster.typed.Cluster;
 import org.apache.pekko.cluster.typed.Join;
 
 /**
- * The second JVM's program. Its arguments are the transport and its host. It reads the first node's {@link
- * Meeting} from standard input, and exits when that input ends, as it does however the parent dies.
+ * The second JVM's program. Its arguments are the transport and its host. It reads the first node's
+ * {@link Meeting} from standard input, and exits when that input ends, as it does however the
+ * parent dies.
  */
 final class SecondNode {
   private SecondNode() {}

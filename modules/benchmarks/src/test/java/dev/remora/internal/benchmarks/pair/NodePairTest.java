@@ -2,9 +2,6 @@ package dev.remora.internal.benchmarks.pair;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import java.io.BufferedReader;
@@ -36,7 +33,8 @@ class NodePairTest {
 
   @Test
   void aNodeThatDoesNotStartIsReportedWithItsReason() {
-    assertThatThrownBy(() -> NodePair.start("shm", Placement.LOOPBACK, List.of("-Dremora.threads=0")))
+    assertThatThrownBy(
+            () -> NodePair.start("shm", Placement.LOOPBACK, List.of("-Dremora.threads=0")))
         .isInstanceOf(RunFailure.class)
         .hasMessageContainingAll("the second JVM did not start", "remora.threads");
   }
