@@ -2,12 +2,16 @@ package dev.remora;
 
 import dev.remora.internal.node.RdmaExtensionId;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 import java.util.concurrent.CompletionStage;
+import org.apache.pekko.Done;
+import org.apache.pekko.actor.Address;
 import org.apache.pekko.actor.ClassicActorSystemProvider;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Extension;
 import org.apache.pekko.actor.typed.javadsl.Adapter;
 import org.apache.pekko.annotation.DoNotInherit;
+import org.apache.pekko.util.ByteString;
 
 /**
  * Remora's Pekko extension: exposes this node's memory, and moves bytes between nodes.
@@ -29,7 +33,12 @@ public abstract class Rdma implements Extension {
   public abstract ActorRef<RdmaManager.Command> manager();
 
   /** Allocates {@code size} zeroed bytes, and lets the holders of their handle reach them. */
-  public abstract CompletionStage<RdmaRegion> allocate(long size);
+  public final CompletionStage<RdmaRegion> allocate(long size) {
+    return allocate(size, RegionOptions.defaults());
+  }
+
+  /** As {@link #allocate(long)}, with an owner or a lease. */
+  public abstract CompletionStage<RdmaRegion> allocate(long size, RegionOptions options);
 
   /**
    * Lets the holders of a handle reach the caller's own memory; read-only if the segment is.
@@ -37,7 +46,19 @@ public abstract class Rdma implements Extension {
    * <p>The segment must be native, and open to all threads. <b>It must stay open until {@link
    * RdmaRegion#whenReleased()} completes</b>, because peers write to its address until then.
    */
-  public abstract CompletionStage<RdmaRegion> register(MemorySegment segment);
+  public final CompletionStage<RdmaRegion> register(MemorySegment segment) {
+    return register(segment, RegionOptions.defaults());
+  }
+
+  /** As {@link #register(MemorySegment)}, with an owner or a lease. */
+  public abstract CompletionStage<RdmaRegion> register(
+      MemorySegment segment, RegionOptions options);
+
+  /**
+   * Releases the region, on any node, of a handle from {@link RdmaRegion#handOver}. A handle that
+   * is dead already is no error. Another node gets 30 seconds to answer.
+   */
+  public abstract CompletionStage<Done> release(RdmaBuffer handedOver);
 
   /** Runs {@link RdmaOp#put}. */
   public final CompletionStage<RdmaResult.Completed> put(RdmaBuffer source, RdmaBuffer target) {
@@ -51,4 +72,22 @@ public abstract class Rdma implements Extension {
 
   /** Runs an operation, on this node or on the one that must run it. */
   public abstract CompletionStage<RdmaResult.Completed> run(RdmaOp op);
+
+  /** Connects now, which the first operation would otherwise do. Gives the outbound connection. */
+  public abstract CompletionStage<RdmaConnection> connect(Address peer);
+
+  /**
+   * Connects now, and gives the peer up to 1 KiB, which it finds in {@link RdmaEvent.Connected} and
+   * {@link #connections()}. The peer keeps them across reconnections, until it disconnects.
+   */
+  public abstract CompletionStage<RdmaConnection> connect(Address peer, ByteString userData);
+
+  /**
+   * Closes both connections with a node, and fails this node's operations on them. Handles stay
+   * valid, and the next operation of either node connects again.
+   */
+  public abstract CompletionStage<Done> disconnect(Address peer);
+
+  /** The connections that this node has now, both ways. */
+  public abstract CompletionStage<List<RdmaConnection>> connections();
 }

@@ -1,6 +1,7 @@
 package dev.remora;
 
 import java.lang.foreign.MemorySegment;
+import java.time.Duration;
 import java.util.concurrent.CompletionStage;
 import org.apache.pekko.Done;
 import org.apache.pekko.annotation.DoNotInherit;
@@ -13,6 +14,26 @@ public interface RdmaRegion {
 
   /** The handle to all of the region. */
   RdmaBuffer buffer();
+
+  /**
+   * Makes a handle with its own range, access and life. No holder can widen it, whatever it does to
+   * the handle's bytes. On a NIC each is a registration of its own, and counts against memlock.
+   */
+  CompletionStage<RdmaBuffer> share(Grant grant);
+
+  /**
+   * Kills one of this region's handles, with all its copies and slices; the others live on. Waits
+   * as {@link #release()} does, and no byte moves through the handle afterwards. May be called
+   * again.
+   */
+  CompletionStage<Done> revoke(RdmaBuffer grant);
+
+  /**
+   * Leaves the release to whoever gets the returned handle, through {@link Rdma#release}. The
+   * region loses its owner and any earlier lease, and is released after {@code lease} at the
+   * latest.
+   */
+  CompletionStage<RdmaBuffer> handOver(Duration lease);
 
   /**
    * Kills every handle to the region, and frees it if it was allocated. Waits for this node's

@@ -1,8 +1,11 @@
 package dev.remora;
 
 import dev.remora.internal.transport.Fault;
+import dev.remora.internal.value.Connection;
 import dev.remora.internal.value.Handle;
+import dev.remora.internal.value.Lifetime;
 import dev.remora.internal.value.Move;
+import dev.remora.internal.value.Share;
 import dev.remora.internal.value.Ticket;
 import dev.remora.internal.value.Values;
 import java.util.List;
@@ -40,6 +43,31 @@ final class ValueAccess implements Values {
   @Override
   public RdmaException exception(RdmaResult.Failed failure, @Nullable Throwable cause) {
     return new RdmaException(failure, cause);
+  }
+
+  @Override
+  public Lifetime lifetimeOf(RegionOptions options) {
+    return options.lifetime;
+  }
+
+  @Override
+  public Share shareOf(Grant grant) {
+    return grant.share;
+  }
+
+  @Override
+  public RdmaConnection connection(Connection connection) {
+    return new RdmaConnection(connection);
+  }
+
+  @Override
+  public RdmaEvent connected(RdmaConnection connection) {
+    return new RdmaEvent.Connected(connection);
+  }
+
+  @Override
+  public RdmaEvent disconnected(RdmaConnection connection, String reason) {
+    return new RdmaEvent.Disconnected(connection, reason);
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.remora.internal.device;
 
 import dev.remora.internal.runtime.Actor;
+import dev.remora.internal.runtime.Asking;
 import dev.remora.internal.transport.Device;
 import dev.remora.internal.transport.Releasable;
 import dev.remora.internal.transport.TransportException;
@@ -10,14 +11,17 @@ import org.apache.pekko.Done;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.javadsl.ActorContext;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
-import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Owns one device, and makes every call on it, its registrations and its passive ends. */
 final class DeviceActor extends Actor<DeviceActor.Command> {
+  private static final Logger LOG = LoggerFactory.getLogger(DeviceActor.class);
+
   sealed interface Command {}
 
   /** Makes a call on the device. An exception fails the reply and nothing else. */
-  record Call<T>(Function<Device, T> call, CompletableFuture<T> reply) implements Command {}
+  record Call<T>(Function<Device, T> call, CompletableFuture<T> reply) implements Command, Asking {}
 
   /** Releases something of the device's, and tries again until that is complete. */
   record Release(Releasable resource, CompletableFuture<Done> reply) implements Command {}
@@ -29,6 +33,8 @@ final class DeviceActor extends Actor<DeviceActor.Command> {
     super(context);
     this.device = device;
     this.retries = new ReleaseRetries(mailbox);
+    device.watch(
+        () -> mailbox.execute(() -> device.serviceEvents().forEach(line -> LOG.warn("{}", line))));
   }
 
   static Behavior<Command> create(Device device) {
@@ -48,13 +54,6 @@ final class DeviceActor extends Actor<DeviceActor.Command> {
       call.reply.complete(call.call.apply(device));
     } catch (TransportException e) {
       call.reply.completeExceptionally(e);
-    }
-  }
-
-  @Override
-  protected void onCrash(@Nullable Command message, TransportException failure) {
-    if (message instanceof Call<?> call) {
-      call.reply.completeExceptionally(failure);
     }
   }
 

@@ -2,10 +2,13 @@ package dev.remora.internal.memory;
 
 import dev.remora.internal.runtime.Stages;
 import dev.remora.internal.transport.Block;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.apache.pekko.Done;
+import org.apache.pekko.actor.typed.ActorRef;
 import org.jspecify.annotations.Nullable;
 
 /** What the {@link Regions} actor knows of one region. Nobody else touches its state. */
@@ -20,7 +23,13 @@ final class Holding {
   @Nullable Block block;
 
   @Nullable Holding aliasOf;
-  @Nullable ServedGrant whole;
+  @Nullable ActorRef<?> owner;
+
+  /** By key. One stays until it has been withdrawn from every device. */
+  final Map<Long, ServedGrant> grants = new HashMap<>();
+
+  final Set<Long> handedOverKeys = new HashSet<>();
+  final Lease lease = new Lease();
 
   /** Ends when the region has been made, or has failed to be. */
   CompletableFuture<?> opening = Stages.done();
@@ -35,7 +44,7 @@ final class Holding {
   boolean tryReleaseAlone() {
     boolean free =
         aliases.stream().allMatch(Holding::tryReleaseAlone)
-            && (whole == null || whole.tryWithdrawAlone())
+            && grants.values().stream().allMatch(ServedGrant::tryWithdrawAlone)
             && (block == null || block.tryRelease());
     if (free) {
       released.complete(Done.done());

@@ -7,32 +7,78 @@ import dev.remora.internal.runtime.Mailbox;
 import dev.remora.internal.runtime.Stages;
 import dev.remora.internal.transport.Allocator;
 import dev.remora.internal.transport.Block;
+import java.lang.foreign.MemorySegment;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.apache.pekko.Done;
 
-/** Allocates from the device that has memory of its own, or else from the process's. */
+/**
+ * Finds regions their memory: that of the device which has its own, the process's, or the user's.
+ * It lives inside the {@link Regions} actor, where its stages for new memory complete.
+ */
 final class MemorySource {
   private final Optional<DeviceRef> device;
+  private final Mailbox mailbox;
   private final ReleaseRetries retries;
+  private final Map<MemorySegment.Scope, Holding> allocations = new HashMap<>();
 
   MemorySource(Devices devices, Mailbox mailbox) {
-    device = devices.open().values().stream().filter(DeviceRef::allocates).findFirst();
-    retries = new ReleaseRetries(mailbox);
+    this.device = devices.open().values().stream().filter(DeviceRef::allocates).findFirst();
+    this.mailbox = mailbox;
+    this.retries = new ReleaseRetries(mailbox);
   }
 
-  CompletableFuture<Block> allocate(long size) {
-    return device.isPresent()
-        ? device.get().call(it -> ((Allocator) it).allocate(size))
-        : Stages.done().thenApply(_ -> Block.allocatePrivate(size));
+  CompletableFuture<MemorySegment> allocate(Holding holding) {
+    long size = holding.size;
+    var allocated = new CompletableFuture<MemorySegment>();
+    mailbox.whenDone(
+        device.isPresent()
+            ? device.get().call(it -> ((Allocator) it).allocate(size))
+            : CompletableFuture.completedFuture(Block.allocatePrivate(size)),
+        block -> {
+          holding.block = block;
+          allocations.put(block.segment().scope(), holding);
+          allocated.complete(block.segment());
+        },
+        allocated::completeExceptionally);
+    return allocated;
   }
 
-  CompletableFuture<Done> free(Block block) {
+  /** Takes the user's memory. If that is part of an allocated region, it ties the two together. */
+  CompletableFuture<MemorySegment> adopt(Holding holding, MemorySegment segment) {
+    Segments.checkRegistrable(segment);
+    Holding allocation = allocations.get(segment.scope());
+    if (allocation != null) {
+      if (allocation.releasing) {
+        throw Segments.refusal(segment, "is being released");
+      }
+      allocation.aliases.add(holding);
+      holding.aliasOf = allocation;
+    }
+    return CompletableFuture.completedFuture(segment);
+  }
+
+  CompletableFuture<Done> free(Holding holding) {
+    Block block = holding.block;
+    if (block == null) {
+      return Stages.done();
+    }
     if (device.isPresent()) {
       return device.get().release(block);
     }
     var freed = new CompletableFuture<Done>();
     retries.release(block, freed);
     return freed;
+  }
+
+  void forget(Holding holding) {
+    if (holding.block != null) {
+      allocations.remove(holding.block.segment().scope());
+    }
+    if (holding.aliasOf != null) {
+      holding.aliasOf.aliases.remove(holding);
+    }
   }
 }

@@ -1,9 +1,17 @@
 package dev.remora.internal.memory;
 
+import static dev.remora.internal.value.Values.VALUES;
+import static java.util.Objects.requireNonNull;
+
+import dev.remora.Grant;
 import dev.remora.RdmaBuffer;
 import dev.remora.RdmaRegion;
 import dev.remora.internal.runtime.Promises;
+import dev.remora.internal.value.Handle;
+import dev.remora.internal.value.Lifetime;
+import dev.remora.internal.value.Share;
 import java.lang.foreign.MemorySegment;
+import java.time.Duration;
 import java.util.concurrent.CompletionStage;
 import org.apache.pekko.Done;
 import org.apache.pekko.actor.typed.ActorRef;
@@ -37,6 +45,26 @@ final class Region implements RdmaRegion {
   @Override
   public RdmaBuffer buffer() {
     return buffer;
+  }
+
+  @Override
+  public CompletionStage<RdmaBuffer> share(Grant grant) {
+    Share share = VALUES.shareOf(requireNonNull(grant, "grant"));
+    return promises.ask(
+        reply -> regions.tell(new Regions.AddGrant(holding, segment, share, reply)));
+  }
+
+  @Override
+  public CompletionStage<Done> revoke(RdmaBuffer grant) {
+    Handle handle = VALUES.handleOf(requireNonNull(grant, "grant"));
+    return promises.ask(reply -> regions.tell(new Regions.Revoke(holding, handle, reply)));
+  }
+
+  @Override
+  public CompletionStage<RdmaBuffer> handOver(Duration lease) {
+    Lifetime.checked(lease);
+    return promises.ask(
+        reply -> regions.tell(new Regions.HandOver(holding, segment, lease, reply)));
   }
 
   @Override

@@ -1,21 +1,23 @@
 package dev.remora.internal.memory;
 
-import static dev.remora.internal.value.Values.VALUES;
-
+import dev.remora.RdmaBuffer;
 import dev.remora.RdmaManager;
 import dev.remora.RdmaRegion;
 import dev.remora.internal.device.Devices;
 import dev.remora.internal.runtime.Actor;
+import dev.remora.internal.runtime.Asking;
 import dev.remora.internal.runtime.Node;
 import dev.remora.internal.runtime.Promises;
 import dev.remora.internal.runtime.Stages;
 import dev.remora.internal.transport.Fault;
 import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.value.Handle;
+import dev.remora.internal.value.Lifetime;
+import dev.remora.internal.value.Share;
 import java.lang.foreign.MemorySegment;
+import java.time.Duration;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -24,10 +26,9 @@ import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.javadsl.ActorContext;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Makes and releases a node's regions, within the budget of pinned bytes.
+ * Sees each of a node's regions through its life.
  *
  * <p>Memory is freed only after every grant on it has been withdrawn from every device.
  */
@@ -36,34 +37,57 @@ public final class Regions extends Actor<Regions.Command> {
   public sealed interface Command extends RdmaManager.Command {}
 
   /** See {@code Rdma.allocate}. */
-  public record Allocate(long size, CompletableFuture<RdmaRegion> reply) implements Command {}
+  public record Allocate(long size, Lifetime lifetime, CompletableFuture<RdmaRegion> reply)
+      implements Command, Asking {}
 
   /** See {@code Rdma.register}. */
-  public record Register(MemorySegment segment, CompletableFuture<RdmaRegion> reply)
-      implements Command {}
+  public record Register(
+      MemorySegment segment, Lifetime lifetime, CompletableFuture<RdmaRegion> reply)
+      implements Command, Asking {}
+
+  /** See {@code Rdma.release}. The handle is one of this node's. */
+  public record ReleaseHandedOver(Handle handle, CompletableFuture<Done> reply)
+      implements Command, Asking {}
 
   /** Releases every region, and refuses new ones. */
-  public record Close(CompletableFuture<Done> reply) implements Command {}
+  public record Close(CompletableFuture<Done> reply) implements Command, Asking {}
+
+  record AddGrant(
+      Holding holding, MemorySegment whole, Share share, CompletableFuture<RdmaBuffer> reply)
+      implements Command, Asking {}
+
+  record Revoke(Holding holding, Handle handle, CompletableFuture<Done> reply)
+      implements Command, Asking {}
+
+  record HandOver(
+      Holding holding, MemorySegment whole, Duration lease, CompletableFuture<RdmaBuffer> reply)
+      implements Command, Asking {}
 
   record Release(Holding holding) implements Command {}
+
+  record OwnerStopped(ActorRef<?> owner) implements Command {}
 
   private final Node node;
   private final Devices devices;
   private final Promises promises;
-  private final MemorySource source;
   private final Set<Holding> holdings;
-  private final Map<MemorySegment.Scope, Holding> allocations = new HashMap<>();
-  private long pinnedBytes;
+  private final MemorySource source;
+  private final Budget budget;
+  private final Grants grants;
+  private final Owners owners;
   private boolean closed;
 
   private Regions(
       ActorContext<Command> context, Node node, Devices devices, Promises promises, Holdings all) {
     super(context);
-    this.holdings = all.held;
     this.node = node;
     this.devices = devices;
     this.promises = promises;
-    this.source = new MemorySource(devices, mailbox);
+    holdings = all.held;
+    source = new MemorySource(devices, mailbox);
+    budget = new Budget(node.settings().limits().pinnedBytes());
+    grants = new Grants(node, devices, mailbox);
+    owners = new Owners(context);
   }
 
   public static Behavior<Command> create(
@@ -74,100 +98,87 @@ public final class Regions extends Actor<Regions.Command> {
   @Override
   protected void onMessage(Command message) {
     switch (message) {
-      case Allocate(long size, var reply) -> open(size, reply, this::allocate);
-      case Register(var segment, var reply) ->
-          open(segment.byteSize(), reply, holding -> adopt(holding, segment));
-      case Release(Holding holding) -> release(holding);
-      case Close(var reply) -> {
+      case Allocate it ->
+          Stages.answer(it.reply, () -> open(it.size, it.lifetime, source::allocate));
+      case Register it ->
+          Stages.answer(
+              it.reply,
+              () ->
+                  open(
+                      it.segment.byteSize(),
+                      it.lifetime,
+                      holding -> source.adopt(holding, it.segment)));
+      case AddGrant it ->
+          Stages.answer(it.reply, () -> grants.share(it.holding, it.whole, it.share));
+      case Revoke it -> Stages.answer(it.reply, () -> grants.revoke(it.holding, it.handle));
+      case HandOver it -> Stages.answer(it.reply, () -> handOver(it));
+      case ReleaseHandedOver it ->
+          Stages.answer(
+              it.reply, () -> releaseAll(grants.releasableBy(it.handle).stream().toList()));
+      case Release it -> release(it.holding);
+      case OwnerStopped it -> List.copyOf(owners.of(it.owner)).forEach(this::release);
+      case Close it -> {
         closed = true;
-        mailbox.whenDone(releaseAll(holdings), () -> reply.complete(Done.done()));
+        Stages.answer(it.reply, () -> releaseAll(holdings));
       }
     }
   }
 
-  private void open(
-      long size,
-      CompletableFuture<RdmaRegion> reply,
-      Function<Holding, CompletableFuture<MemorySegment>> memory) {
-    TransportException refusal = whyNot(size);
-    if (refusal != null) {
-      reply.completeExceptionally(refusal);
-      return;
-    }
-    Holding holding = new Holding(size);
-    holdings.add(holding);
-    pinnedBytes += size;
-    CompletableFuture<RdmaRegion> opening =
-        Stages.done()
-            .thenCompose(_ -> memory.apply(holding))
-            .thenCompose(segment -> serve(holding, segment));
-    holding.opening = opening;
-    mailbox.whenDone(
-        opening,
-        reply::complete,
-        failure -> {
-          release(holding);
-          mailbox.whenDone(holding.released, () -> reply.completeExceptionally(failure));
-        });
-  }
-
-  private @Nullable TransportException whyNot(long size) {
-    long limit = node.settings().limits().pinnedBytes();
+  /** The stage from {@code memory} completes inside this actor. */
+  private CompletableFuture<RdmaRegion> open(
+      long size, Lifetime lifetime, Function<Holding, CompletableFuture<MemorySegment>> memory) {
     if (closed) {
-      return node.shutDown();
-    }
-    if (size < 0) {
-      return new TransportException(Fault.INVALID, "a region cannot have " + size + " bytes");
+      throw node.shutDown();
     }
     if (devices.open().isEmpty()) {
-      return new TransportException(
+      throw new TransportException(
           Fault.UNSUPPORTED,
           "none of the transports that remora.transport allows works here: "
               + String.join("; ", devices.missing().values()));
     }
-    if (size > limit - pinnedBytes) {
-      return new TransportException(
-          Fault.OUT_OF_MEMORY,
-          "a region of %d bytes does not fit: %d are in use of remora.limits.pinned-bytes = %d; release regions or raise the limit"
-              .formatted(size, pinnedBytes, limit));
-    }
-    return null;
+    budget.take(size);
+    Holding holding = new Holding(size);
+    holdings.add(holding);
+    CompletableFuture<RdmaRegion> opening =
+        Stages.done()
+            .thenCompose(_ -> memory.apply(holding))
+            .thenCompose(
+                segment ->
+                    grants
+                        .add(holding, segment, null)
+                        .thenApply(buffer -> begin(holding, lifetime, segment, buffer)));
+    holding.opening = opening;
+    return opening.exceptionallyCompose(
+        failure -> {
+          release(holding);
+          return holding.released.thenCompose(_ -> CompletableFuture.failedFuture(failure));
+        });
   }
 
-  /** The stage completes inside this actor, as that of {@link #adopt} does. */
-  private CompletableFuture<MemorySegment> allocate(Holding holding) {
-    var allocated = new CompletableFuture<MemorySegment>();
-    mailbox.whenDone(
-        source.allocate(holding.size),
-        block -> {
-          holding.block = block;
-          allocations.put(block.segment().scope(), holding);
-          allocated.complete(block.segment());
-        },
-        allocated::completeExceptionally);
-    return allocated;
-  }
-
-  private CompletableFuture<MemorySegment> adopt(Holding holding, MemorySegment segment) {
-    Segments.checkRegistrable(segment);
-    Holding allocation = allocations.get(segment.scope());
-    if (allocation != null) {
-      if (allocation.releasing) {
-        throw Segments.refusal(segment, "is being released");
+  private RdmaRegion begin(
+      Holding holding, Lifetime lifetime, MemorySegment segment, RdmaBuffer buffer) {
+    if (!holding.releasing) {
+      holding.lease.start(mailbox, lifetime.lease(), () -> release(holding));
+      if (lifetime.owner() != null) {
+        owners.add(holding, lifetime.owner());
       }
-      allocation.aliases.add(holding);
-      holding.aliasOf = allocation;
     }
-    return CompletableFuture.completedFuture(segment);
+    return new Region(segment, buffer, holding, context.getSelf(), promises);
   }
 
-  private CompletableFuture<RdmaRegion> serve(Holding holding, MemorySegment segment) {
-    ActorRef<Command> self = context.getSelf();
-    holding.whole = new ServedGrant(node.grants(), devices, mailbox, segment);
-    return holding
-        .whole
-        .handle(node.id())
-        .thenApply(handle -> new Region(segment, VALUES.buffer(handle), holding, self, promises));
+  /** The owner is dropped at once, because it may well stop as soon as it has asked. */
+  private CompletableFuture<RdmaBuffer> handOver(HandOver request) {
+    Holding holding = request.holding;
+    var shared =
+        grants.share(
+            holding, request.whole, new Share(request.whole.isReadOnly(), 0, Share.ALL, null));
+    owners.remove(holding);
+    holding.lease.start(mailbox, request.lease, () -> release(holding));
+    return shared.thenApply(
+        buffer -> {
+          grants.markHandedOver(holding, buffer);
+          return buffer;
+        });
   }
 
   private CompletableFuture<Done> releaseAll(Collection<Holding> some) {
@@ -181,6 +192,8 @@ public final class Regions extends Actor<Regions.Command> {
       return;
     }
     holding.releasing = true;
+    holding.lease.cancel();
+    owners.remove(holding);
     if (holding.opening.isDone()) {
       withdraw(holding);
     } else {
@@ -189,27 +202,16 @@ public final class Regions extends Actor<Regions.Command> {
   }
 
   private void withdraw(Holding holding) {
-    var own = holding.whole == null ? Stages.done() : holding.whole.withdraw();
-    mailbox.whenDone(Stages.all(List.of(own, releaseAll(holding.aliases))), () -> free(holding));
-  }
-
-  private void free(Holding holding) {
-    if (holding.block == null) {
-      forget(holding);
-    } else {
-      mailbox.whenDone(source.free(holding.block), () -> forget(holding));
-    }
+    var unreachable = Stages.all(List.of(grants.withdrawAll(holding), releaseAll(holding.aliases)));
+    mailbox.whenDone(
+        unreachable, () -> mailbox.whenDone(source.free(holding), () -> forget(holding)));
   }
 
   private void forget(Holding holding) {
-    if (holding.block != null) {
-      allocations.remove(holding.block.segment().scope());
-    }
-    if (holding.aliasOf != null) {
-      holding.aliasOf.aliases.remove(holding);
-    }
+    source.forget(holding);
+    grants.forget(holding);
     holdings.remove(holding);
-    pinnedBytes -= holding.size;
+    budget.giveBack(holding.size);
     holding.released.complete(Done.done());
   }
 }

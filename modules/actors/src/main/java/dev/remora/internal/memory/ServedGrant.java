@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A grant with its registration at each device. Used inside the {@link Regions} actor only. */
 final class ServedGrant {
+  final Lease lease = new Lease();
+
   private final GrantTable table;
   private final Mailbox mailbox;
   private final Grant grant;
@@ -38,6 +40,10 @@ final class ServedGrant {
     }
   }
 
+  long key() {
+    return grant.key();
+  }
+
   /** The handle, once every device serves it. After a failure, the grant is still to withdraw. */
   CompletableFuture<Handle> handle(NodeId owner) {
     MemorySegment memory = grant.memory();
@@ -45,8 +51,11 @@ final class ServedGrant {
         .thenApply(_ -> new Handle(owner, grant.ref(), 0, memory.byteSize()));
   }
 
-  /** Kills the grant. The stage never fails, and completes when no byte can move through it. */
-  CompletableFuture<Done> withdraw() {
+  /**
+   * Kills the grant. The stage never fails, and completes when no byte can move through it. {@code
+   * forget} runs once, inside the actor, just before.
+   */
+  CompletableFuture<Done> withdraw(Runnable forget) {
     if (withdrawn == null) {
       // Local operations use a NIC's registration too, so they must end first.
       withdrawn =
@@ -54,7 +63,7 @@ final class ServedGrant {
               .revoke()
               .toCompletableFuture()
               .thenCompose(_ -> deregister())
-              .thenApplyAsync(this::freeSlot, mailbox);
+              .thenApplyAsync(_ -> freeSlot(forget), mailbox);
     }
     return withdrawn;
   }
@@ -77,8 +86,9 @@ final class ServedGrant {
     return Stages.all(releases);
   }
 
-  private Done freeSlot(Done done) {
+  private Done freeSlot(Runnable forget) {
     table.remove(grant);
-    return done;
+    forget.run();
+    return Done.done();
   }
 }

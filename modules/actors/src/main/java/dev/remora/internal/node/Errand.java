@@ -1,10 +1,12 @@
 package dev.remora.internal.node;
 
+import dev.remora.RdmaBuffer;
 import dev.remora.RdmaOp;
 import dev.remora.RdmaResult;
 import dev.remora.internal.transport.Fault;
 import dev.remora.internal.value.Failures;
 import dev.remora.internal.value.NodeId;
+import dev.remora.internal.value.Values;
 import dev.remora.internal.wire.Wire;
 import java.time.Duration;
 
@@ -18,6 +20,29 @@ sealed interface Errand {
   Wire.Question question(long id, Duration timeLeft);
 
   RdmaResult.Failed failure(Fault fault, boolean sent, String detail);
+
+  /** The release of a region that was handed over. */
+  record Release(RdmaBuffer buffer) implements Errand {
+    @Override
+    public NodeId runner() {
+      return Values.VALUES.handleOf(buffer).owner();
+    }
+
+    @Override
+    public NodeId partner() {
+      return runner();
+    }
+
+    @Override
+    public Wire.Question question(long id, Duration timeLeft) {
+      return new Wire.Release(id, buffer);
+    }
+
+    @Override
+    public RdmaResult.Failed failure(Fault fault, boolean sent, String detail) {
+      return Values.VALUES.failed(0, fault, sent, "releasing " + buffer + " failed: " + detail);
+    }
+  }
 
   /** An operation whose local end is on the runner. */
   record Operation(RdmaOp op, NodeId runner, NodeId partner) implements Errand {

@@ -1,16 +1,22 @@
 package dev.remora.internal.node;
 
+import static dev.remora.internal.value.Values.VALUES;
+
+import dev.remora.RdmaConnection;
 import dev.remora.RdmaManager;
 import dev.remora.RdmaOp;
+import dev.remora.RdmaResult;
 import dev.remora.internal.device.Devices;
 import dev.remora.internal.memory.Holdings;
 import dev.remora.internal.memory.Regions;
 import dev.remora.internal.peer.Task;
 import dev.remora.internal.runtime.Actor;
+import dev.remora.internal.runtime.Asking;
 import dev.remora.internal.runtime.Dispatchers;
 import dev.remora.internal.runtime.Gate;
 import dev.remora.internal.runtime.Node;
 import dev.remora.internal.runtime.Promises;
+import dev.remora.internal.runtime.Stages;
 import dev.remora.internal.transport.Availability;
 import dev.remora.internal.transport.Fault;
 import dev.remora.internal.transport.TransportException;
@@ -19,15 +25,20 @@ import dev.remora.internal.value.Request;
 import dev.remora.internal.wire.Envelope;
 import dev.remora.internal.wire.Wire;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.apache.pekko.Done;
+import org.apache.pekko.actor.Address;
 import org.apache.pekko.actor.CoordinatedShutdown;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.javadsl.ActorContext;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
+import org.apache.pekko.util.ByteString;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The root of a node's actors, and its address for users and for other managers. It only routes.
@@ -38,6 +49,19 @@ final class Manager extends Actor<RdmaManager.Command> {
 
   /** Fails what is under way, and frees all connections and then all memory. */
   record Close(CompletableFuture<Done> reply) implements RdmaManager.Command {}
+
+  /** See {@code Rdma.connect}. */
+  record Connect(
+      Address address, @Nullable ByteString userData, CompletableFuture<RdmaConnection> reply)
+      implements RdmaManager.Command, Asking {}
+
+  /** See {@code Rdma.disconnect}. */
+  record Disconnect(Address address, CompletableFuture<Done> reply)
+      implements RdmaManager.Command, Asking {}
+
+  /** See {@code Rdma.connections}. */
+  record ListConnections(CompletableFuture<List<RdmaConnection>> reply)
+      implements RdmaManager.Command, Asking {}
 
   /** What the manager shares with the extension, whose calls go past its mailbox. */
   record Shared(Node node, Routes routes, Router router, Gate forwarded, Promises promises) {}
@@ -52,6 +76,7 @@ final class Manager extends Actor<RdmaManager.Command> {
   private final Departed departed;
   private final Holdings holdings = new Holdings();
   private final Peers peers;
+  private final Introductions introductions;
   private final ActorRef<Regions.Command> regions;
   private final ActorRef<Tickets.Command> tickets;
   private final ActorRef<Forwards.Command> forwards;
@@ -64,6 +89,7 @@ final class Manager extends Actor<RdmaManager.Command> {
     departed = new Departed(node);
     Devices devices = Devices.spawn(context, found);
     peers = new Peers(context, mailbox, node, devices, shared.routes, departed);
+    introductions = new Introductions(node, mailbox, peers);
     regions =
         context.spawn(
             Regions.create(node, devices, shared.promises, holdings),
@@ -93,7 +119,11 @@ final class Manager extends Actor<RdmaManager.Command> {
       case Regions.Command command -> regions.tell(command);
       case Forwards.Command command -> forwards.tell(command);
       case Envelope envelope -> onEnvelope(envelope);
-      case Peers.Stopped _ -> peers.onStopped();
+      case Connect it ->
+          Stages.answer(it.reply, () -> introductions.connect(it.address, it.userData));
+      case Disconnect it -> Stages.answer(it.reply, () -> peers.disconnect(it.address));
+      case ListConnections it -> Stages.answer(it.reply, peers::connections);
+      case Peers.Stopped stopped -> peers.onStopped(stopped);
       case Membership.Removed(NodeId member) -> onRemoved(member);
       case Drain(var reply) ->
           drain(System.nanoTime() + node.settings().drainTimeout().toNanos(), reply);
@@ -113,7 +143,7 @@ final class Manager extends Actor<RdmaManager.Command> {
 
   private void onEnvelope(Envelope envelope) {
     NodeId from = envelope.from();
-    if (envelope.to() != node.id().incarnation()) {
+    if (envelope.to() != node.id().incarnation() && !(envelope.body() instanceof Wire.Hello)) {
       if (envelope.body() instanceof Wire.Question) {
         node.courier().send(from, new Wire.Gone(envelope.to()));
       }
@@ -124,11 +154,25 @@ final class Manager extends Actor<RdmaManager.Command> {
       case Wire.Gone(long incarnation) -> onGone(incarnation, Node.restarted(from));
       case Wire.Run(long id, RdmaOp op) ->
           shared.router.run(op, result -> node.courier().send(from, new Wire.Ran(id, result)));
+      case Wire.Hello hello -> introductions.onHello(from, hello);
+      case Wire.Welcome welcome -> introductions.onWelcome(from, welcome);
+      case Wire.Release release -> onRelease(from, release);
       case Wire.Ran ran -> forwards.tell(new Forwards.Answered(ran));
       case Wire.Poll poll -> tickets.tell(new Tickets.Asked(from, poll));
       case Wire.Collected collected -> tickets.tell(new Tickets.Collected(collected));
       case Wire.Polled polled -> tickets.tell(new Tickets.Answered(polled));
     }
+  }
+
+  private void onRelease(NodeId from, Wire.Release release) {
+    var released = new CompletableFuture<Done>();
+    regions.tell(new Regions.ReleaseHandedOver(VALUES.handleOf(release.buffer()), released));
+    Consumer<RdmaResult> answer =
+        result -> node.courier().send(from, new Wire.Ran(release.id(), result));
+    mailbox.whenDone(
+        released,
+        _ -> answer.accept(VALUES.completed(0, 0, "local")),
+        why -> answer.accept(VALUES.failed(0, why.fault(), false, why.getMessage())));
   }
 
   private void onRemoved(NodeId member) {

@@ -2,6 +2,7 @@ package dev.remora.internal.node;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.remora.RdmaConnection;
 import dev.remora.RdmaManager;
 import dev.remora.internal.device.Devices;
 import dev.remora.internal.peer.Peer;
@@ -11,28 +12,27 @@ import dev.remora.internal.peer.Task;
 import dev.remora.internal.runtime.Dispatchers;
 import dev.remora.internal.runtime.Mailbox;
 import dev.remora.internal.runtime.Node;
+import dev.remora.internal.runtime.Stages;
+import dev.remora.internal.transport.Fault;
 import dev.remora.internal.transport.TransportException;
 import dev.remora.internal.value.NodeId;
 import dev.remora.internal.wire.Wire;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.WeakHashMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.apache.pekko.Done;
+import org.apache.pekko.actor.Address;
 import org.apache.pekko.actor.typed.ActorRef;
-import org.apache.pekko.actor.typed.Behavior;
-import org.apache.pekko.actor.typed.Props;
 import org.apache.pekko.actor.typed.javadsl.ActorContext;
-import org.jspecify.annotations.Nullable;
 
-/** Starts and retires the manager's {@link Peer}s. It lives inside the manager. */
+/** Starts, finds and retires the manager's {@link Peer}s. It lives inside the manager. */
 final class Peers {
-  private record Entry(Route route, ActorRef<Peer.Command> actor) {}
-
   /** Tells the manager that one of these actors has stopped. */
-  record Stopped() implements RdmaManager.Command {}
+  record Stopped(long incarnation, CompletableFuture<Done> stopped)
+      implements RdmaManager.Command {}
 
   private final ActorContext<RdmaManager.Command> context;
   private final Mailbox mailbox;
@@ -42,13 +42,11 @@ final class Peers {
   private final Departed departed;
   private final Route localRoute;
   private final ActorRef<QueuePair.Command> local;
-  private final Map<Long, Entry> live = new HashMap<>();
+  private final Map<Long, Route> live = new HashMap<>();
 
-  /** Retired peers too: tasks that entered before the route closed must still reach them. */
-  private final Map<Route, ActorRef<Peer.Command>> actors = new WeakHashMap<>();
+  /** Completes when a node's newest actor has stopped, which it does after its predecessors. */
+  private final Map<Long, CompletableFuture<Done>> running = new HashMap<>();
 
-  private final CompletableFuture<Done> allStopped = new CompletableFuture<>();
-  private int running;
   private long spawned;
 
   Peers(
@@ -65,89 +63,120 @@ final class Peers {
     this.routes = routes;
     this.departed = departed;
     localRoute = routes.to(node.id());
-    local = spawn(QueuePair.createLocal(node, localRoute), "local", Dispatchers.POLLING);
+    local = context.spawn(QueuePair.createLocal(node, localRoute), "local", Dispatchers.POLLING);
+    watch(local, node.id());
   }
 
   /** Takes a task whose route did not lead to a queue pair yet. */
   void onTask(Task task) {
-    Route route = task.route();
-    if (route.equals(localRoute)) {
+    if (task.route().equals(localRoute)) {
       local.tell(task);
-      return;
-    }
-    ActorRef<Peer.Command> peer = actorFor(route);
-    if (peer == null) {
-      task.refuse(requireNonNull(route.closedBecause()));
     } else {
-      peer.tell(task);
+      tell(task.route(), task, task::refuse);
     }
   }
 
   void onHandshake(NodeId from, Wire.Handshake message) {
-    Entry entry = live.get(from.incarnation());
-    if (entry != null) {
-      entry.actor.tell(new Peer.FromPeer(message));
-    } else if (message instanceof Wire.Connect) {
-      Route route = routes.to(from);
-      ActorRef<Peer.Command> peer = actorFor(route);
-      if (peer == null) {
-        String why = requireNonNull(route.closedBecause()).getMessage();
-        node.courier().send(from, new Wire.Refused(message.epoch(), why));
-      } else {
-        peer.tell(new Peer.FromPeer(message));
-      }
+    if (message instanceof Wire.Connect || live.containsKey(from.incarnation())) {
+      tell(
+          from,
+          new Peer.FromPeer(message),
+          why -> node.courier().send(from, new Wire.Refused(message.epoch(), why.getMessage())));
     }
+  }
+
+  /** Tells a node's peer, which is started if need be, or else says why that node has none. */
+  void tell(NodeId peer, Peer.Command message, Consumer<TransportException> otherwise) {
+    tell(routes.to(peer), message, otherwise);
+  }
+
+  private void tell(Route route, Peer.Command message, Consumer<TransportException> otherwise) {
+    if (route.actor() == null && !route.gate().isClosed()) {
+      start(route);
+    }
+    // A retired peer stays until the tasks that had entered its route have reached it.
+    ActorRef<Peer.Command> actor = route.actor();
+    if (actor == null) {
+      otherwise.accept(requireNonNull(route.closedBecause()));
+    } else {
+      actor.tell(message);
+    }
+  }
+
+  CompletableFuture<List<RdmaConnection>> connections() {
+    List<CompletableFuture<List<RdmaConnection>>> parts = new ArrayList<>();
+    for (Route route : live.values()) {
+      var part = new CompletableFuture<List<RdmaConnection>>();
+      tell(route, new Peer.Describe(part), part::completeExceptionally);
+      parts.add(part);
+    }
+    return Stages.all(parts)
+        .thenApply(_ -> parts.stream().flatMap(it -> it.join().stream()).toList());
+  }
+
+  /** The stage completes when both connections with that address are gone. */
+  CompletableFuture<Done> disconnect(Address address) {
+    var why =
+        new TransportException(Fault.UNREACHABLE, node.id() + " has disconnected from " + address);
+    List<Route> leaving =
+        live.values().stream().filter(it -> it.peer().address().equals(address)).toList();
+    leaving.forEach(route -> retire(route, why));
+    return Stages.all(leaving.stream().map(route -> whenStopped(route.peer())).toList());
   }
 
   /** Frees all that belongs to a node, and fails its operations. */
   void retire(long incarnation, TransportException why) {
-    Entry entry = live.remove(incarnation);
-    if (entry != null) {
-      routes.close(entry.route, why);
-      entry.actor.tell(new Peer.Close());
+    Route route = live.get(incarnation);
+    if (route != null) {
+      retire(route, why);
+    }
+  }
+
+  private void retire(Route route, TransportException why) {
+    if (live.remove(route.peer().incarnation(), route)) {
+      routes.close(route, why);
+      requireNonNull(route.actor()).tell(new Peer.Close(why));
     }
   }
 
   /** Retires all peers. The stage completes when every link and passive end is gone. */
   CompletableFuture<Done> close() {
     routes.refuseAll();
-    List.copyOf(live.keySet()).forEach(incarnation -> retire(incarnation, node.shutDown()));
+    List.copyOf(live.values()).forEach(route -> retire(route, node.shutDown()));
     routes.close(localRoute, node.shutDown());
     local.tell(new QueuePair.Close());
-    return allStopped;
+    return Stages.all(running.values());
   }
 
-  void onStopped() {
-    if (--running == 0) {
-      allStopped.complete(Done.done());
-    }
+  void onStopped(Stopped message) {
+    running.remove(message.incarnation, message.stopped);
+    message.stopped.complete(Done.done());
   }
 
-  /** The route's peer, started if need be; or null, with the route closed. */
-  private @Nullable ActorRef<Peer.Command> actorFor(Route route) {
-    ActorRef<Peer.Command> known = actors.get(route);
-    if (known != null || route.gate().isClosed()) {
-      return known;
-    }
-    TransportException gone =
-        routes.refusesAll() ? node.shutDown() : departed.whyGone(route.peer());
+  /** Gives the route an actor, or closes it. */
+  private void start(Route route) {
+    NodeId peer = route.peer();
+    TransportException gone = routes.refusesAll() ? node.shutDown() : departed.whyGone(peer);
     if (gone != null) {
       routes.close(route, gone);
-      return null;
+      return;
     }
-    long incarnation = route.peer().incarnation();
-    Consumer<TransportException> retire = why -> mailbox.execute(() -> retire(incarnation, why));
+    var ties =
+        new Peer.Ties(route, whenStopped(peer), why -> mailbox.execute(() -> retire(route, why)));
     var actor =
-        spawn(Peer.create(node, devices, route, retire), "peer-" + spawned++, Dispatchers.CONTROL);
-    actors.put(route, actor);
-    live.put(incarnation, new Entry(route, actor));
-    return actor;
+        context.spawn(Peer.create(node, devices, ties), "peer-" + spawned++, Dispatchers.CONTROL);
+    route.setActor(actor);
+    live.put(peer.incarnation(), route);
+    watch(actor, peer);
   }
 
-  private <T> ActorRef<T> spawn(Behavior<T> behavior, String name, Props dispatcher) {
-    ActorRef<T> actor = context.spawn(behavior, name, dispatcher);
-    context.watchWith(actor, new Stopped());
-    running++;
-    return actor;
+  private CompletableFuture<Done> whenStopped(NodeId peer) {
+    return running.getOrDefault(peer.incarnation(), Stages.done());
+  }
+
+  private void watch(ActorRef<?> actor, NodeId peer) {
+    var stopped = new CompletableFuture<Done>();
+    running.put(peer.incarnation(), stopped);
+    context.watchWith(actor, new Stopped(peer.incarnation(), stopped));
   }
 }

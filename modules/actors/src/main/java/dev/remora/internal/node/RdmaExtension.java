@@ -1,37 +1,49 @@
 package dev.remora.internal.node;
 
+import static dev.remora.internal.value.Values.VALUES;
 import static java.util.Objects.requireNonNull;
 
 import dev.remora.Rdma;
+import dev.remora.RdmaBuffer;
+import dev.remora.RdmaConnection;
 import dev.remora.RdmaManager;
 import dev.remora.RdmaOp;
 import dev.remora.RdmaRegion;
 import dev.remora.RdmaResult;
+import dev.remora.RegionOptions;
 import dev.remora.internal.memory.Regions;
 import dev.remora.internal.runtime.Dispatchers;
 import dev.remora.internal.runtime.Gate;
 import dev.remora.internal.runtime.Node;
 import dev.remora.internal.runtime.Promises;
 import dev.remora.internal.runtime.Settings;
+import dev.remora.internal.runtime.Stages;
 import dev.remora.internal.transport.Availability;
 import dev.remora.internal.transport.GrantTable;
 import dev.remora.internal.value.Failures;
+import dev.remora.internal.value.Handle;
+import dev.remora.internal.value.Lifetime;
 import dev.remora.internal.value.NodeId;
-import dev.remora.internal.value.Values;
 import dev.remora.internal.wire.RemotingCourier;
 import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
 import org.apache.pekko.Done;
+import org.apache.pekko.actor.Address;
 import org.apache.pekko.actor.CoordinatedShutdown;
 import org.apache.pekko.actor.ExtendedActorSystem;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.ActorSystem;
+import org.apache.pekko.util.ByteString;
 
 /** Starts a node's actors, ties them to its shutdown, and is the users' way in. */
 final class RdmaExtension extends Rdma {
+  private static final Duration RELEASE_TIMEOUT = Duration.ofSeconds(30);
+
   private final ActorRef<RdmaManager.Command> manager;
   private final Manager.Shared shared;
 
@@ -40,7 +52,12 @@ final class RdmaExtension extends Rdma {
     Seams seams = Seams.of(system);
     NodeId id = new NodeId(system.address(), ((ExtendedActorSystem) system.classicSystem()).uid());
     var node =
-        new Node(id, settings, new GrantTable(), seams.courier(new RemotingCourier(system, id)));
+        new Node(
+            id,
+            settings,
+            new GrantTable(),
+            seams.courier(new RemotingCourier(system, id)),
+            system.classicSystem().eventStream()::publish);
     var promises = new Promises(system.executionContext());
     Map<String, Availability> devices = new DeviceFinder(system, node).open(seams);
 
@@ -69,14 +86,48 @@ final class RdmaExtension extends Rdma {
   }
 
   @Override
-  public CompletionStage<RdmaRegion> allocate(long size) {
-    return call(reply -> new Regions.Allocate(size, reply));
+  public CompletionStage<RdmaRegion> allocate(long size, RegionOptions options) {
+    Lifetime lifetime = VALUES.lifetimeOf(requireNonNull(options, "options"));
+    return call(reply -> new Regions.Allocate(size, lifetime, reply));
   }
 
   @Override
-  public CompletionStage<RdmaRegion> register(MemorySegment segment) {
+  public CompletionStage<RdmaRegion> register(MemorySegment segment, RegionOptions options) {
+    Lifetime lifetime = VALUES.lifetimeOf(requireNonNull(options, "options"));
     requireNonNull(segment, "segment");
-    return call(reply -> new Regions.Register(segment, reply));
+    return call(reply -> new Regions.Register(segment, lifetime, reply));
+  }
+
+  @Override
+  public CompletionStage<Done> release(RdmaBuffer handedOver) {
+    Handle handle = VALUES.handleOf(requireNonNull(handedOver, "handedOver"));
+    return shared.node().is(handle.owner())
+        ? call(reply -> new Regions.ReleaseHandedOver(handle, reply))
+        : shared.promises().ask(reply -> Stages.answer(reply, () -> releaseElsewhere(handedOver)));
+  }
+
+  @Override
+  public CompletionStage<RdmaConnection> connect(Address peer) {
+    requireNonNull(peer, "peer");
+    return call(reply -> new Manager.Connect(peer, null, reply));
+  }
+
+  @Override
+  public CompletionStage<RdmaConnection> connect(Address peer, ByteString userData) {
+    requireNonNull(peer, "peer");
+    requireNonNull(userData, "userData");
+    return call(reply -> new Manager.Connect(peer, userData, reply));
+  }
+
+  @Override
+  public CompletionStage<Done> disconnect(Address peer) {
+    requireNonNull(peer, "peer");
+    return call(reply -> new Manager.Disconnect(peer, reply));
+  }
+
+  @Override
+  public CompletionStage<List<RdmaConnection>> connections() {
+    return call(Manager.ListConnections::new);
   }
 
   @Override
@@ -85,11 +136,30 @@ final class RdmaExtension extends Rdma {
     if (shared.routes().refusesAll()) {
       // The system's dispatcher may be gone.
       var failure = Failures.refused(op, shared.node().shutDown());
-      return CompletableFuture.failedFuture(Values.VALUES.exception(failure, null));
+      return CompletableFuture.failedFuture(VALUES.exception(failure, null));
     }
     var promise = new CompletableFuture<RdmaResult.Completed>();
     shared.router().run(op, result -> shared.promises().settle(promise, result));
     return promise;
+  }
+
+  private CompletableFuture<Done> releaseElsewhere(RdmaBuffer buffer) {
+    var result = new CompletableFuture<RdmaResult>();
+    shared
+        .router()
+        .forward(
+            new Errand.Release(buffer),
+            System.nanoTime() + RELEASE_TIMEOUT.toNanos(),
+            result::complete);
+    return result.thenApply(
+        answer -> {
+          // A node that is gone has taken its regions with it.
+          if (answer instanceof RdmaResult.Failed failed
+              && failed.reason() != RdmaResult.Reason.STALE_HANDLE) {
+            throw VALUES.exception(failed, null);
+          }
+          return Done.done();
+        });
   }
 
   private <T> CompletionStage<T> call(Function<CompletableFuture<T>, RdmaManager.Command> message) {

@@ -60,10 +60,16 @@ final class Router {
     long deadline = System.nanoTime() + op.timeout().toNanos();
     if (node.is(runner)) {
       start(op, write, deadline, onResult);
-    } else if (forwarded.tryEnter()) {
+    } else {
       NodeId partner = (write ? move.target() : move.source()).owner();
-      forwards.accept(
-          new Forwards.Forward(new Errand.Operation(op, runner, partner), deadline, onResult));
+      forward(new Errand.Operation(op, runner, partner), deadline, onResult);
+    }
+  }
+
+  /** Has another node do something, or throws why not. */
+  void forward(Errand errand, long deadlineNanos, Consumer<RdmaResult> onResult) {
+    if (forwarded.tryEnter()) {
+      forwards.accept(new Forwards.Forward(errand, deadlineNanos, onResult));
     } else {
       throw forwarded.isClosed()
           ? node.shutDown()

@@ -10,6 +10,7 @@ import dev.remora.internal.transport.PassiveEnd;
 import dev.remora.internal.transport.TransportException;
 import dev.remora.internal.value.NodeId;
 import dev.remora.internal.wire.Wire;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.apache.pekko.Done;
 import org.jspecify.annotations.Nullable;
@@ -27,15 +28,24 @@ final class Inbound {
   private final Devices devices;
   private final NodeId peer;
   private final Mailbox mailbox;
+  private final Announcer announcer;
 
   /** The steps taken so far. They run one after the other, and none fails. */
-  private CompletableFuture<Done> steps = Stages.done();
+  private CompletableFuture<Done> steps;
 
   private @Nullable Accepted current;
   private @Nullable Wire reply;
   private long epoch;
 
-  Inbound(Node node, Devices devices, NodeId peer, Mailbox mailbox) {
+  Inbound(
+      Node node,
+      Devices devices,
+      NodeId peer,
+      Mailbox mailbox,
+      Announcer announcer,
+      CompletableFuture<Done> predecessor) {
+    this.announcer = announcer;
+    this.steps = predecessor;
     this.node = node;
     this.devices = devices;
     this.peer = peer;
@@ -46,9 +56,17 @@ final class Inbound {
     return current == null && steps.isDone();
   }
 
+  /** The passive end's state, if there is one. */
+  CompletableFuture<Optional<String>> state() {
+    Accepted now = current;
+    return now == null
+        ? CompletableFuture.completedFuture(Optional.empty())
+        : now.device.call(_ -> Optional.of(now.end.state()));
+  }
+
   void onConnect(Wire.Connect connect) {
     if (connect.epoch() > epoch) {
-      supersede(connect.epoch());
+      supersede(connect.epoch(), "the peer is connecting anew");
       steps = steps.thenComposeAsync(_ -> accept(connect), mailbox);
     } else if (connect.epoch() == epoch && reply != null) {
       node.courier().send(peer, reply);
@@ -57,17 +75,25 @@ final class Inbound {
 
   void onHangup(Wire.Hangup hangup) {
     if (hangup.epoch() >= epoch) {
-      supersede(hangup.epoch());
+      supersede(hangup.epoch(), "the peer has closed the connection");
     }
   }
 
-  /** Accepts nothing more. The stage completes when the passive end is gone. */
-  CompletableFuture<Done> close() {
-    supersede(Long.MAX_VALUE);
+  /** Accepts nothing more, and tells the peer, whose idle queue pair would not notice. */
+  void close(String why) {
+    if (reply instanceof Wire.Accepted) {
+      node.courier().send(peer, new Wire.Evicted(epoch));
+    }
+    supersede(Long.MAX_VALUE, why);
+  }
+
+  /** Completes, after {@link #close}, when the passive end is gone. */
+  CompletableFuture<Done> whenClosed() {
     return steps;
   }
 
-  private void supersede(long newEpoch) {
+  private void supersede(long newEpoch, String why) {
+    announcer.onDown(false, why);
     epoch = newEpoch;
     reply = null;
     steps = steps.thenComposeAsync(_ -> releaseCurrent(), mailbox);
@@ -99,6 +125,9 @@ final class Inbound {
         accepting,
         accepted -> {
           current = accepted;
+          if (connect.epoch() == epoch) {
+            announcer.onUp(false, connect.transport());
+          }
           answer(accepted.answer, step);
         },
         failure -> answer(new Wire.Refused(connect.epoch(), failure.getMessage()), step));

@@ -45,6 +45,9 @@ final class Outbound {
   interface Listener {
     void onLink(Link link);
 
+    /** The peer has closed the passive end of the link that was handed over. */
+    void onEvicted();
+
     /** {@code silent}: the node never answered. */
     void onNoLink(TransportException why, boolean silent);
   }
@@ -67,6 +70,7 @@ final class Outbound {
   private String lastChoice = "";
   private String lastTransport = "";
   private long epoch;
+  private long evictedEpoch;
   private int failures;
   private boolean closed;
 
@@ -115,7 +119,19 @@ final class Outbound {
     }
   }
 
+  void onEvicted(Wire.Evicted evicted) {
+    if (evicted.epoch() != epoch) {
+      return;
+    }
+    if (idle.isDone()) {
+      listener.onEvicted();
+    } else {
+      evictedEpoch = epoch;
+    }
+  }
+
   void onLinkLost(String why, boolean unfit) {
+    LOG.debug("{} lost its link to {}: {}", node.id(), peer, why);
     if (unfit) {
       ruledOut.put(lastTransport, why);
     }
@@ -171,10 +187,7 @@ final class Outbound {
     Duration patience = node.settings().connectTimeout();
     if (closed || System.nanoTime() - current.sentNanos > patience.toNanos()) {
       withdrawOffer();
-      giveUp(
-          "%s did not answer within remora.connect-timeout = %d ms; it is down or cut off, or does not run Remora"
-              .formatted(peer, patience.toMillis()),
-          true);
+      giveUp(node.silenceOf(peer), true);
     } else {
       resend = mailbox.after(node.settings().handshakeRetry(), () -> send(number));
       node.courier().send(peer, current.message);
@@ -225,6 +238,9 @@ final class Outbound {
     lastChoice = choice;
     lastTransport = link.transport();
     listener.onLink(link);
+    if (evictedEpoch == epoch) {
+      listener.onEvicted();
+    }
   }
 
   private void giveUp(String why, boolean silent) {

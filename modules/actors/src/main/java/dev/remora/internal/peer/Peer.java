@@ -1,21 +1,29 @@
 package dev.remora.internal.peer;
 
+import dev.remora.RdmaConnection;
 import dev.remora.internal.device.Devices;
 import dev.remora.internal.runtime.Actor;
+import dev.remora.internal.runtime.Asking;
 import dev.remora.internal.runtime.Dispatchers;
 import dev.remora.internal.runtime.Node;
 import dev.remora.internal.runtime.Stages;
 import dev.remora.internal.transport.Link;
 import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.value.NodeId;
 import dev.remora.internal.wire.Wire;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.pekko.Done;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.javadsl.ActorContext;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import org.apache.pekko.util.ByteString;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Stands for one incarnation of another node: does the handshakes with it, both ways, and is the
@@ -23,55 +31,62 @@ import org.slf4j.LoggerFactory;
  * nodes that connect at once do not collide.
  */
 public final class Peer extends Actor<Peer.Command> {
-  private static final Logger LOG = LoggerFactory.getLogger(Peer.class);
-
   /** A message for this actor. */
-  public sealed interface Command permits Task, FromPeer, Close, QueuePairStopped {}
+  public sealed interface Command
+      permits Task, FromPeer, UserData, Connect, Describe, Close, QueuePairStopped {}
 
   /** A handshake message from that node. */
   public record FromPeer(Wire.Handshake message) implements Command {}
 
+  /** What that node's user gave to {@code connect}. */
+  public record UserData(ByteString data) implements Command {}
+
+  /** Makes the outbound connection now, unless it is there. */
+  public record Connect(CompletableFuture<RdmaConnection> reply) implements Command, Asking {}
+
+  /** Asks for the connections that are up. */
+  public record Describe(CompletableFuture<List<RdmaConnection>> reply)
+      implements Command, Asking {}
+
   /** Frees everything and stops. The route must be closed. */
-  public record Close() implements Command {}
+  public record Close(TransportException why) implements Command {}
 
   private record QueuePairStopped() implements Command {}
 
-  private final ActorRef<QueuePair.Command> queuePair;
+  /**
+   * A peer's ties to its manager.
+   *
+   * @param predecessor completes when the last actor for the same node has freed its connections
+   * @param retire asks the manager to close this one
+   */
+  public record Ties(
+      Route route, CompletableFuture<Done> predecessor, Consumer<TransportException> retire) {}
+
+  private final Consumer<TransportException> retire;
+  private final Announcer announcer;
   private final Outbound outbound;
   private final Inbound inbound;
+  private final ActorRef<QueuePair.Command> queuePair;
+  private final List<CompletableFuture<RdmaConnection>> connecting = new ArrayList<>();
 
-  private Peer(
-      ActorContext<Command> context,
-      Node node,
-      Devices devices,
-      Route route,
-      Consumer<TransportException> retire) {
+  private Peer(ActorContext<Command> context, Node node, Devices devices, Ties ties) {
     super(context);
-    inbound = new Inbound(node, devices, route.peer(), mailbox);
-    outbound = new Outbound(node, devices, route.peer(), mailbox, new Dialled(retire));
-    var links =
-        new QueuePair.LinkSource() {
-          @Override
-          public void requestLink() {
-            mailbox.execute(outbound::connect);
-          }
-
-          @Override
-          public void linkLost(String why, boolean unfit) {
-            LOG.debug("{} lost its link to {}: {}", node.id(), route.peer(), why);
-            mailbox.execute(() -> outbound.onLinkLost(why, unfit));
-          }
-        };
+    NodeId peer = ties.route.peer();
+    var links = new Links();
+    retire = ties.retire;
+    announcer = new Announcer(node, peer);
+    inbound = new Inbound(node, devices, peer, mailbox, announcer, ties.predecessor);
+    outbound = new Outbound(node, devices, peer, mailbox, links);
     queuePair =
         context.spawn(
-            QueuePair.create(node.settings(), route, links), "queue-pair", Dispatchers.POLLING);
+            QueuePair.create(node.settings(), ties.route, links),
+            "queue-pair",
+            Dispatchers.POLLING);
     context.watchWith(queuePair, new QueuePairStopped());
   }
 
-  /** {@code retire} asks the manager to close this peer, which has nothing to remember. */
-  public static Behavior<Command> create(
-      Node node, Devices devices, Route route, Consumer<TransportException> retire) {
-    return Behaviors.setup(context -> new Peer(context, node, devices, route, retire));
+  public static Behavior<Command> create(Node node, Devices devices, Ties ties) {
+    return Behaviors.setup(context -> new Peer(context, node, devices, ties));
   }
 
   @Override
@@ -82,30 +97,91 @@ public final class Peer extends Actor<Peer.Command> {
       case FromPeer(Wire.Hangup hangup) -> inbound.onHangup(hangup);
       case FromPeer(Wire.Accepted accepted) -> outbound.onAccepted(accepted);
       case FromPeer(Wire.Refused refused) -> outbound.onRefused(refused);
-      case Close _ -> {
-        // From here on no link is handed over, so none can reach a queue pair that has stopped.
-        var _ = outbound.close();
-        queuePair.tell(new QueuePair.Close());
-      }
+      case FromPeer(Wire.Evicted evicted) -> outbound.onEvicted(evicted);
+      case UserData(ByteString data) -> announcer.onUserData(data);
+      case Connect(var reply) -> onConnect(reply);
+      case Describe(var reply) -> Stages.answer(reply, this::describe);
+      case Close(var why) -> onClose(why);
       case QueuePairStopped _ ->
-          mailbox.whenDone(Stages.all(List.of(outbound.close(), inbound.close())), this::stop);
+          mailbox.whenDone(Stages.all(List.of(outbound.close(), inbound.whenClosed())), this::stop);
     }
   }
 
-  private final class Dialled implements Outbound.Listener {
-    private final Consumer<TransportException> retire;
+  /** A fresh peer takes over with the next operation. */
+  @Override
+  protected void onCrash(@Nullable Command message, TransportException failure) {
+    retire.accept(failure);
+  }
 
-    Dialled(Consumer<TransportException> retire) {
-      this.retire = retire;
+  private void onConnect(CompletableFuture<RdmaConnection> reply) {
+    Optional<RdmaConnection> ready = announcer.ready(true);
+    if (ready.isPresent()) {
+      reply.complete(ready.get());
+    } else {
+      connecting.add(reply);
+      queuePair.tell(new QueuePair.Open());
+    }
+  }
+
+  private CompletableFuture<List<RdmaConnection>> describe() {
+    var outState = new CompletableFuture<Optional<String>>();
+    queuePair.tell(new QueuePair.AskState(outState));
+    var out = announcer.describe(true);
+    var in = announcer.describe(false);
+    return outState.thenCombine(
+        inbound.state(),
+        (outNow, inNow) ->
+            Stream.of(out.flatMap(outNow::map), in.flatMap(inNow::map))
+                .flatMap(Optional::stream)
+                .toList());
+  }
+
+  private void onClose(TransportException why) {
+    // From here on no link is handed over, so none can reach a queue pair that has stopped.
+    var _ = outbound.close();
+    inbound.close(why.getMessage());
+    queuePair.tell(new QueuePair.Close());
+    failConnecting(why);
+  }
+
+  private void failConnecting(TransportException why) {
+    connecting.forEach(reply -> reply.completeExceptionally(why));
+    connecting.clear();
+  }
+
+  /** Passes links, and the want of them, between the handshake and the queue pair. */
+  private final class Links implements Outbound.Listener, QueuePair.LinkSource {
+    @Override
+    public void requestLink() {
+      mailbox.execute(() -> outbound.connect());
+    }
+
+    @Override
+    public void linkLost(String why, boolean unfit) {
+      mailbox.execute(
+          () -> {
+            outbound.onLinkLost(why, unfit);
+            announcer.onDown(true, why);
+          });
     }
 
     @Override
     public void onLink(Link link) {
+      String transport = link.transport();
       queuePair.tell(new QueuePair.Attach(link));
+      announcer.onUp(true, transport);
+      connecting.forEach(reply -> reply.complete(announcer.ready(true).orElseThrow()));
+      connecting.clear();
+    }
+
+    @Override
+    public void onEvicted() {
+      queuePair.tell(new QueuePair.Drop("the peer has closed the connection"));
     }
 
     @Override
     public void onNoLink(TransportException why, boolean silent) {
+      failConnecting(why);
       // Handles may name any number of nodes that never were members, and so are never removed.
       if (silent && inbound.isIdle()) {
         retire.accept(why);

@@ -3,6 +3,7 @@ package dev.remora.internal.peer;
 import static java.util.Objects.requireNonNull;
 
 import dev.remora.internal.runtime.Actor;
+import dev.remora.internal.runtime.Asking;
 import dev.remora.internal.runtime.Node;
 import dev.remora.internal.runtime.Settings;
 import dev.remora.internal.transport.Fault;
@@ -11,6 +12,8 @@ import dev.remora.internal.transport.LocalLink;
 import dev.remora.internal.transport.TransferQueue;
 import dev.remora.internal.transport.TransportException;
 import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.apache.pekko.actor.Cancellable;
 import org.apache.pekko.actor.DeadLetterSuppression;
@@ -28,7 +31,17 @@ import org.jspecify.annotations.Nullable;
  */
 public final class QueuePair extends Actor<QueuePair.Command> {
   /** A message for this actor. */
-  public sealed interface Command permits Task, Attach, ConnectFailed, Close, Pump {}
+  public sealed interface Command
+      permits Task, Open, Drop, AskState, Attach, ConnectFailed, Close, Pump {}
+
+  /** Gets a link even if there is no work. */
+  record Open() implements Command {}
+
+  /** Closes the link, whose other end is gone. */
+  record Drop(String why) implements Command {}
+
+  /** Asks for the link's state, if there is a link. */
+  record AskState(CompletableFuture<Optional<String>> reply) implements Command, Asking {}
 
   /** Hands over a connected link. */
   record Attach(Link link) implements Command {}
@@ -112,6 +125,14 @@ public final class QueuePair extends Actor<QueuePair.Command> {
         pumpQueued &= pump != Pump.AGAIN;
         pump();
       }
+      case Open _ -> ensureLink();
+      case Drop(String why) -> {
+        Link link = queue.link();
+        queue.detach(why);
+        carryOn(link);
+      }
+      case AskState(var reply) ->
+          reply.complete(Optional.ofNullable(queue.link()).map(Link::state));
       case Attach(Link link) -> {
         linkRequested = false;
         queue.attach(link);
@@ -181,7 +202,13 @@ public final class QueuePair extends Actor<QueuePair.Command> {
     }
     if (queue.link() != null) {
       pumpAgain();
-    } else if (!linkRequested) {
+    } else {
+      ensureLink();
+    }
+  }
+
+  private void ensureLink() {
+    if (queue.link() == null && !linkRequested) {
       linkRequested = true;
       links.requestLink();
     }

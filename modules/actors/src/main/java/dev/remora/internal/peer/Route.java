@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 public final class Route {
   private final NodeId peer;
   private final Gate gate;
+  private @Nullable ActorRef<Peer.Command> actor;
   private volatile ActorRef<Task> entrance;
   private volatile @Nullable TransportException closedBecause;
 
@@ -27,6 +28,15 @@ public final class Route {
   /** Each {@link Task} enters before it is sent, and leaves when it ends. */
   public Gate gate() {
     return gate;
+  }
+
+  /** The peer actor, once it has been started. For the manager alone. */
+  public @Nullable ActorRef<Peer.Command> actor() {
+    return actor;
+  }
+
+  public void setActor(ActorRef<Peer.Command> started) {
+    actor = started;
   }
 
   public void send(Task task) {

@@ -78,9 +78,12 @@ public abstract class Actor<T> extends ExtensibleBehavior<T> {
       }
     } catch (RuntimeException | AssertionError e) {
       LOG.error("{} crashed. It fails the affected work and serves on.", context.getSelf(), e);
-      onCrash(
-          message instanceof Continuation ? null : message,
-          new TransportException(Fault.TRANSPORT_ERROR, "one of Remora's actors crashed: " + e, e));
+      var failure =
+          new TransportException(Fault.TRANSPORT_ERROR, "one of Remora's actors crashed: " + e, e);
+      if (message instanceof Asking asking) {
+        asking.reply().completeExceptionally(failure);
+      }
+      onCrash(message instanceof Continuation ? null : message, failure);
     }
     return stopped ? Behaviors.stopped() : Behaviors.same();
   }

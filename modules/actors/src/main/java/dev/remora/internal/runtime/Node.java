@@ -1,15 +1,18 @@
 package dev.remora.internal.runtime;
 
+import dev.remora.RdmaEvent;
 import dev.remora.internal.transport.Fault;
 import dev.remora.internal.transport.GrantTable;
 import dev.remora.internal.transport.TransportException;
 import dev.remora.internal.value.NodeId;
 import dev.remora.internal.wire.Courier;
+import java.util.function.Consumer;
 import org.apache.pekko.actor.Address;
 import org.jspecify.annotations.Nullable;
 
 /** What all of a node's actors share. All of it is immutable or thread-safe. */
-public record Node(NodeId id, Settings settings, GrantTable grants, Courier courier) {
+public record Node(
+    NodeId id, Settings settings, GrantTable grants, Courier courier, Consumer<RdmaEvent> events) {
   public boolean is(NodeId other) {
     return id.incarnation() == other.incarnation();
   }
@@ -33,6 +36,11 @@ public record Node(NodeId id, Settings settings, GrantTable grants, Courier cour
           "%s cannot reach %s; both need pekko.actor.provider = cluster".formatted(here, other));
     }
     return null;
+  }
+
+  public String silenceOf(NodeId other) {
+    return "%s did not answer within remora.connect-timeout = %d ms; it is down or cut off, or does not run Remora"
+        .formatted(other, settings.connectTimeout().toMillis());
   }
 
   public static TransportException restarted(NodeId node) {

@@ -57,7 +57,7 @@ public final class Promises {
               if (thrown == null) {
                 promise.complete(value);
               } else {
-                promise.completeExceptionally(publish(TransportException.from(thrown)));
+                promise.completeExceptionally(publish(thrown));
               }
             },
             on);
@@ -76,7 +76,11 @@ public final class Promises {
         });
   }
 
-  private static RdmaException publish(TransportException failure) {
+  private static RdmaException publish(Throwable thrown) {
+    TransportException failure = TransportException.from(thrown);
+    if (failure.getCause() instanceof RdmaException already) {
+      return already;
+    }
     return VALUES.exception(
         VALUES.failed(0, failure.fault(), false, failure.getMessage()), failure.getCause());
   }

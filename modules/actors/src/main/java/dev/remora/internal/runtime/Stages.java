@@ -1,7 +1,9 @@
 package dev.remora.internal.runtime;
 
+import dev.remora.internal.transport.TransportException;
 import java.util.Collection;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.apache.pekko.Done;
 
 /** Small things that {@link CompletableFuture} lacks. */
@@ -10,6 +12,24 @@ public final class Stages {
 
   public static CompletableFuture<Done> done() {
     return CompletableFuture.completedFuture(Done.done());
+  }
+
+  /** Gives {@code reply} the outcome of some work, also if that is refused at once. */
+  public static <T> void answer(CompletableFuture<T> reply, Supplier<CompletableFuture<T>> work) {
+    try {
+      var _ =
+          work.get()
+              .whenComplete(
+                  (value, thrown) -> {
+                    if (thrown == null) {
+                      reply.complete(value);
+                    } else {
+                      reply.completeExceptionally(thrown);
+                    }
+                  });
+    } catch (TransportException refusal) {
+      reply.completeExceptionally(refusal);
+    }
   }
 
   /** Ends when all have ended, and fails if any did. */

@@ -1,11 +1,15 @@
 package dev.remora.internal.value;
 
+import dev.remora.Grant;
 import dev.remora.RdmaBuffer;
+import dev.remora.RdmaConnection;
+import dev.remora.RdmaEvent;
 import dev.remora.RdmaException;
 import dev.remora.RdmaOp;
 import dev.remora.RdmaPolled;
 import dev.remora.RdmaResult;
 import dev.remora.RdmaTicket;
+import dev.remora.RegionOptions;
 import dev.remora.internal.transport.Fault;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +40,16 @@ public interface Values {
   RdmaResult.Failed failed(long tag, Fault fault, boolean touched, String message);
 
   RdmaException exception(RdmaResult.Failed failure, @Nullable Throwable cause);
+
+  Lifetime lifetimeOf(RegionOptions options);
+
+  Share shareOf(Grant grant);
+
+  RdmaConnection connection(Connection connection);
+
+  RdmaEvent connected(RdmaConnection connection);
+
+  RdmaEvent disconnected(RdmaConnection connection, String reason);
 
   RdmaTicket ticket(Ticket ticket);
 

@@ -11,6 +11,9 @@ import dev.remora.internal.value.NodeId;
  * @param to the incarnation that it is meant for; another one at that address does not act on it
  */
 public record Envelope(int v, NodeId from, long to, Wire body) implements RdmaManager.Command {
+  /** For a {@link Wire.Hello}, whose sender does not know the incarnation yet. */
+  public static final long ANY_INCARNATION = 0;
+
   public Envelope {
     FormatVersion.check("message", v);
   }

@@ -2,11 +2,13 @@ package dev.remora.internal.wire;
 
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.remora.RdmaBuffer;
 import dev.remora.RdmaOp;
 import dev.remora.RdmaPolled;
 import dev.remora.RdmaResult;
 import dev.remora.RdmaTicket;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The body of an {@link Envelope}. Any of these may be lost, and a handshake's may come twice. */
 @SuppressWarnings("ArrayRecordComponent") // The arrays are never changed or compared.
@@ -16,6 +18,10 @@ import java.util.List;
   @JsonSubTypes.Type(value = Wire.Accepted.class, name = "accepted"),
   @JsonSubTypes.Type(value = Wire.Refused.class, name = "refused"),
   @JsonSubTypes.Type(value = Wire.Hangup.class, name = "hangup"),
+  @JsonSubTypes.Type(value = Wire.Evicted.class, name = "evicted"),
+  @JsonSubTypes.Type(value = Wire.Hello.class, name = "hello"),
+  @JsonSubTypes.Type(value = Wire.Welcome.class, name = "welcome"),
+  @JsonSubTypes.Type(value = Wire.Release.class, name = "release"),
   @JsonSubTypes.Type(value = Wire.Gone.class, name = "gone"),
   @JsonSubTypes.Type(value = Wire.Run.class, name = "run"),
   @JsonSubTypes.Type(value = Wire.Ran.class, name = "ran"),
@@ -46,13 +52,25 @@ public sealed interface Wire {
   /** The initiator no longer needs that passive end. */
   record Hangup(long epoch) implements Handshake {}
 
+  /** The target has closed that passive end. */
+  record Evicted(long epoch) implements Handshake {}
+
+  /** Asks whoever has an address for a {@link Welcome}. It is sent again until it is answered. */
+  record Hello(long id, byte @Nullable [] userData) implements Wire {}
+
+  /** Its envelope says which incarnation has the address. */
+  record Welcome(long id) implements Wire {}
+
+  /** Asks the receiver to release a region that it has handed over. */
+  record Release(long id, RdmaBuffer buffer) implements Question {}
+
   /** Another incarnation has the sender's address now. */
   record Gone(long incarnation) implements Wire {}
 
   /** Asks the receiver to run an operation, whose timeout is the time that is left. Sent once. */
   record Run(long id, RdmaOp op) implements Question {}
 
-  /** Answers {@link Run}. */
+  /** Answers {@link Run} or {@link Release}. */
   record Ran(long id, RdmaResult result) implements Wire {}
 
   /** Polls the receiver's own tickets. */

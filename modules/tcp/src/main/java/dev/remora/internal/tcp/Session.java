@@ -28,7 +28,7 @@ final class Session implements PassiveEnd, Reactor.Handler {
   private final ByteBuffer countersign;
   private @Nullable SocketChannel socket;
   private @Nullable Connection connection;
-  private @Nullable Responder responder;
+  private volatile @Nullable Responder responder;
   private Reactor.@Nullable Timer timer;
   private volatile boolean closed;
   private boolean releasing;
@@ -50,6 +50,11 @@ final class Session implements PassiveEnd, Reactor.Handler {
   @Override
   public byte[] answer() {
     return invitation.toBytes();
+  }
+
+  @Override
+  public String state() {
+    return closed ? "ERR" : responder == null ? "INIT" : "RTS";
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.remora.internal.transport;
 
+import java.util.List;
+
 /**
  * One way for bytes to reach other nodes: a NIC, shared memory or TCP.
  *
@@ -30,6 +32,18 @@ public interface Device extends AutoCloseable {
    * malformed offer is refused with an exception.
    */
   PassiveEnd accept(byte[] offer);
+
+  /** Asks for {@code wake} to be run, on any thread, when {@link #serviceEvents} has work. */
+  default void watch(Runnable wake) {}
+
+  /**
+   * Reads and acts on what has happened to the device, such as a port going down.
+   *
+   * @return a line for the log about each event that its operator should know of
+   */
+  default List<String> serviceEvents() {
+    return List.of();
+  }
 
   /**
    * Frees the device, with any registration, pending link and passive end that is left. Links must

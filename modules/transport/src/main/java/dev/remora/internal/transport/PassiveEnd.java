@@ -4,4 +4,9 @@ package dev.remora.internal.transport;
 public interface PassiveEnd extends Releasable {
   /** What the initiator's {@link PendingLink#connect} needs. It travels over remoting. */
   byte[] answer();
+
+  /** As {@link Link#state()}. Not called once the release has begun. */
+  default String state() {
+    return "RTS";
+  }
 }

@@ -35,6 +35,11 @@ final class VerbsPassiveEnd implements PassiveEnd {
   }
 
   @Override
+  public String state() {
+    return unfinished.contains(closer) ? queuePair.state() : "ERR";
+  }
+
+  @Override
   public boolean tryRelease() {
     if (unfinished.remove(closer)) {
       queuePair.halt();

@@ -1,0 +1,134 @@
+package dev.remora.internal.memory;
+
+import static dev.remora.internal.value.Values.VALUES;
+
+import dev.remora.RdmaBuffer;
+import dev.remora.internal.device.Devices;
+import dev.remora.internal.runtime.Mailbox;
+import dev.remora.internal.runtime.Node;
+import dev.remora.internal.runtime.Stages;
+import dev.remora.internal.transport.Fault;
+import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.value.Handle;
+import dev.remora.internal.value.Share;
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.apache.pekko.Done;
+import org.jspecify.annotations.Nullable;
+
+/** Makes and withdraws the grants on regions. It lives inside the {@link Regions} actor. */
+final class Grants {
+  private final Node node;
+  private final Devices devices;
+  private final Mailbox mailbox;
+
+  /** The regions that a handle's holder may release, by the key of that handle. */
+  private final Map<Long, Holding> handedOver = new HashMap<>();
+
+  Grants(Node node, Devices devices, Mailbox mailbox) {
+    this.node = node;
+    this.devices = devices;
+    this.mailbox = mailbox;
+  }
+
+  /** The stage completes inside the actor, and leaves nothing behind if it fails. */
+  CompletableFuture<RdmaBuffer> add(
+      Holding holding, MemorySegment memory, @Nullable Duration lease) {
+    ServedGrant grant = new ServedGrant(node.grants(), devices, mailbox, memory);
+    holding.grants.put(grant.key(), grant);
+    var made = new CompletableFuture<RdmaBuffer>();
+    mailbox.whenDone(
+        grant.handle(node.id()),
+        handle -> {
+          if (!holding.releasing) {
+            grant.lease.start(
+                mailbox,
+                lease,
+                () -> {
+                  var _ = withdraw(holding, grant);
+                });
+          }
+          made.complete(VALUES.buffer(handle));
+        },
+        failure ->
+            mailbox.whenDone(withdraw(holding, grant), () -> made.completeExceptionally(failure)));
+    return made;
+  }
+
+  CompletableFuture<RdmaBuffer> share(Holding holding, MemorySegment whole, Share share) {
+    if (holding.releasing) {
+      throw new TransportException(Fault.STALE_HANDLE, "the region has been released");
+    }
+    Segments.checkRegistrable(whole);
+    long size = share.size() == Share.ALL ? whole.byteSize() : share.size();
+    if (share.offset() > whole.byteSize() - size) {
+      throw new TransportException(
+          Fault.INVALID,
+          "a grant of %d bytes at offset %d does not fit in a region of %d bytes"
+              .formatted(size, share.offset(), whole.byteSize()));
+    }
+    if (whole.isReadOnly() && !share.readOnly()) {
+      throw new TransportException(
+          Fault.ACCESS_DENIED, "the region is read-only; share it with Grant.readOnly()");
+    }
+    MemorySegment part = whole.asSlice(share.offset(), size);
+    return add(holding, share.readOnly() ? part.asReadOnly() : part, share.lease());
+  }
+
+  /** Lets the holders of a handle release its region. */
+  void markHandedOver(Holding holding, RdmaBuffer buffer) {
+    long key = VALUES.handleOf(buffer).grant().key();
+    if (holding.grants.containsKey(key)) {
+      handedOver.put(key, holding);
+      holding.handedOverKeys.add(key);
+    }
+  }
+
+  /** The region that a handle may release, unless the handle is dead already. */
+  Optional<Holding> releasableBy(Handle handle) {
+    Holding holding = handedOver.get(handle.grant().key());
+    if (holding == null && isAlive(handle)) {
+      throw new TransportException(
+          Fault.ACCESS_DENIED,
+          handle + " did not come from handOver, so only its region's own release() frees it");
+    }
+    return Optional.ofNullable(holding);
+  }
+
+  CompletableFuture<Done> revoke(Holding holding, Handle handle) {
+    ServedGrant grant = holding.grants.get(handle.grant().key());
+    if (!node.is(handle.owner()) || (grant == null && isAlive(handle))) {
+      throw new TransportException(Fault.INVALID, handle + " is not a handle to this region");
+    }
+    if (grant == null) {
+      return Stages.done();
+    }
+    handedOver.remove(grant.key());
+    holding.handedOverKeys.remove(grant.key());
+    return withdraw(holding, grant);
+  }
+
+  CompletableFuture<Done> withdrawAll(Holding holding) {
+    return Stages.all(
+        List.copyOf(holding.grants.values()).stream().map(it -> withdraw(holding, it)).toList());
+  }
+
+  /** The region has been released. Until then, a second release waits for the first. */
+  void forget(Holding holding) {
+    holding.handedOverKeys.forEach(handedOver::remove);
+  }
+
+  private CompletableFuture<Done> withdraw(Holding holding, ServedGrant grant) {
+    grant.lease.cancel();
+    return grant.withdraw(() -> holding.grants.remove(grant.key()));
+  }
+
+  private boolean isAlive(Handle handle) {
+    return node.grants().find(handle.grant().slot(), handle.grant().key()) != null;
+  }
+}
