@@ -18,11 +18,11 @@ import org.slf4j.LoggerFactory;
  *
  * @param prefix a command that runs the JVM, or nothing
  */
-record Jvm(List<String> prefix, String nativeAccess) {
+public record Jvm(List<String> prefix, String nativeAccess) {
   static final String NATIVE_ACCESS = "--enable-native-access=ALL-UNNAMED";
-  static final Jvm PLAIN = new Jvm(List.of(), NATIVE_ACCESS);
+  public static final Jvm PLAIN = new Jvm(List.of(), NATIVE_ACCESS);
 
-  Process start(Class<?> main, String... args) throws IOException {
+  public Process start(Class<?> main, String... args) throws IOException {
     List<String> command = new ArrayList<>(prefix);
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(List.of(nativeAccess, "--sun-misc-unsafe-memory-access=allow"));
@@ -34,7 +34,7 @@ record Jvm(List<String> prefix, String nativeAccess) {
   }
 
   /** For a child: a failed start must end its output, or its parent would wait for ever. */
-  static void haltOnUncaught() {
+  public static void haltOnUncaught() {
     Thread.currentThread()
         .setUncaughtExceptionHandler(
             (_, thrown) -> {
@@ -51,12 +51,12 @@ record Jvm(List<String> prefix, String nativeAccess) {
   }
 
   /** Returns when every thread of a child process has stopped. */
-  static void freeze(Process child) {
+  public static void freeze(Process child) {
     assertThat(succeeds(List.of("kill", "-STOP", "" + child.pid()))).isTrue();
     await().pollInterval(Duration.ofMillis(5)).ignoreExceptions().until(() -> isFrozen(child));
   }
 
-  static void resume(Process child) {
+  public static void resume(Process child) {
     assertThat(succeeds(List.of("kill", "-CONT", "" + child.pid()))).isTrue();
   }
 

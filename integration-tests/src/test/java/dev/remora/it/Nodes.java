@@ -26,7 +26,7 @@ import org.apache.pekko.cluster.typed.Cluster;
 import org.apache.pekko.cluster.typed.Join;
 
 /** Cluster nodes in this JVM, on loopback, each with Pekko's TestKit. */
-final class Nodes implements AutoCloseable {
+public final class Nodes implements AutoCloseable {
   static final String SYSTEM = "test";
 
   /** Marks the tests' own messages for Jackson. */
@@ -68,7 +68,7 @@ final class Nodes implements AutoCloseable {
     }
   }
 
-  static Config config(String transport, String settings) {
+  public static Config config(String transport, String settings) {
     Config own = ConfigFactory.parseString("remora.transport = " + transport + "\n" + settings);
     if (System.getenv("REMORA_GUEST") != null) {
       own = own.withFallback(ConfigFactory.parseResources("emulated.conf"));
