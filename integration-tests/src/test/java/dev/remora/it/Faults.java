@@ -36,6 +36,10 @@ class Faults extends Seams {
   final AtomicInteger accepts = new AtomicInteger();
   final AtomicInteger links = new AtomicInteger();
   final AtomicInteger posts = new AtomicInteger();
+
+  /** Devices and links that have been opened and not closed. */
+  final AtomicInteger unclosed = new AtomicInteger();
+
   final List<Letter> sent = new CopyOnWriteArrayList<>();
   final BlockingQueue<Letter> held = new LinkedBlockingQueue<>();
 
@@ -89,6 +93,9 @@ class Faults extends Seams {
   public Availability device(String transport, Supplier<Availability> real) {
     Availability found =
         transport.equals(withheld) ? new Availability.Missing("it is withheld") : real.get();
+    if (found instanceof Availability.Available) {
+      unclosed.incrementAndGet();
+    }
     return found instanceof Availability.Available(Device device)
         ? new Availability.Available(Spy.on(Device.class, device, this::onDevice))
         : found;
@@ -96,7 +103,9 @@ class Faults extends Seams {
 
   private Object onDevice(String method, Object[] arguments, Callable<Object> call)
       throws Exception {
-    if (method.equals("accept")) {
+    if (method.equals("close")) {
+      unclosed.decrementAndGet();
+    } else if (method.equals("accept")) {
       accepts.incrementAndGet();
       beforeAccept.run();
     }
@@ -113,6 +122,7 @@ class Faults extends Seams {
         ? stage.thenApply(
             link -> {
               links.incrementAndGet();
+              unclosed.incrementAndGet();
               return Spy.on(
                   Link.class,
                   (Link) link,
@@ -123,7 +133,9 @@ class Faults extends Seams {
 
   private Object onLink(Link link, String method, Object[] arguments, Callable<Object> call)
       throws Exception {
-    if (method.equals("post")) {
+    if (method.equals("close")) {
+      unclosed.decrementAndGet();
+    } else if (method.equals("post")) {
       posts.incrementAndGet();
     } else if (method.equals("progress")) {
       Completions real = (Completions) arguments[0];

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.pekko.actor.AddressFromURIString;
@@ -60,6 +61,10 @@ final class OwnerProcess implements AutoCloseable {
     return probe.receiveMessage(Results.PATIENCE);
   }
 
+  Duration cpuTime() {
+    return process.info().totalCpuDuration().orElseThrow();
+  }
+
   void freeze() {
     Jvm.freeze(process);
   }
@@ -85,12 +90,13 @@ final class OwnerProcess implements AutoCloseable {
   }
 
   private static Behavior<Command> serve(ActorContext<Command> context) {
-    Rdma rdma = Rdma.get(context.getSystem());
+
     Map<RdmaBuffer, MemorySegment> regions = new HashMap<>();
     return Behaviors.receiveMessage(
         command -> {
           switch (command) {
             case Make(long size, long seed, boolean allocated, var replyTo) -> {
+              Rdma rdma = Rdma.get(context.getSystem());
               RdmaRegion region =
                   Results.get(
                       allocated

@@ -12,6 +12,20 @@ class ShmTest {
   }
 
   @Nested
+  class Lifetimes extends LifetimeContract {
+    Lifetimes() {
+      super("shm");
+    }
+  }
+
+  @Nested
+  class Peers extends PeerContract {
+    Peers() {
+      super("shm");
+    }
+  }
+
+  @Nested
   class Handshake extends HandshakeContract {
     Handshake() {
       super("shm");

@@ -12,6 +12,20 @@ class TcpTest {
   }
 
   @Nested
+  class Lifetimes extends LifetimeContract {
+    Lifetimes() {
+      super("tcp");
+    }
+  }
+
+  @Nested
+  class Peers extends PeerContract {
+    Peers() {
+      super("tcp");
+    }
+  }
+
+  @Nested
   class Handshake extends HandshakeContract {
     Handshake() {
       super("tcp");

@@ -14,6 +14,20 @@ class VerbsTest {
   }
 
   @Nested
+  class Lifetimes extends LifetimeContract {
+    Lifetimes() {
+      super("verbs");
+    }
+  }
+
+  @Nested
+  class Peers extends PeerContract {
+    Peers() {
+      super("verbs");
+    }
+  }
+
+  @Nested
   class Handshake extends HandshakeContract {
     Handshake() {
       super("verbs");

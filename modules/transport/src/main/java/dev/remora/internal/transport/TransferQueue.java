@@ -39,6 +39,7 @@ public final class TransferQueue {
   private String transport = "";
   private String lossDetail = "";
   private boolean unfit;
+  private int chunksInFlight;
 
   /**
    * Makes an empty queue.
@@ -83,6 +84,19 @@ public final class TransferQueue {
       link = null;
       lossDetail = why;
       closing.close(completions);
+      if (chunksInFlight > 0) {
+        open.forEach(this::failIfDropped);
+        chunksInFlight = 0;
+      }
+    }
+  }
+
+  /** A link that threw half way may have forgotten work. It is closed, so it touches nothing. */
+  private void failIfDropped(Transfer transfer) {
+    if (transfer.chunksInFlight > 0) {
+      transfer.chunksInFlight = 0;
+      transfer.touched = true;
+      fail(transfer, Fault.TRANSPORT_ERROR, "the connection broke: " + lossDetail);
     }
   }
 
@@ -150,13 +164,7 @@ public final class TransferQueue {
   public void failAll(Fault fault, String detail) {
     open.forEach(transfer -> fail(transfer, fault, detail));
     detach(detail);
-    // Anything left was dropped by a faulty link, which is closed by now.
-    open.forEach(
-        transfer -> {
-          transfer.touched = true;
-          transfer.chunksInFlight = 0;
-          endIfSettled(transfer);
-        });
+
     uncut.dropEnded();
     reposts.clear();
   }
@@ -181,6 +189,7 @@ public final class TransferQueue {
     }
     Work work = repost == null ? cut(transfer, target.chunkBytes()) : fit(repost, target);
     transfer.chunksInFlight++;
+    chunksInFlight++;
     target.post(work);
   }
 
@@ -223,6 +232,7 @@ public final class TransferQueue {
     }
     Transfer transfer = work.transfer();
     transfer.chunksInFlight--;
+    chunksInFlight--;
     transfer.touched |= touched && work.length() > 0;
     if (status == WorkStatus.NOT_RUN) {
       reposts.add(work);

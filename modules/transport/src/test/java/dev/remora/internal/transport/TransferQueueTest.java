@@ -165,6 +165,14 @@ class TransferQueueTest {
   }
 
   @Test
+  void workThatALinkForgotEndsWhenTheLinkIsClosed() {
+    RecordedTransfer forgotten = add(0, 8, FAR_OFF);
+    attach(100, 2).held.clear();
+    queue.detach("it threw");
+    assertThat(forgotten.assertFailed(Fault.TRANSPORT_ERROR).touched()).isTrue();
+  }
+
+  @Test
   void failedLinkIsClosedAndItsLostWorkIsNotPostedAgain() {
     RecordedTransfer lost = add(0, 8, FAR_OFF);
     attach(100, 2).failure = "the cable is out";

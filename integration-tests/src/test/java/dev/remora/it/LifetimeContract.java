@@ -1,0 +1,329 @@
+package dev.remora.it;
+
+import static dev.remora.Results.PATIENCE;
+import static dev.remora.Results.failure;
+import static dev.remora.Results.filled;
+import static dev.remora.Results.get;
+import static dev.remora.Results.refusal;
+import static dev.remora.internal.value.Values.VALUES;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.remora.Grant;
+import dev.remora.Rdma;
+import dev.remora.RdmaBuffer;
+import dev.remora.RdmaOp;
+import dev.remora.RdmaRegion;
+import dev.remora.RdmaResult;
+import dev.remora.RdmaResult.Reason;
+import dev.remora.RegionOptions;
+import dev.remora.Results;
+import dev.remora.internal.transport.Bytes;
+import dev.remora.internal.transport.GrantRef;
+import dev.remora.internal.value.Handle;
+import dev.remora.it.Nodes.Member;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.CompletionStage;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.pekko.actor.testkit.typed.javadsl.TestProbe;
+import org.apache.pekko.actor.typed.ActorRef;
+import org.apache.pekko.actor.typed.Behavior;
+import org.apache.pekko.actor.typed.SupervisorStrategy;
+import org.apache.pekko.actor.typed.javadsl.Behaviors;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** How regions and handles end, the same on every transport. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+abstract class LifetimeContract {
+  private static final Duration LONG = Duration.ofDays(1000);
+  private static final Duration SHORT = Duration.ofMillis(50);
+
+  private final String transport;
+  private Nodes nodes;
+  private Member owner;
+  private Rdma home;
+  private Rdma user;
+  private RdmaBuffer ones;
+
+  LifetimeContract(String transport) {
+    this.transport = transport;
+  }
+
+  @BeforeAll
+  void startNodes() {
+    nodes = new Nodes(transport);
+    owner = nodes.start();
+    home = owner.rdma();
+    user = nodes.start().rdma();
+    RdmaRegion source = get(user.allocate(300));
+    source.segment().fill((byte) 1);
+    ones = source.buffer();
+  }
+
+  @AfterAll
+  void stop() {
+    if (nodes != null) {
+      nodes.close();
+    }
+  }
+
+  private CompletionStage<RdmaResult.Completed> putTo(RdmaBuffer target) {
+    return user.put(ones.slice(0, target.size()), target);
+  }
+
+  @Test
+  void regionsEndWithTheirOwnerEvenOneThatHadStoppedBefore() {
+    ActorRef<Void> actor = owner.kit().spawn(Behaviors.empty());
+    RegionOptions owned = RegionOptions.defaults().withOwner(actor).withLease(LONG);
+    List<RdmaRegion> regions =
+        Stream.generate(() -> get(home.allocate(8, owned))).limit(3).toList();
+    get(regions.getFirst().release());
+    get(putTo(regions.getLast().buffer()));
+
+    owner.kit().stop(actor, PATIENCE);
+
+    regions.forEach(region -> get(region.whenReleased()));
+    refusal(putTo(regions.getLast().buffer()), Reason.STALE_HANDLE);
+    get(get(home.register(Arena.ofAuto().allocate(8), owned)).whenReleased());
+  }
+
+  @Test
+  void regionOwnedByAChildEndsWithEachSupervisedRestart() {
+    TestProbe<RdmaRegion> made = owner.kit().createTestProbe();
+    Behavior<String> worker =
+        Behaviors.setup(
+            context -> {
+              ActorRef<Void> anchor = context.spawnAnonymous(Behaviors.empty());
+              home.allocate(8, RegionOptions.defaults().withOwner(anchor))
+                  .thenAccept(made.ref()::tell);
+              home.allocate(16, RegionOptions.defaults().withOwner(context.getSelf()))
+                  .thenAccept(made.ref()::tell);
+              return Behaviors.receiveMessage(
+                  crash -> {
+                    throw new IllegalStateException(crash);
+                  });
+            });
+    var actor =
+        owner
+            .kit()
+            .spawn(
+                Behaviors.supervise(worker)
+                    .onFailure(SupervisorStrategy.restart().withLoggingEnabled(false)));
+    List<RdmaRegion> first =
+        made.receiveSeveralMessages(2, PATIENCE).stream()
+            .sorted(Comparator.comparingLong(it -> it.buffer().size()))
+            .toList();
+
+    actor.tell("crash");
+
+    made.receiveSeveralMessages(2, PATIENCE);
+    get(first.getFirst().whenReleased());
+    get(putTo(first.getLast().buffer()));
+  }
+
+  @Test
+  void leasesEndRegionsAndGrants() {
+    RdmaRegion leased = get(home.allocate(8, RegionOptions.defaults().withLease(SHORT)));
+    get(leased.whenReleased());
+    refusal(putTo(leased.buffer()), Reason.STALE_HANDLE);
+
+    RdmaRegion region = get(home.allocate(8));
+    RdmaBuffer brief = get(region.share(Grant.readWrite().withLease(SHORT)));
+    RdmaBuffer lasting = get(region.share(Grant.readWrite().withLease(LONG)));
+    await()
+        .atMost(PATIENCE)
+        .until(() -> Results.resultOf(putTo(brief)) instanceof RdmaResult.Failed);
+    refusal(putTo(brief), Reason.STALE_HANDLE);
+    get(putTo(lasting));
+  }
+
+  @Test
+  void grantReachesItsRangeAndNoEditMakesItWider() {
+    RdmaRegion region = get(home.allocate(300));
+    RdmaBuffer middle = get(region.share(Grant.readWrite().withRange(100, 100)));
+    RdmaBuffer readOnly = get(region.share(Grant.readOnly()));
+
+    for (RdmaBuffer forged : List.of(widened(middle, 200), widened(readOnly, 300))) {
+      for (var attempt : List.of(putTo(forged), user.get(ones.slice(0, forged.size()), forged))) {
+        RdmaResult.Failed failed = (RdmaResult.Failed) Results.resultOf(attempt);
+        assertThat(failed.reason()).isIn(Reason.ACCESS_DENIED, Reason.STALE_HANDLE);
+      }
+    }
+    Bytes.assertZero(region.segment());
+
+    get(putTo(middle));
+    assertThat(region.segment().toArray(ValueLayout.JAVA_BYTE))
+        .satisfies(
+            bytes ->
+                assertThat(IntStream.range(0, 300))
+                    .allMatch(i -> bytes[i] == (i / 100 == 1 ? 1 : 0)));
+  }
+
+  /** The handle with more bytes and the right to write, behind a right checksum. */
+  private static RdmaBuffer widened(RdmaBuffer buffer, long size) {
+    Handle handle = VALUES.handleOf(buffer);
+    GrantRef ref = handle.grant();
+    var claim = new GrantRef(ref.slot(), ref.key(), ref.base(), ref.rkey(), size, false);
+    return RdmaBuffer.fromBytes(
+        VALUES.buffer(new Handle(handle.owner(), claim, 0, size)).toBytes());
+  }
+
+  @Test
+  void readOnlyHandleIsASourceAndNeverATarget() {
+    RdmaRegion region = filled(home, 300, 1);
+    RdmaBuffer readOnly = get(region.share(Grant.readOnly()));
+    RdmaRegion copy = get(user.allocate(300));
+
+    refusal(putTo(readOnly), Reason.ACCESS_DENIED);
+    refusal(user.get(ones, readOnly), Reason.ACCESS_DENIED);
+
+    get(user.get(readOnly, copy.buffer()));
+    Bytes.assertSame(copy.segment(), Bytes.fill(Arena.ofAuto().allocate(300), 1));
+  }
+
+  @Test
+  void readOnlyFileMappingIsServed(@TempDir Path folder) throws IOException {
+    MemorySegment content = Bytes.fill(Arena.ofAuto().allocate(100_000), 1);
+    Path file = Files.write(folder.resolve("data"), content.toArray(ValueLayout.JAVA_BYTE));
+    try (FileChannel channel = FileChannel.open(file);
+        Arena arena = Arena.ofShared()) {
+      RdmaRegion mapped =
+          get(home.register(channel.map(FileChannel.MapMode.READ_ONLY, 0, 100_000, arena)));
+      RdmaRegion copy = get(user.allocate(100_000));
+
+      get(user.get(mapped.buffer(), copy.buffer()));
+
+      Bytes.assertSame(copy.segment(), content);
+      refusal(mapped.share(Grant.readWrite()), Reason.ACCESS_DENIED);
+      get(mapped.release());
+    }
+  }
+
+  @Test
+  void revocationKillsOneGrantWithItsSlicesAndNoOther() {
+    RdmaRegion region = get(home.allocate(100));
+    RdmaBuffer revoked = get(region.share(Grant.readWrite()));
+    RdmaBuffer kept = get(region.share(Grant.readWrite()));
+
+    get(region.revoke(revoked.slice(1, 1)));
+    get(region.revoke(revoked));
+
+    refusal(putTo(revoked), Reason.STALE_HANDLE);
+    refusal(putTo(revoked.slice(10, 10)), Reason.STALE_HANDLE);
+    Bytes.assertZero(region.segment());
+    get(putTo(kept));
+    get(region.release());
+    refusal(putTo(kept), Reason.STALE_HANDLE);
+  }
+
+  @Test
+  void wrongGrantsAreRefusedWithTheirValues() {
+    RdmaRegion region = get(home.allocate(100));
+    assertThat(refusal(region.share(Grant.readOnly().withRange(90, 11)), Reason.INVALID))
+        .contains("11 bytes at offset 90", "100 bytes");
+    refusal(region.revoke(ones), Reason.INVALID);
+    refusal(region.revoke(get(home.allocate(8)).buffer()), Reason.INVALID);
+    get(region.release());
+    refusal(region.share(Grant.readOnly()), Reason.STALE_HANDLE);
+    refusal(region.handOver(LONG), Reason.STALE_HANDLE);
+  }
+
+  @Test
+  void handedOverRegionOutlivesItsOwnerUntilItsHolderReleasesIt() {
+    ActorRef<Void> actor = owner.kit().spawn(Behaviors.empty());
+    RegionOptions owned = RegionOptions.defaults().withOwner(actor);
+    RdmaRegion region = get(home.allocate(8, owned));
+    RdmaRegion sibling = get(home.allocate(8, owned));
+    RdmaBuffer given = get(region.handOver(LONG));
+    owner.kit().stop(actor, PATIENCE);
+    get(sibling.whenReleased());
+
+    refusal(user.release(region.buffer()), Reason.ACCESS_DENIED);
+    get(putTo(given));
+    get(user.release(given));
+
+    assertThat(region.whenReleased().toCompletableFuture()).isDone();
+    failure(putTo(given), Reason.STALE_HANDLE);
+    get(user.release(given));
+    get(home.release(given));
+  }
+
+  @Test
+  void handedOverRegionThatNobodyReleasesEndsWithItsLease() {
+    RdmaRegion region = get(home.allocate(8));
+    get(region.handOver(SHORT));
+    get(region.whenReleased());
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {100, 100_000})
+  void reusedMemoryIsZero(int size) {
+    for (int i = 0; i < 3; i++) {
+      RdmaRegion region = get(home.allocate(size));
+      Bytes.assertZero(region.segment());
+      Bytes.fill(region.segment(), 1);
+      get(region.release());
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void releaseInMidTrafficGivesEachOperationOneResultAndThenNoByteMoves(boolean puts) {
+    int size = 256 << 10;
+    MemorySegment memory = Arena.ofAuto().allocate(size);
+    RdmaRegion target = get((puts ? home : user).register(memory));
+    RdmaRegion source = filled(puts ? user : home, size, 1);
+    RdmaOp op = RdmaOp.copy(source.buffer(), target.buffer()).withTimeout(PATIENCE);
+    get(user.run(op));
+    var under =
+        Stream.generate(() -> user.run(op)).limit(transport.equals("verbs") ? 60 : 2000).toList();
+
+    get(target.release());
+    memory.fill((byte) 0);
+    get(source.release());
+
+    for (var each : under) {
+      if (Results.resultOf(each) instanceof RdmaResult.Failed failed) {
+        assertThat(puts).as("a release waits for local operations, but %s", failed).isTrue();
+        assertThat(failed.reason()).isEqualTo(Reason.STALE_HANDLE);
+      }
+    }
+    refusal(user.run(op), Reason.STALE_HANDLE);
+    Bytes.assertZero(memory);
+  }
+
+  @Test
+  void oneBadHandleAmongAHundredGoodPutsFailsAlone() {
+    RdmaRegion target = get(home.allocate(100));
+    RdmaRegion dead = get(home.allocate(1));
+    get(dead.release());
+
+    var puts =
+        IntStream.rangeClosed(0, 100)
+            .mapToObj(
+                i -> putTo(i == 50 ? dead.buffer() : target.buffer().slice(i < 50 ? i : i - 1, 1)))
+            .collect(Collectors.toCollection(ArrayList::new));
+
+    refusal(puts.remove(50), Reason.STALE_HANDLE);
+    puts.forEach(Results::get);
+    assertThat(target.segment().toArray(ValueLayout.JAVA_BYTE)).containsOnly(1);
+  }
+}

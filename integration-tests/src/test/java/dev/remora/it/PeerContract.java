@@ -1,0 +1,239 @@
+package dev.remora.it;
+
+import static dev.remora.Results.PATIENCE;
+import static dev.remora.Results.filled;
+import static dev.remora.Results.get;
+import static dev.remora.Results.refusal;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.remora.RdmaBuffer;
+import dev.remora.RdmaConnection;
+import dev.remora.RdmaEvent;
+import dev.remora.RdmaOp;
+import dev.remora.RdmaRegion;
+import dev.remora.RdmaResult;
+import dev.remora.RdmaResult.Reason;
+import dev.remora.Results;
+import dev.remora.internal.runtime.Actor;
+import dev.remora.internal.transport.Bytes;
+import dev.remora.it.Nodes.Member;
+import java.lang.foreign.Arena;
+import java.lang.foreign.ValueLayout;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletionStage;
+import java.util.stream.Stream;
+import org.apache.pekko.actor.ActorIdentity;
+import org.apache.pekko.actor.Identify;
+import org.apache.pekko.actor.testkit.typed.javadsl.TestProbe;
+import org.apache.pekko.actor.typed.javadsl.Adapter;
+import org.apache.pekko.util.ByteString;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** How connections begin, break and end, the same on every transport. */
+abstract class PeerContract {
+  private final String transport;
+  private Nodes nodes;
+  private Member a;
+  private Member b;
+  private RdmaRegion source;
+  private RdmaRegion target;
+
+  PeerContract(String transport) {
+    this.transport = transport;
+  }
+
+  @BeforeEach
+  void startNodes() {
+    nodes = new Nodes(transport);
+    a = nodes.start();
+    b = nodes.start();
+    source = filled(a.rdma(), 64, 1);
+    target = get(b.rdma().allocate(64));
+  }
+
+  @AfterEach
+  void stop() {
+    if (nodes != null) {
+      nodes.close();
+    }
+  }
+
+  private CompletionStage<RdmaResult.Completed> put() {
+    return a.rdma().run(RdmaOp.put(source.buffer(), target.buffer()).withTimeout(PATIENCE));
+  }
+
+  private static TestProbe<RdmaEvent> eventsOf(Member member) {
+    TestProbe<RdmaEvent> probe = member.kit().createTestProbe();
+    member
+        .kit()
+        .system()
+        .classicSystem()
+        .eventStream()
+        .subscribe(Adapter.toClassic(probe.ref()), RdmaEvent.class);
+    return probe;
+  }
+
+  private static RdmaConnection connected(TestProbe<RdmaEvent> events) {
+    return events.expectMessageClass(RdmaEvent.Connected.class, PATIENCE).connection();
+  }
+
+  @Test
+  void connectBringsUserDataAndDisconnectLeavesHandlesValid() {
+    TestProbe<RdmaEvent> onA = eventsOf(a);
+    TestProbe<RdmaEvent> onB = eventsOf(b);
+    ByteString data =
+        ByteString.fromArray(
+            Bytes.fill(Arena.ofAuto().allocate(1024), 1).toArray(ValueLayout.JAVA_BYTE));
+    assertThat(refusal(a.rdma().connect(b.address(), data.concat(data)), Reason.INVALID))
+        .contains("1024", "2048");
+    refusal(a.rdma().connect(a.address()), Reason.INVALID);
+    assertThat(get(a.rdma().connections())).isEmpty();
+
+    RdmaConnection out = get(a.rdma().connect(b.address(), data));
+
+    assertThat(out)
+        .extracting(
+            RdmaConnection::peer,
+            RdmaConnection::isOutbound,
+            RdmaConnection::transport,
+            RdmaConnection::state)
+        .containsExactly(b.address(), true, transport, "RTS");
+    assertThat(connected(onA)).isEqualTo(out);
+    RdmaConnection in = connected(onB);
+    assertThat(in)
+        .extracting(RdmaConnection::peer, RdmaConnection::isOutbound, RdmaConnection::userData)
+        .containsExactly(a.address(), false, data);
+    get(put());
+    assertThat(get(a.rdma().connections())).containsExactly(out);
+    assertThat(get(b.rdma().connections())).containsExactly(in);
+
+    get(a.rdma().connect(b.address(), ByteString.fromString("new")));
+    assertThat(connected(onB).userData().utf8String()).isEqualTo("new");
+    assertThat(a.faults().links).hasValue(1);
+
+    // The passive side hangs up, which an idle queue pair would never notice by itself.
+    get(b.rdma().disconnect(a.address()));
+    assertThat(onB.expectMessageClass(RdmaEvent.Disconnected.class, PATIENCE).reason())
+        .contains("disconnected");
+    onA.expectMessageClass(RdmaEvent.Disconnected.class, PATIENCE);
+    assertThat(get(a.rdma().connections())).isEmpty();
+    assertThat(get(b.rdma().connections())).isEmpty();
+    get(put());
+    assertThat(connected(onA)).isEqualTo(out);
+  }
+
+  @Test
+  void handleOfRestartedOwnerIsStaleAndTheNewMemoryUntouched() {
+    get(put());
+    Nodes.stop(b);
+    Member reborn =
+        nodes.start("pekko.remote.artery.canonical.port = " + b.address().getPort().orElseThrow());
+    RdmaRegion again = get(reborn.rdma().allocate(64));
+    // On verbs, only word from the peer ends an idle queue pair before work is lost on it.
+    if (transport.equals("verbs")) {
+      await().atMost(PATIENCE).until(() -> get(a.rdma().connections()).isEmpty());
+    }
+
+    refusal(put(), Reason.STALE_HANDLE);
+
+    Bytes.assertZero(again.segment());
+    get(a.rdma().put(source.buffer(), again.buffer()));
+  }
+
+  @Test
+  void crashOfAnyActorLeavesRegionsValidAndTheNodeServing() {
+    get(put());
+    for (Member member : List.of(a, b)) {
+      List<org.apache.pekko.actor.ActorRef> actors = actorsOf(member);
+      assertThat(actors)
+          .extracting(it -> it.path().name())
+          .contains(
+              "remora",
+              "regions",
+              "tickets",
+              "forwards",
+              "local",
+              "device-" + transport,
+              "queue-pair",
+              "peer-0");
+      for (var actor : actors) {
+        Actor.mailboxOf(member.kit().system(), Adapter.toTyped(actor))
+            .execute(
+                () -> {
+                  throw new IllegalStateException("planted");
+                });
+      }
+    }
+    await()
+        .atMost(PATIENCE)
+        .until(
+            () -> get(a.rdma().connections()).isEmpty() && get(b.rdma().connections()).isEmpty());
+
+    target.segment().fill((byte) 0);
+    get(put());
+    Bytes.assertSame(target.segment(), source.segment());
+    get(a.rdma().get(source.buffer(), target.buffer()));
+    get(target.release());
+  }
+
+  private static List<org.apache.pekko.actor.ActorRef> actorsOf(Member member) {
+    TestProbe<ActorIdentity> found = member.kit().createTestProbe();
+    for (String path : List.of("", "/*", "/*/*")) {
+      member
+          .kit()
+          .system()
+          .classicSystem()
+          .actorSelection("/system/remora" + path)
+          .tell(new Identify(1), Adapter.toClassic(found.ref()));
+    }
+    List<org.apache.pekko.actor.ActorRef> actors = new ArrayList<>();
+    while (actors.size() < 8) {
+      found.receiveMessage(PATIENCE).getActorRef().ifPresent(actors::add);
+    }
+    return actors;
+  }
+
+  @Test
+  void crashInMidTransferFailsItsOperationsAndFreesTheirMemory() {
+    a.faults().reports =
+        (_, _) -> {
+          throw new IllegalStateException("planted");
+        };
+    assertThat(Results.failure(put(), Reason.TRANSPORT_ERROR).outcome())
+        .isEqualTo(RdmaResult.Outcome.UNKNOWN);
+
+    a.faults().reports = (_, status) -> status;
+    get(put());
+    assertThat(a.faults().links).hasValue(2);
+    get(source.release());
+  }
+
+  @Test
+  void shutdownDrainsWhatItCanAndFailsTheRestInBoundedTime() {
+    Member silent = nodes.start();
+    RdmaBuffer unanswered = get(silent.rdma().allocate(64)).buffer();
+    silent.faults().holds = _ -> true;
+    Member leaving = nodes.start("remora.connect-timeout = 1h");
+    RdmaRegion own = filled(leaving.rdma(), 64, 2);
+    get(b.rdma().put(target.buffer(), own.buffer()));
+    get(leaving.rdma().put(own.buffer(), target.buffer()));
+    var stuck =
+        leaving.rdma().run(RdmaOp.put(own.buffer(), unanswered).withTimeout(Duration.ofHours(1)));
+    var draining =
+        Stream.generate(() -> leaving.rdma().put(own.buffer(), target.buffer()))
+            .limit(500)
+            .toList();
+
+    Nodes.stop(leaving);
+
+    draining.forEach(Results::get);
+    refusal(stuck, Reason.SHUT_DOWN);
+    assertThat(own.whenReleased().toCompletableFuture()).isDone();
+    assertThat(leaving.faults().unclosed).hasValue(0);
+  }
+}
