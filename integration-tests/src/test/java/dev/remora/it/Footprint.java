@@ -57,11 +57,16 @@ record Footprint(
         .sum();
   }
 
-  /** Pools may have grown a little; one object or 50 bytes a cycle would be far more. */
-  void assertBackAt(Footprint level) {
-    assertThat(descriptors).as("descriptors").isLessThanOrEqualTo(level.descriptors);
+  void assertNativeBackAt(Footprint level) {
     assertThat(mappings).as("mappings").isLessThanOrEqualTo(level.mappings);
     assertThat(threads).as("threads").isLessThanOrEqualTo(level.threads);
+  }
+
+  /** Pools may have grown a little; one object or 50 bytes a cycle would be far more. */
+  void assertBackAt(Footprint level) {
+    assertNativeBackAt(level);
+    assertThat(descriptors).as("descriptors").isLessThanOrEqualTo(level.descriptors);
+
     assertThat(objects).as("objects").isLessThan(level.objects + 150);
     assertThat(heapBytes).as("heap").isLessThan(level.heapBytes + (4 << 20));
     assertThat(directBytes).as("direct buffers").isLessThan(level.directBytes + (2 << 20));
