@@ -12,6 +12,7 @@ import dev.remora.internal.verbs.raw.Libc;
 import dev.remora.internal.verbs.raw.Rlimit;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
 
 /** Pinned memory, which the NIC knows by an address of our choice (its iova) and by two keys. */
 final class MemoryRegion extends Resource {
@@ -35,11 +36,24 @@ final class MemoryRegion extends Resource {
   /** The iova must have the same offset in its page as the memory has. */
   static MemoryRegion register(
       ProtectionDomain domain, MemorySegment memory, long iova, int access) {
+    MemoryRegion region = registerIfPinnable(domain, memory, iova, access);
+    if (region == null) {
+      throw explain(Errno.EFAULT, memory);
+    }
+    return region;
+  }
+
+  /** As {@link #register}, but null if the kernel does not pin memory of this kind. */
+  static @Nullable MemoryRegion registerIfPinnable(
+      ProtectionDomain domain, MemorySegment memory, long iova, int access) {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment errno = Errno.newState(arena);
       long address =
           DeviceVerbs.regMr(errno, domain.address(), memory, memory.byteSize(), iova, access);
       if (address == 0) {
+        if (Errno.of(errno) == Errno.EFAULT) {
+          return null;
+        }
         throw explain(Errno.of(errno), memory);
       }
       return new MemoryRegion(domain, address, memory, iova);
@@ -92,9 +106,10 @@ final class MemoryRegion extends Resource {
       return new TransportException(
           Fault.INVALID,
           failed
-              + ". The kernel cannot pin this memory. If it is a shared mapping of a file, as"
-              + " MapMode.READ_ONLY gives, map the file with MapMode.PRIVATE and register that"
-              + " segment's asReadOnly(), or copy it to allocated memory");
+              + ". The kernel cannot pin this memory. If it maps a file, that must be as long as"
+              + " the mapping, and newer kernels take MapMode.READ_WRITE only on tmpfs or"
+              + " hugetlbfs. Move the file there, map it with MapMode.READ_ONLY or MapMode.PRIVATE,"
+              + " or copy it to allocated memory");
     }
     return new TransportException(Fault.TRANSPORT_ERROR, failed);
   }

@@ -10,7 +10,9 @@ import dev.remora.internal.transport.Releasable;
 import dev.remora.internal.transport.TransportException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
 
 /** The memory that one device has registered. It belongs to the device's owner. */
@@ -24,6 +26,8 @@ final class Registrations implements AutoCloseable {
   private final ProtectionDomain domain;
   private final long maxRegionBytes;
   private final Set<MemoryRegion> regions = new HashSet<>();
+  private final Map<MemoryRegion, Snapshot> snapshots = new HashMap<>();
+  private boolean toldOfSnapshots;
 
   /** Zeros that nobody writes, of which each empty grant gets one. */
   private final MemorySegment blank = Arena.ofAuto().allocate(PAGE_BYTES, PAGE_BYTES);
@@ -53,6 +57,8 @@ final class Registrations implements AutoCloseable {
   public void close() {
     regions.forEach(MemoryRegion::close);
     regions.clear();
+    snapshots.values().forEach(Snapshot::free);
+    snapshots.clear();
     sink.close();
   }
 
@@ -68,8 +74,33 @@ final class Registrations implements AutoCloseable {
       MemorySegment standIn = blank.asSlice(base % PAGE_BYTES, 1).asReadOnly();
       return MemoryRegion.register(domain, standIn, base, IBV_ACCESS_REMOTE_READ);
     }
+    if (memory.isReadOnly() && memory.isMapped()) {
+      MemoryRegion inPlace =
+          MemoryRegion.registerIfPinnable(domain, memory, base, IBV_ACCESS_REMOTE_READ);
+      return inPlace != null ? inPlace : registerSnapshot(memory, base);
+    }
     return MemoryRegion.register(
         domain, memory, base, memory.isReadOnly() ? IBV_ACCESS_REMOTE_READ : READ_WRITE);
+  }
+
+  private MemoryRegion registerSnapshot(MemorySegment mapping, long base) {
+    Snapshot snapshot = Snapshot.of(mapping, base, PAGE_BYTES);
+    MemoryRegion region;
+    try {
+      region = MemoryRegion.register(domain, snapshot.memory(), base, IBV_ACCESS_REMOTE_READ);
+    } catch (TransportException e) {
+      snapshot.free();
+      throw e;
+    }
+    snapshots.put(region, snapshot);
+    if (!toldOfSnapshots) {
+      toldOfSnapshots = true;
+      Calls.LOG.log(
+          System.Logger.Level.INFO,
+          "This kernel does not pin read-only file mappings, so verbs serve a copy of each, in"
+              + " which later changes to the file are not seen");
+    }
+    return region;
   }
 
   private boolean tryRelease(MemoryRegion region) {
@@ -78,6 +109,10 @@ final class Registrations implements AutoCloseable {
     }
     region.close();
     regions.remove(region);
+    Snapshot snapshot = snapshots.remove(region);
+    if (snapshot != null) {
+      snapshot.free();
+    }
     return true;
   }
 }

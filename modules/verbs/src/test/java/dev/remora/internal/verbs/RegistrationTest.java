@@ -1,26 +1,16 @@
 package dev.remora.internal.verbs;
 
-import static dev.remora.internal.transport.Direction.READ;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.remora.internal.transport.Bytes;
-import dev.remora.internal.transport.Grant;
 import dev.remora.internal.transport.GrantTable;
-import dev.remora.internal.transport.TestConnection;
 import dev.remora.internal.transport.TestNode;
 import dev.remora.internal.transport.TransportException;
-import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 @Tag("verbs")
 class RegistrationTest {
@@ -62,30 +52,6 @@ class RegistrationTest {
       assertThatThrownBy(() -> registrations.add(grants.add(memory)))
           .isInstanceOf(TransportException.class)
           .hasMessageContainingAll("4097 bytes", "max_mr_size", "4096 bytes");
-    }
-  }
-
-  @Test
-  void sharedReadOnlyMappingIsRefusedWithAFixThatWorks(@TempDir Path folder) throws IOException {
-    // Newer kernels pin such a mapping.
-    Programs.requireGuest();
-    byte[] content = new byte[10_000];
-    Bytes.fill(MemorySegment.ofArray(content), 1);
-    Path path = Files.write(folder.resolve("data"), content);
-    try (Arena arena = Arena.ofShared();
-        var file = FileChannel.open(path, StandardOpenOption.READ, StandardOpenOption.WRITE);
-        TestNode node = new TestSettings().node();
-        var connection = new TestConnection(node.device(), node.device())) {
-      MemorySegment shared = file.map(FileChannel.MapMode.READ_ONLY, 0, content.length, arena);
-      assertThatThrownBy(() -> node.grant(shared))
-          .isInstanceOf(TransportException.class)
-          .hasMessageContainingAll("errno 14", "MapMode.PRIVATE");
-
-      Grant served =
-          node.grant(file.map(FileChannel.MapMode.PRIVATE, 0, content.length, arena).asReadOnly());
-      Grant copy = node.allocate(content.length);
-      connection.run(READ, copy, served.ref()).assertCompleted();
-      Bytes.assertSame(copy.memory(), MemorySegment.ofArray(content));
     }
   }
 

@@ -1,0 +1,37 @@
+package dev.remora.internal.verbs;
+
+import dev.remora.internal.transport.Block;
+import dev.remora.internal.transport.Fault;
+import dev.remora.internal.transport.TransportException;
+import java.lang.foreign.MemorySegment;
+
+/** A private copy of a read-only file mapping that the kernel will not pin. */
+record Snapshot(Block block, MemorySegment memory) {
+  /** One long copy would hold up the JVM's safepoints. */
+  private static final long SLICE_BYTES = 1 << 20;
+
+  /** Copies a mapping to an address that has the iova's offset in its page. */
+  static Snapshot of(MemorySegment mapping, long iova, long pageBytes) {
+    long size = mapping.byteSize();
+    Block block = Block.allocatePrivate(size + pageBytes);
+    MemorySegment copy =
+        block.segment().asSlice(Math.floorMod(iova - block.segment().address(), pageBytes), size);
+    try {
+      for (long at = 0; at < size; at += SLICE_BYTES) {
+        MemorySegment.copy(mapping, at, copy, at, Math.min(SLICE_BYTES, size - at));
+      }
+      return new Snapshot(block, copy.asReadOnly());
+    } catch (IllegalStateException | InternalError closedOrTruncated) {
+      block.tryRelease();
+      throw new TransportException(
+          Fault.INVALID,
+          "the mapping cannot be read; keep it open, and its file at least as long as it is",
+          closedOrTruncated);
+    }
+  }
+
+  /** Nothing else holds the block, so its release does not have to wait. */
+  void free() {
+    block.tryRelease();
+  }
+}
