@@ -7,7 +7,8 @@ record LinkQueues(
     CompletionChannel channel,
     Waiter.Watch watch,
     CompletionQueue completions,
-    QueuePair queuePair) {
+    QueuePair queuePair,
+    Health.Uptime uptime) {
   /** Makes them, and leaves it to {@code undo} to free them if the caller then fails. */
   static LinkQueues create(Nic nic, Undo undo) {
     CompletionChannel channel = undo.add(CompletionChannel.create(nic.context()));
@@ -17,13 +18,16 @@ record LinkQueues(
         undo.add(
             QueuePair.create(
                 nic.domain(), completions, nic.queueDepth(), nic.settings().maxInlineBytes()));
-    return new LinkQueues(channel, watch, completions, queuePair);
+    return new LinkQueues(channel, watch, completions, queuePair, nic.health().uptime());
   }
 
   /** Has {@code wake} run when the next completion arrives. Returns what went wrong, or null. */
   @Nullable String arm(Runnable wake) {
-    if (watch.redirect(wake)) {
-      return null;
+    boolean armed = watch.redirect(wake);
+    // Read after the redirection, so that an outage is either seen here or runs the new wake-up.
+    String outage = uptime.end();
+    if (armed || outage != null) {
+      return outage;
     }
     channel.takeEvent();
     int error = completions.requestEvent();

@@ -12,6 +12,8 @@ record Nic(
     ProtectionDomain domain,
     Registrations registrations,
     Waiter waiter,
+    AsyncEvents events,
+    Health health,
     String description)
     implements AutoCloseable {
 
@@ -30,9 +32,21 @@ record Nic(
       String description = device.name() + " " + port.address().describe();
       ProtectionDomain domain = undo.add(new ProtectionDomain(context));
       Waiter waiter = undo.add(new Waiter(device.name()));
+      AsyncEvents events = undo.add(new AsyncEvents(context, waiter));
+      var health = new Health(device.name(), port.number(), waiter::wakeAll);
       var registrations = new Registrations(domain, limits.regionBytes());
       return undo.keepFor(
-          new Nic(settings, context, limits, port, domain, registrations, waiter, description));
+          new Nic(
+              settings,
+              context,
+              limits,
+              port,
+              domain,
+              registrations,
+              waiter,
+              events,
+              health,
+              description));
     }
   }
 
@@ -51,6 +65,7 @@ record Nic(
     // The context goes first, because links take its closing as their cue to stop.
     context.close();
     registrations.close();
+    events.close();
     waiter.close();
     domain.close();
   }

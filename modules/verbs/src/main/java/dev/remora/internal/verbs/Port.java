@@ -51,6 +51,10 @@ final class Port {
             : String.join("; ", problems));
   }
 
+  int number() {
+    return number;
+  }
+
   /** Throws, with the reason, if the port cannot be used now. */
   Address address() {
     PortState state = context.port(number);

@@ -1,5 +1,6 @@
 package dev.remora.internal.verbs;
 
+import static dev.remora.internal.verbs.raw.Constants.IBV_SEND_FENCE;
 import static dev.remora.internal.verbs.raw.Constants.IBV_SEND_INLINE;
 import static dev.remora.internal.verbs.raw.Constants.IBV_SEND_SIGNALED;
 import static dev.remora.internal.verbs.raw.Constants.IBV_WR_RDMA_READ;
@@ -43,6 +44,7 @@ final class SendRing {
   private long oldest;
   private long sent;
   private long next;
+  private long newestRead = -1;
   private long bytes;
   private int unsignalled;
   private long unsignalledBytes;
@@ -106,7 +108,8 @@ final class SendRing {
     MemorySegment request = requests[slot];
     IbvSendWr.WR_ID.set(request, next);
     IbvSendWr.OPCODE.set(request, write ? IBV_WR_RDMA_WRITE : IBV_WR_RDMA_READ);
-    IbvSendWr.SEND_FLAGS.set(request, (inline ? IBV_SEND_INLINE : 0) | signalIfDue(length));
+    IbvSendWr.SEND_FLAGS.set(
+        request, (inline ? IBV_SEND_INLINE : 0) | fenceIfDue(write) | signalIfDue(length));
     IbvSendWr.REMOTE_ADDR.set(request, remote);
     IbvSendWr.RKEY.set(request, work.remote().rkey());
     works[slot] = work;
@@ -169,6 +172,17 @@ final class SendRing {
     IbvSge.ADDR.set(ranges[slot], address);
     IbvSge.LENGTH.set(ranges[slot], (int) length);
     IbvSge.LKEY.set(ranges[slot], lkey);
+  }
+
+  /**
+   * A peer may refuse a read after it has run the writes behind it: when the grant is revoked
+   * midway, or the read is sent again. Only with the fence does a refusal prove that none has run.
+   */
+  private int fenceIfDue(boolean write) {
+    if (!write) {
+      newestRead = next;
+    }
+    return write && newestRead >= oldest ? IBV_SEND_FENCE : 0;
   }
 
   private int signalIfDue(long length) {

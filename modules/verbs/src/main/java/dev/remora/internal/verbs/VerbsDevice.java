@@ -83,24 +83,71 @@ public final class VerbsDevice implements Device {
 
   @Override
   public Releasable register(Grant grant) {
-    return openNic().registrations().add(grant);
+    // No peer can come through a failed device, and the grant must still serve other transports.
+    return openNic().health().fatal() == null ? nic.registrations().add(grant) : () -> true;
   }
 
   @Override
   public PendingLink dial() {
-    return new VerbsPendingLink(openNic(), unfinished);
+    return new VerbsPendingLink(workingNic(), unfinished);
   }
 
   @Override
   public PassiveEnd accept(byte[] offer) {
-    return new VerbsPassiveEnd(openNic(), Endpoint.fromBytes(offer), unfinished);
+    return new VerbsPassiveEnd(workingNic(), Endpoint.fromBytes(offer), unfinished);
+  }
+
+  @Override
+  public void watch(Runnable wake) {
+    openNic().events().watch(wake);
+  }
+
+  @Override
+  public List<String> serviceEvents() {
+    if (nic.context().isClosed() || nic.health().fatal() != null) {
+      return List.of();
+    }
+    List<String> lines = onEvents(nic.events().take());
+    if (nic.health().fatal() == null) {
+      nic.events().rearm();
+    }
+    return lines;
+  }
+
+  /** Acts on events, and returns the lines for the log. */
+  List<String> onEvents(List<AsyncEvents.Event> events) {
+    List<String> lines = new ArrayList<>();
+    for (AsyncEvents.Event event : events) {
+      String line = nic.health().onEvent(event);
+      if (line != null) {
+        lines.add(line);
+      }
+    }
+    if (nic.health().fatal() != null) {
+      // With the passive ends gone no peer reaches memory, even if it cannot be deregistered.
+      closeUnfinished();
+      nic.registrations().close();
+    }
+    return lines;
   }
 
   /** A link that is still open fails at its next step, and keeps what it needs until it closes. */
   @Override
   public void close() {
-    List.copyOf(unfinished).forEach(Runnable::run);
+    closeUnfinished();
     nic.close();
+  }
+
+  private void closeUnfinished() {
+    List.copyOf(unfinished).forEach(Runnable::run);
+  }
+
+  private Nic workingNic() {
+    String fatal = openNic().health().fatal();
+    if (fatal != null) {
+      throw new TransportException(Fault.UNREACHABLE, fatal);
+    }
+    return nic;
   }
 
   private Nic openNic() {

@@ -83,6 +83,10 @@ final class VerbsLink implements Link {
     if (context.isClosed()) {
       fail("the device has been closed");
     }
+    String outage = queues.uptime().end();
+    if (outage != null) {
+      fail(outage);
+    }
     if (failure == null && ring.unsent() > 0) {
       count += ring.unsent();
       int error = ring.ringDoorbell();

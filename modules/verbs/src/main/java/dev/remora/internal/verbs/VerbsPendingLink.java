@@ -38,9 +38,12 @@ final class VerbsPendingLink implements PendingLink {
   @Override
   public CompletionStage<Link> connect(byte[] answer) {
     if (!unfinished.remove(closer)) {
+      String fatal = nic.health().fatal();
       return CompletableFuture.failedFuture(
-          new TransportException(
-              Fault.SHUT_DOWN, "the pending link has been closed or connected already"));
+          fatal != null
+              ? new TransportException(Fault.UNREACHABLE, fatal)
+              : new TransportException(
+                  Fault.SHUT_DOWN, "the pending link has been closed or connected already"));
     }
     try {
       ConnectedQueuePair connected = queuePair.connect(Endpoint.fromBytes(answer));

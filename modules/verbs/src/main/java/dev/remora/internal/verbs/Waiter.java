@@ -61,6 +61,11 @@ final class Waiter extends Resource {
     return watch;
   }
 
+  /** Runs the wake-up of every watch on the caller's thread. Those that are armed stay so. */
+  void wakeAll() {
+    watches.values().forEach(Watch::runWake);
+  }
+
   @Override
   void destroy() {
     stopping = true;
@@ -149,10 +154,14 @@ final class Waiter extends Resource {
 
     private void fire() {
       armed = false;
+      runWake();
+    }
+
+    private void runWake() {
       try {
         wake.run();
       } catch (RuntimeException e) {
-        Calls.LOG.log(Level.WARNING, "a link's wake-up failed", e);
+        Calls.LOG.log(Level.WARNING, "a wake-up failed", e);
       }
     }
 

@@ -16,15 +16,12 @@ import dev.remora.internal.transport.RecordedTransfer;
 import dev.remora.internal.transport.Releasable;
 import dev.remora.internal.transport.TestConnection;
 import dev.remora.internal.transport.TestNode;
-import java.io.IOException;
 import java.lang.foreign.Arena;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.List;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -34,19 +31,6 @@ import org.junit.jupiter.api.Test;
 /** Opening and closing. After each test, all that it made must be gone. */
 @Tag("verbs")
 class LifecycleTest {
-  private record Census(long descriptors, long waiters, String verbsObjects) {
-    static Census take() throws IOException {
-      try (Stream<Path> files = Files.list(Path.of("/proc/self/fd"))) {
-        return new Census(
-            files.count(),
-            Thread.getAllStackTraces().keySet().stream()
-                .filter(thread -> thread.getName().startsWith("remora-verbs"))
-                .count(),
-            Programs.run(List.of("rdma", "resource")));
-      }
-    }
-  }
-
   private Census before;
 
   @BeforeAll
@@ -56,17 +40,17 @@ class LifecycleTest {
   }
 
   @BeforeEach
-  void count() throws IOException {
+  void count() {
     before = Census.take();
   }
 
   @AfterEach
-  void nothingIsLeft() throws IOException {
+  void nothingIsLeft() {
     assertThat(Census.take()).isEqualTo(before);
   }
 
   @Test
-  void closingTheDeviceFreesAllThatWasLeftOpen() throws IOException {
+  void closingTheDeviceFreesAllThatWasLeftOpen() {
     Device device = Prerequisite.device(new TestSettings().open());
     Releasable registration = device.register(new GrantTable().add(Arena.ofAuto().allocate(64)));
     PendingLink pending = device.dial();
@@ -146,7 +130,7 @@ class LifecycleTest {
   }
 
   @Test
-  void abandonedAndFailedConnectionsAreFreedAtOnce() throws IOException {
+  void abandonedAndFailedConnectionsAreFreedAtOnce() {
     try (TestNode node = new TestSettings().node()) {
       Census idle = Census.take();
 
@@ -155,6 +139,30 @@ class LifecycleTest {
           .isCompletedExceptionally();
 
       assertThat(Census.take()).isEqualTo(idle);
+    }
+  }
+
+  @Test
+  void reconnectionsAndRegistrationsLeaveNothingBehind() {
+    try (TestNode node = new TestSettings().node();
+        var connection = new TestConnection(node.device(), node.device())) {
+      Grant source = node.allocate(Long.BYTES);
+      MemorySegment memory = Arena.ofAuto().allocate(ValueLayout.JAVA_LONG);
+      Census level = Census.take();
+
+      for (long cycle = 1; cycle <= 2000; cycle++) {
+        if (cycle % 10 == 0) {
+          connection.queue().detach("the test reconnects");
+        }
+        Grant target = node.grant(memory);
+        source.memory().set(ValueLayout.JAVA_LONG, 0, cycle);
+        connection.run(WRITE, source, target.ref()).assertCompleted();
+        node.revoke(target);
+        assertThat(memory.get(ValueLayout.JAVA_LONG, 0)).isEqualTo(cycle);
+      }
+
+      assertThat(level.verbsObjects()).contains(" qp ", " mr ", " cq ");
+      assertThat(Census.take()).isEqualTo(level);
     }
   }
 

@@ -58,6 +58,8 @@ class StructLayoutTest {
         .contains(
             "IBV_QP_STATE",
             "ENOMEM",
+            "IBV_EVENT_DEVICE_FATAL",
+            "offsetof(struct ibv_async_event, element.port_num)",
             "offsetof(struct ibv_send_wr, wr.rdma.rkey)",
             "sizeof(struct epoll_event)");
 

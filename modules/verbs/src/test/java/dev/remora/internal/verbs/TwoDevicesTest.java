@@ -14,48 +14,16 @@ import dev.remora.internal.transport.TestNode;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Two Soft-RoCE devices at the ends of a virtual cable, which the tests tamper with. */
 @Tag("verbs")
+@ExtendWith(Cable.class)
 class TwoDevicesTest {
-  private boolean laid;
-
-  @BeforeEach
-  void layCable() {
-    Programs.requireGuest();
-    laid = true;
-    // Both addresses are this machine's, so the kernel must be told to take them from a cable.
-    Programs.shell(
-        """
-        ip -batch - <<END
-        link add near mtu 9000 type veth peer name far mtu 9000
-        address add 203.0.113.1/24 dev near
-        address add 203.0.113.2/24 dev far
-        link set near up
-        link set far up
-        END
-        for link in all near far; do
-          echo 1 >/proc/sys/net/ipv4/conf/$link/accept_local
-          echo 0 >/proc/sys/net/ipv4/conf/$link/rp_filter
-        done
-        rdma link add rxe_near type rxe netdev near
-        rdma link add rxe_far type rxe netdev far
-        """);
-  }
-
-  @AfterEach
-  void removeCable() {
-    if (laid) {
-      Programs.shell("rdma link delete rxe_near; rdma link delete rxe_far; ip link delete near");
-    }
-  }
-
   @ParameterizedTest
   @CsvSource({"rxe_near,rxe_far", "rxe_far,rxe_near"})
   void portsWithDifferentMtusBothUseTheSmaller(String initiator, String target) {

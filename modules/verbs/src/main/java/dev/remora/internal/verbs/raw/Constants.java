@@ -44,11 +44,22 @@ public final class Constants {
 
   public static final int IBV_WR_RDMA_WRITE = 0;
   public static final int IBV_WR_RDMA_READ = 4;
+  public static final int IBV_SEND_FENCE = 1;
   public static final int IBV_SEND_SIGNALED = 1 << 1;
   public static final int IBV_SEND_INLINE = 1 << 3;
 
   public static final int IBV_WC_SUCCESS = 0;
   public static final int IBV_WC_REM_ACCESS_ERR = 10;
+
+  public static final int IBV_EVENT_CQ_ERR = 0;
+  public static final int IBV_EVENT_QP_FATAL = 1;
+  public static final int IBV_EVENT_QP_REQ_ERR = 2;
+  public static final int IBV_EVENT_QP_ACCESS_ERR = 3;
+  public static final int IBV_EVENT_DEVICE_FATAL = 8;
+  public static final int IBV_EVENT_PORT_ACTIVE = 9;
+  public static final int IBV_EVENT_PORT_ERR = 10;
+  public static final int IBV_EVENT_LID_CHANGE = 11;
+  public static final int IBV_EVENT_PKEY_CHANGE = 12;
 
   public static final int EIO = 5;
   public static final int ENODATA = 61;

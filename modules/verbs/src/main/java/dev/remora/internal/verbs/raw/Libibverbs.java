@@ -45,6 +45,7 @@ public final class Libibverbs {
     try {
       MethodHandles.lookup().ensureInitialized(DeviceVerbs.class);
       MethodHandles.lookup().ensureInitialized(QueueVerbs.class);
+      MethodHandles.lookup().ensureInitialized(EventVerbs.class);
     } catch (IllegalAccessException e) {
       throw new AssertionError("the classes share this package", e);
     }
