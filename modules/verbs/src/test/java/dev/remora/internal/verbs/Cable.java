@@ -23,7 +23,11 @@ final class Cable implements BeforeEachCallback, AfterEachCallback {
       this.host = host;
     }
 
-    /** Keeps packets waiting for the other end's MAC address, until {@link #letGo}. */
+    /**
+     * Keeps packets waiting for the other end's MAC address, until {@link #letGo}. Their sender
+     * must stay open till then: on Linux 6.1, destroying it stalls and can crash the guest's
+     * kernel.
+     */
     void hold() {
       Programs.shell(
           """
