@@ -52,6 +52,18 @@ class Faults extends Seams {
   /** Changes what the links of a transport report. */
   volatile BiFunction<String, WorkStatus, WorkStatus> reports = (_, status) -> status;
 
+  /** Runs in the device's actor before each registration. */
+  volatile Runnable beforeRegister = () -> {};
+
+  /** While this is set, links take work and do none. */
+  volatile boolean stalled;
+
+  /** What the links say of their health, in place of the truth. */
+  volatile String linkFailure;
+
+  /** The wake-up that a link was last armed with. */
+  volatile Runnable wake = () -> {};
+
   private String withheld = "";
 
   /** For a node that has no device for one transport. */
@@ -64,6 +76,11 @@ class Faults extends Seams {
   void heal() {
     holds = _ -> false;
     beforeAccept = () -> {};
+  }
+
+  void resume() {
+    stalled = false;
+    wake.run();
   }
 
   Letter nextHeld() throws InterruptedException {
@@ -108,6 +125,8 @@ class Faults extends Seams {
     } else if (method.equals("accept")) {
       accepts.incrementAndGet();
       beforeAccept.run();
+    } else if (method.equals("register")) {
+      beforeRegister.run();
     }
     Object result = call.call();
     return result instanceof PendingLink it
@@ -137,6 +156,12 @@ class Faults extends Seams {
       unclosed.decrementAndGet();
     } else if (method.equals("post")) {
       posts.incrementAndGet();
+    } else if (method.equals("arm")) {
+      wake = (Runnable) arguments[0];
+    } else if (method.equals("failure") && linkFailure != null) {
+      return linkFailure;
+    } else if (method.equals("progress") && stalled) {
+      return 0;
     } else if (method.equals("progress")) {
       Completions real = (Completions) arguments[0];
       arguments[0] =

@@ -58,6 +58,7 @@ record Footprint(
   }
 
   void assertNativeBackAt(Footprint level) {
+    assertThat(descriptors).as("descriptors").isLessThanOrEqualTo(level.descriptors);
     assertThat(mappings).as("mappings").isLessThanOrEqualTo(level.mappings);
     assertThat(threads).as("threads").isLessThanOrEqualTo(level.threads);
   }
@@ -65,7 +66,6 @@ record Footprint(
   /** Pools may have grown a little; one object or 50 bytes a cycle would be far more. */
   void assertBackAt(Footprint level) {
     assertNativeBackAt(level);
-    assertThat(descriptors).as("descriptors").isLessThanOrEqualTo(level.descriptors);
 
     assertThat(objects).as("objects").isLessThan(level.objects + 150);
     assertThat(heapBytes).as("heap").isLessThan(level.heapBytes + (4 << 20));

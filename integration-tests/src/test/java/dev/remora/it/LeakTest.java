@@ -22,6 +22,17 @@ class LeakTest {
   @ParameterizedTest
   @ValueSource(strings = {"shm", "tcp"})
   void cyclesAndReconnectionsLeaveEverythingAtItsLevel(String transport) {
+    // The first nodes make the JVM open jars and devices, which it never closes.
+    try (Nodes first = new Nodes(transport)) {
+      Member a = first.start();
+      use(
+          a,
+          first.start(),
+          filled(a.rdma(), 1000, 1).buffer(),
+          RegionOptions.defaults(),
+          AT_ONCE,
+          1);
+    }
     Footprint start = Footprint.now();
     try (Nodes nodes = new Nodes(transport)) {
       Member a = nodes.start();

@@ -14,21 +14,30 @@ import dev.remora.RdmaOp;
 import dev.remora.RdmaRegion;
 import dev.remora.RdmaResult;
 import dev.remora.RdmaResult.Reason;
+import dev.remora.RegionOptions;
 import dev.remora.Results;
 import dev.remora.internal.runtime.Actor;
 import dev.remora.internal.transport.Bytes;
+import dev.remora.internal.transport.Fault;
+import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.wire.Wire;
 import dev.remora.it.Nodes.Member;
 import java.lang.foreign.Arena;
 import java.lang.foreign.ValueLayout;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.apache.pekko.Done;
 import org.apache.pekko.actor.ActorIdentity;
+import org.apache.pekko.actor.CoordinatedShutdown;
 import org.apache.pekko.actor.Identify;
 import org.apache.pekko.actor.testkit.typed.javadsl.TestProbe;
 import org.apache.pekko.actor.typed.javadsl.Adapter;
+import org.apache.pekko.actor.typed.javadsl.Behaviors;
 import org.apache.pekko.util.ByteString;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -162,11 +171,7 @@ abstract class PeerContract {
               "queue-pair",
               "peer-0");
       for (var actor : actors) {
-        Actor.mailboxOf(member.kit().system(), Adapter.toTyped(actor))
-            .execute(
-                () -> {
-                  throw new IllegalStateException("planted");
-                });
+        crash(member, actor);
       }
     }
     await()
@@ -179,6 +184,102 @@ abstract class PeerContract {
     Bytes.assertSame(target.segment(), source.segment());
     get(a.rdma().get(source.buffer(), target.buffer()));
     get(target.release());
+  }
+
+  private static void crash(Member member, org.apache.pekko.actor.ActorRef actor) {
+    Actor.mailboxOf(member.kit().system(), Adapter.toTyped(actor))
+        .execute(
+            () -> {
+              throw new IllegalStateException("planted");
+            });
+  }
+
+  @Test
+  void crashesFailAForwardedOperationAndAHandshakeUnderWay() throws InterruptedException {
+    a.faults().holds = _ -> true;
+    var forwarded = a.rdma().put(target.buffer(), source.buffer());
+    var connecting = put();
+    await().atMost(PATIENCE).until(() -> a.faults().sentCount(Wire.Connect.class) > 0);
+    while (!(a.faults().nextHeld().message() instanceof Wire.Run)) {}
+
+    actorsOf(a).forEach(actor -> crash(a, actor));
+
+    Results.failure(forwarded, Reason.TRANSPORT_ERROR);
+    refusal(connecting, Reason.TRANSPORT_ERROR);
+    a.faults().heal();
+    get(put());
+    get(source.release());
+    Nodes.stop(a);
+    assertThat(a.faults().unclosed).hasValue(0);
+  }
+
+  @Test
+  void idleLinkThatFailsIsAnnouncedAndConnectMakesANewOne() {
+    TestProbe<RdmaEvent> events = eventsOf(a);
+    get(a.rdma().connect(b.address()));
+    connected(events);
+    assertThat(get(a.rdma().connections())).hasSize(1);
+
+    a.faults().linkFailure = "the port went down";
+    a.faults().wake.run();
+
+    assertThat(events.expectMessageClass(RdmaEvent.Disconnected.class, PATIENCE).reason())
+        .contains("port went down");
+    a.faults().linkFailure = null;
+    get(a.rdma().connect(b.address()));
+    assertThat(a.faults().links).hasValue(2);
+  }
+
+  @Test
+  void successorOfANodeThatVanishedFreesItsConnections() {
+    get(put());
+    a.faults().holds = _ -> true;
+    Nodes.stop(a);
+    Member reborn =
+        nodes.start("pekko.remote.artery.canonical.port = " + a.address().getPort().orElseThrow());
+
+    get(reborn.rdma().connect(b.address()));
+
+    await().atMost(PATIENCE).until(() -> get(b.rdma().connections()).size() == 1);
+  }
+
+  @Test
+  void failedHandOverLeavesTheRegionWithItsOwner() {
+    var owner = a.kit().spawn(Behaviors.empty());
+    RdmaRegion region = get(a.rdma().allocate(64, RegionOptions.defaults().withOwner(owner)));
+    a.faults().beforeRegister =
+        () -> {
+          throw new TransportException(Fault.OUT_OF_MEMORY, "memlock");
+        };
+
+    refusal(region.handOver(Duration.ofHours(1)), Reason.OUT_OF_MEMORY);
+    get(a.rdma().put(region.buffer(), target.buffer()));
+    a.kit().stop(owner, PATIENCE);
+
+    get(region.whenReleased());
+  }
+
+  @Test
+  void releaseTurnsPeersAwayWhileItWaitsForALocalOperation() {
+    get(put());
+    a.faults().stalled = true;
+    var waiting = put();
+    var released = source.release().toCompletableFuture();
+
+    // A NIC has one registration for local and remote use.
+    if (!transport.equals("verbs")) {
+      await()
+          .atMost(PATIENCE)
+          .until(
+              () ->
+                  Results.resultOf(b.rdma().get(source.buffer(), target.buffer()))
+                          instanceof RdmaResult.Failed failed
+                      && failed.reason() == Reason.STALE_HANDLE);
+    }
+    assertThat(released).isNotDone();
+    a.faults().resume();
+    get(waiting);
+    get(released);
   }
 
   private static List<org.apache.pekko.actor.ActorRef> actorsOf(Member member) {
@@ -224,11 +325,24 @@ abstract class PeerContract {
     get(leaving.rdma().put(own.buffer(), target.buffer()));
     var stuck =
         leaving.rdma().run(RdmaOp.put(own.buffer(), unanswered).withTimeout(Duration.ofHours(1)));
+    leaving.faults().stalled = true;
     var draining =
         Stream.generate(() -> leaving.rdma().put(own.buffer(), target.buffer()))
             .limit(500)
             .toList();
 
+    CoordinatedShutdown.get(leaving.kit().system())
+        .addTask(
+            CoordinatedShutdown.PhaseBeforeClusterShutdown(),
+            "resume",
+            () -> {
+              // Long after a shutdown that did not wait would have failed them.
+              var _ =
+                  CompletableFuture.runAsync(
+                      leaving.faults()::resume,
+                      CompletableFuture.delayedExecutor(300, TimeUnit.MILLISECONDS));
+              return CompletableFuture.completedFuture(Done.done());
+            });
     Nodes.stop(leaving);
 
     draining.forEach(Results::get);

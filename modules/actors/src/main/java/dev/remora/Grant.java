@@ -31,7 +31,11 @@ public final class Grant {
     return new Grant(new Share(share.readOnly(), offset, size, share.lease()));
   }
 
-  /** The grant is revoked this long after it is made. The duration must be positive. */
+  /**
+   * The grant is revoked this long after it is made. The duration must be positive. The revocation
+   * waits for this node's own operations on the grant, and on verbs peers can use it until those
+   * have ended.
+   */
   public Grant withLease(Duration lease) {
     return new Grant(
         new Share(share.readOnly(), share.offset(), share.size(), Lifetime.checked(lease)));

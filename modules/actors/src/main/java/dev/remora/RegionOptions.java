@@ -29,7 +29,11 @@ public final class RegionOptions {
     return new RegionOptions(new Lifetime(requireNonNull(owner, "owner"), lifetime.lease()));
   }
 
-  /** The region is released this long after it is ready. The duration must be positive. */
+  /**
+   * The region is released this long after it is ready. The duration must be positive. The release
+   * waits for this node's own operations on the region, and on verbs peers can reach it until those
+   * have ended.
+   */
   public RegionOptions withLease(Duration lease) {
     return new RegionOptions(new Lifetime(lifetime.owner(), Lifetime.checked(lease)));
   }

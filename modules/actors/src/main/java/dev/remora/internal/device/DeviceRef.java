@@ -6,6 +6,7 @@ import dev.remora.internal.transport.Device;
 import dev.remora.internal.transport.PendingLink;
 import dev.remora.internal.transport.Releasable;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.pekko.Done;
 import org.apache.pekko.actor.typed.ActorRef;
@@ -37,6 +38,16 @@ public final class DeviceRef {
     var reply = new CompletableFuture<T>();
     actor.tell(new DeviceActor.Call<>(call, reply));
     return reply;
+  }
+
+  /** Makes a call whose outcome nobody needs. */
+  public void tell(Consumer<Device> call) {
+    var _ =
+        call(
+            device -> {
+              call.accept(device);
+              return Done.done();
+            });
   }
 
   /** Releases something of the device's. It never fails, but may stay pending. */

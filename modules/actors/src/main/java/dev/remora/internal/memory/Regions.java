@@ -166,18 +166,29 @@ public final class Regions extends Actor<Regions.Command> {
     return new Region(segment, buffer, holding, context.getSelf(), promises);
   }
 
-  /** The owner is dropped at once, because it may well stop as soon as it has asked. */
+  /**
+   * The owner is dropped at once, because it may well stop as soon as it has asked. It comes back
+   * if the handle cannot be made.
+   */
   private CompletableFuture<RdmaBuffer> handOver(HandOver request) {
     Holding holding = request.holding;
     var shared =
         grants.share(
             holding, request.whole, new Share(request.whole.isReadOnly(), 0, Share.ALL, null));
+    ActorRef<?> owner = holding.owner;
     owners.remove(holding);
-    holding.lease.start(mailbox, request.lease, () -> release(holding));
-    return shared.thenApply(
-        buffer -> {
-          grants.markHandedOver(holding, buffer);
-          return buffer;
+    return shared.whenComplete(
+        (buffer, failure) -> {
+          if (holding.releasing) {
+            return;
+          }
+          if (failure == null) {
+            owners.remove(holding);
+            holding.lease.start(mailbox, request.lease, () -> release(holding));
+            grants.markHandedOver(holding, buffer);
+          } else if (owner != null && holding.handedOverKeys.isEmpty()) {
+            owners.add(holding, owner);
+          }
         });
   }
 

@@ -57,6 +57,9 @@ final class ServedGrant {
    */
   CompletableFuture<Done> withdraw(Runnable forget) {
     if (withdrawn == null) {
+      for (DeviceRef device : registrations.keySet()) {
+        device.tell(it -> it.bar(grant));
+      }
       // Local operations use a NIC's registration too, so they must end first.
       withdrawn =
           grant

@@ -154,6 +154,7 @@ final class Manager extends Actor<RdmaManager.Command> {
       case Wire.Gone(long incarnation) -> onGone(incarnation, Node.restarted(from));
       case Wire.Run(long id, RdmaOp op) ->
           shared.router.run(op, result -> node.courier().send(from, new Wire.Ran(id, result)));
+      case Wire.Ping _ -> {}
       case Wire.Hello hello -> introductions.onHello(from, hello);
       case Wire.Welcome welcome -> introductions.onWelcome(from, welcome);
       case Wire.Release release -> onRelease(from, release);

@@ -161,6 +161,11 @@ final class Peers {
       routes.close(route, gone);
       return;
     }
+    // A node that is no member is never removed, so its successor is the only news of its end.
+    live.values().stream()
+        .map(Route::peer)
+        .filter(other -> other.address().equals(peer.address()))
+        .forEach(other -> node.courier().send(other, new Wire.Ping()));
     var ties =
         new Peer.Ties(route, whenStopped(peer), why -> mailbox.execute(() -> retire(route, why)));
     var actor =

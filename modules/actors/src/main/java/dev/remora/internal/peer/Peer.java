@@ -114,13 +114,8 @@ public final class Peer extends Actor<Peer.Command> {
   }
 
   private void onConnect(CompletableFuture<RdmaConnection> reply) {
-    Optional<RdmaConnection> ready = announcer.ready(true);
-    if (ready.isPresent()) {
-      reply.complete(ready.get());
-    } else {
-      connecting.add(reply);
-      queuePair.tell(new QueuePair.Open());
-    }
+    connecting.add(reply);
+    queuePair.tell(new QueuePair.Open());
   }
 
   private CompletableFuture<List<RdmaConnection>> describe() {
@@ -142,6 +137,16 @@ public final class Peer extends Actor<Peer.Command> {
     inbound.close(why.getMessage());
     queuePair.tell(new QueuePair.Close());
     failConnecting(why);
+  }
+
+  private void answerConnecting() {
+    announcer
+        .ready(true)
+        .ifPresent(
+            connection -> {
+              connecting.forEach(reply -> reply.complete(connection));
+              connecting.clear();
+            });
   }
 
   private void failConnecting(TransportException why) {
@@ -170,8 +175,12 @@ public final class Peer extends Actor<Peer.Command> {
       String transport = link.transport();
       queuePair.tell(new QueuePair.Attach(link));
       announcer.onUp(true, transport);
-      connecting.forEach(reply -> reply.complete(announcer.ready(true).orElseThrow()));
-      connecting.clear();
+      answerConnecting();
+    }
+
+    @Override
+    public void linkWorks() {
+      mailbox.execute(() -> answerConnecting());
     }
 
     @Override

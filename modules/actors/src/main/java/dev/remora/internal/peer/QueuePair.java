@@ -34,7 +34,7 @@ public final class QueuePair extends Actor<QueuePair.Command> {
   public sealed interface Command
       permits Task, Open, Drop, AskState, Attach, ConnectFailed, Close, Pump {}
 
-  /** Gets a link even if there is no work. */
+  /** Gets a link even if there is no work, or says that the present one is healthy. */
   record Open() implements Command {}
 
   /** Closes the link, whose other end is gone. */
@@ -61,6 +61,9 @@ public final class QueuePair extends Actor<QueuePair.Command> {
   interface LinkSource {
     /** Is answered with one {@link Attach} or {@link ConnectFailed}, unless the route closes. */
     void requestLink();
+
+    /** Answers {@link Open} when there is a link already. */
+    default void linkWorks() {}
 
     /** {@code unfit}: the link worked, but its transport cannot do some of the work. */
     void linkLost(String why, boolean unfit);
@@ -123,19 +126,27 @@ public final class QueuePair extends Actor<QueuePair.Command> {
       case Task task -> onTask(task);
       case Pump pump -> {
         pumpQueued &= pump != Pump.AGAIN;
-        pump();
+        if (pump == Pump.WOKEN && queue.size() == 0) {
+          checkLink();
+        } else {
+          pump();
+        }
       }
-      case Open _ -> ensureLink();
+      case Open _ -> onOpen();
       case Drop(String why) -> {
         Link link = queue.link();
         queue.detach(why);
         carryOn(link);
       }
-      case AskState(var reply) ->
-          reply.complete(Optional.ofNullable(queue.link()).map(Link::state));
+      case AskState(var reply) -> {
+        checkLink();
+        reply.complete(Optional.ofNullable(queue.link()).map(Link::state));
+      }
       case Attach(Link link) -> {
         linkRequested = false;
         queue.attach(link);
+        // A device that fails wakes its links, the idle ones too.
+        link.arm(wake);
         pump();
       }
       case ConnectFailed(TransportException why) -> {
@@ -166,6 +177,22 @@ public final class QueuePair extends Actor<QueuePair.Command> {
     } else if (!pumpQueued) {
       pump();
     }
+  }
+
+  private void onOpen() {
+    checkLink();
+    if (queue.link() == null) {
+      ensureLink();
+    } else {
+      links.linkWorks();
+    }
+  }
+
+  /** Lets the link find out that it has failed, which takes no work. */
+  private void checkLink() {
+    Link link = queue.link();
+    queue.pump(System.nanoTime());
+    carryOn(link);
   }
 
   private void pump() {

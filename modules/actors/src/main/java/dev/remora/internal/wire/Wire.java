@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(value = Wire.Hello.class, name = "hello"),
   @JsonSubTypes.Type(value = Wire.Welcome.class, name = "welcome"),
   @JsonSubTypes.Type(value = Wire.Release.class, name = "release"),
+  @JsonSubTypes.Type(value = Wire.Ping.class, name = "ping"),
   @JsonSubTypes.Type(value = Wire.Gone.class, name = "gone"),
   @JsonSubTypes.Type(value = Wire.Run.class, name = "run"),
   @JsonSubTypes.Type(value = Wire.Ran.class, name = "ran"),
@@ -63,6 +64,9 @@ public sealed interface Wire {
 
   /** Asks the receiver to release a region that it has handed over. */
   record Release(long id, RdmaBuffer buffer) implements Question {}
+
+  /** Is answered only by a {@link Gone}. */
+  record Ping() implements Question {}
 
   /** Another incarnation has the sender's address now. */
   record Gone(long incarnation) implements Wire {}

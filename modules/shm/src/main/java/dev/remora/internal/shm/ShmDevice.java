@@ -108,6 +108,12 @@ public final class ShmDevice implements Device, Allocator {
   }
 
   @Override
+  public void bar(Grant grant) {
+    requireOpen();
+    grants.clearKey(grant.slot());
+  }
+
+  @Override
   public PendingLink dial() {
     requireOpen();
     return new ShmPendingLink(new Offer(self, random.nextLong()));

@@ -24,6 +24,12 @@ public interface Device extends AutoCloseable {
    */
   Releasable register(Grant grant);
 
+  /**
+   * Turns peers away from a registered grant that is still draining, if the device can do that
+   * without disturbing the grant's local users.
+   */
+  default void bar(Grant grant) {}
+
   /** Starts a connection that will carry this node's work to one peer. */
   PendingLink dial();
 

@@ -3,6 +3,7 @@ package dev.remora.internal.verbs;
 import static dev.remora.internal.verbs.raw.Constants.IBV_ACCESS_LOCAL_WRITE;
 import static dev.remora.internal.verbs.raw.Constants.IBV_ACCESS_REMOTE_READ;
 import static dev.remora.internal.verbs.raw.Constants.IBV_ACCESS_REMOTE_WRITE;
+import static java.util.Objects.requireNonNull;
 
 import dev.remora.internal.transport.Fault;
 import dev.remora.internal.transport.Grant;
@@ -27,6 +28,7 @@ final class Registrations implements AutoCloseable {
   private final long maxRegionBytes;
   private final Set<MemoryRegion> regions = new HashSet<>();
   private final Map<MemoryRegion, Snapshot> snapshots = new HashMap<>();
+  private final Snapshots copies = new Snapshots(PAGE_BYTES);
   private boolean toldOfSnapshots;
 
   /** Zeros that nobody writes, of which each empty grant gets one. */
@@ -57,7 +59,7 @@ final class Registrations implements AutoCloseable {
   public void close() {
     regions.forEach(MemoryRegion::close);
     regions.clear();
-    snapshots.values().forEach(Snapshot::free);
+    snapshots.values().forEach(copies::release);
     snapshots.clear();
     sink.close();
   }
@@ -84,12 +86,14 @@ final class Registrations implements AutoCloseable {
   }
 
   private MemoryRegion registerSnapshot(MemorySegment mapping, long base) {
-    Snapshot snapshot = Snapshot.of(mapping, base, PAGE_BYTES);
+    Snapshot snapshot = copies.acquire(mapping, base);
     MemoryRegion region;
     try {
-      region = MemoryRegion.register(domain, snapshot.memory(), base, IBV_ACCESS_REMOTE_READ);
+      region =
+          MemoryRegion.register(
+              domain, requireNonNull(snapshot.copyOf(mapping)), base, IBV_ACCESS_REMOTE_READ);
     } catch (TransportException e) {
-      snapshot.free();
+      copies.release(snapshot);
       throw e;
     }
     snapshots.put(region, snapshot);
@@ -111,7 +115,7 @@ final class Registrations implements AutoCloseable {
     regions.remove(region);
     Snapshot snapshot = snapshots.remove(region);
     if (snapshot != null) {
-      snapshot.free();
+      copies.release(snapshot);
     }
     return true;
   }

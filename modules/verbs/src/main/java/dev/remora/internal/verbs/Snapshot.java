@@ -4,9 +4,10 @@ import dev.remora.internal.transport.Block;
 import dev.remora.internal.transport.Fault;
 import dev.remora.internal.transport.TransportException;
 import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
 
 /** A private copy of a read-only file mapping that the kernel will not pin. */
-record Snapshot(Block block, MemorySegment memory) {
+record Snapshot(Block block, MemorySegment mapping, MemorySegment memory) {
   /** One long copy would hold up the JVM's safepoints. */
   private static final long SLICE_BYTES = 1 << 20;
 
@@ -20,7 +21,7 @@ record Snapshot(Block block, MemorySegment memory) {
       for (long at = 0; at < size; at += SLICE_BYTES) {
         MemorySegment.copy(mapping, at, copy, at, Math.min(SLICE_BYTES, size - at));
       }
-      return new Snapshot(block, copy.asReadOnly());
+      return new Snapshot(block, mapping, copy.asReadOnly());
     } catch (IllegalStateException | InternalError closedOrTruncated) {
       block.tryRelease();
       throw new TransportException(
@@ -28,6 +29,16 @@ record Snapshot(Block block, MemorySegment memory) {
           "the mapping cannot be read; keep it open, and its file at least as long as it is",
           closedOrTruncated);
     }
+  }
+
+  /** The copy of a part of the mapping, or null if {@code part} is something else. */
+  @Nullable MemorySegment copyOf(MemorySegment part) {
+    long offset = part.address() - mapping.address();
+    return part.scope().equals(mapping.scope())
+            && offset >= 0
+            && offset <= mapping.byteSize() - part.byteSize()
+        ? memory.asSlice(offset, part.byteSize())
+        : null;
   }
 
   /** Nothing else holds the block, so its release does not have to wait. */

@@ -83,13 +83,19 @@ class FileMappingTest {
   }
 
   @Test
-  void copyOfAReadOnlyMappingIsFreedAtRelease() throws IOException {
+  void copyOfAReadOnlyMappingIsSharedAndFreedWithItsLastGrant() throws IOException {
     // Above the size from which the C library always gives memory straight back.
     long size = 40 << 20;
     Grant served = node.grant(file.map(MapMode.READ_ONLY, 0, size, arena));
     long held = anonymousBytes();
-
+    Grant part = node.grant(served.memory().asSlice(OFFSET));
+    assertThat(anonymousBytes() - held).as("what a second grant costs").isLessThan(size / 4);
     node.revoke(served);
+    Grant got = node.allocate(100);
+    connection.run(READ, got, part.ref()).assertCompleted();
+    Bytes.assertSame(got.memory(), content.asSlice(OFFSET, 100));
+
+    node.revoke(part);
 
     assertThat(held - anonymousBytes()).isGreaterThan(size * 3 / 4);
   }
