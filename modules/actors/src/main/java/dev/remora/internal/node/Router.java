@@ -8,10 +8,10 @@ import dev.remora.internal.peer.Route;
 import dev.remora.internal.peer.Task;
 import dev.remora.internal.runtime.Gate;
 import dev.remora.internal.runtime.Node;
-import dev.remora.internal.transport.Direction;
 import dev.remora.internal.transport.Fault;
 import dev.remora.internal.transport.Grant;
 import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.Verb;
 import dev.remora.internal.value.Failures;
 import dev.remora.internal.value.Handle;
 import dev.remora.internal.value.Move;
@@ -108,8 +108,8 @@ final class Router {
       Route route = routes.enter((write ? to : from).handle().owner());
       task =
           write
-              ? new Task(op, Direction.WRITE, from, to, route, deadline, onResult)
-              : new Task(op, Direction.READ, to, from, route, deadline, onResult);
+              ? new Task(op, Verb.WRITE, from, to, route, deadline, onResult)
+              : new Task(op, Verb.READ, to, from, route, deadline, onResult);
     } catch (RuntimeException e) {
       Stream.of(source, target).filter(Objects::nonNull).forEach(Grant::release);
       throw e;

@@ -6,11 +6,13 @@ import static java.util.Objects.requireNonNull;
 import dev.remora.RdmaManager;
 import dev.remora.RdmaOp;
 import dev.remora.RdmaResult;
-import dev.remora.internal.transport.Direction;
 import dev.remora.internal.transport.Fault;
 import dev.remora.internal.transport.Grant;
+import dev.remora.internal.transport.Order;
+import dev.remora.internal.transport.Pieces;
 import dev.remora.internal.transport.Transfer;
 import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.Verb;
 import dev.remora.internal.value.Failures;
 import dev.remora.internal.value.Handle;
 import java.util.function.Consumer;
@@ -34,19 +36,21 @@ public final class Task extends Transfer
   /** {@code near} must be on this node. */
   public Task(
       RdmaOp op,
-      Direction direction,
+      Verb verb,
       End near,
       End far,
       Route route,
       long deadlineNanos,
       Consumer<RdmaResult> onResult) {
     super(
-        direction,
-        requireNonNull(near.grant),
-        near.handle.offset(),
-        far.handle.grant(),
-        far.handle.offset(),
-        VALUES.moveOf(op).source().size(),
+        Order.move(
+            verb,
+            new Pieces.Range(
+                requireNonNull(near.grant),
+                near.handle.offset(),
+                far.handle.offset(),
+                VALUES.moveOf(op).source().size()),
+            far.handle.grant()),
         deadlineNanos);
     this.op = op;
     this.route = route;
@@ -65,7 +69,13 @@ public final class Task extends Transfer
   }
 
   @Override
-  protected void onCompleted(String transport) {
+  protected void onSkipped() {}
+
+  @Override
+  protected void onOutOfReach() {}
+
+  @Override
+  protected void onCompleted(String transport, long previous) {
     end(VALUES.completed(op.tag(), VALUES.moveOf(op).source().size(), transport));
   }
 

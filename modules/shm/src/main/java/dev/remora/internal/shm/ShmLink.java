@@ -2,8 +2,8 @@ package dev.remora.internal.shm;
 
 import dev.remora.internal.transport.Completions;
 import dev.remora.internal.transport.CopyingLink;
-import dev.remora.internal.transport.Direction;
 import dev.remora.internal.transport.GrantRef;
+import dev.remora.internal.transport.Verb;
 import dev.remora.internal.transport.Work;
 import dev.remora.internal.transport.WorkStatus;
 import java.io.IOException;
@@ -90,7 +90,7 @@ final class ShmLink extends CopyingLink {
 
   private WorkStatus checkAndMove(Work work) {
     int slot = work.remote().slot();
-    boolean write = work.direction() == Direction.WRITE;
+    boolean write = work.verb() == Verb.WRITE;
     if (!grants.holds(slot, work.remote().key())) {
       return WorkStatus.STALE;
     }

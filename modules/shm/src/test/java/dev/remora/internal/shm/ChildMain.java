@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.remora.internal.transport.Bytes;
 import dev.remora.internal.transport.CopyingLink;
-import dev.remora.internal.transport.Direction;
 import dev.remora.internal.transport.Grant;
 import dev.remora.internal.transport.GrantRef;
 import dev.remora.internal.transport.PendingLink;
@@ -12,6 +11,7 @@ import dev.remora.internal.transport.RecordedTransfer;
 import dev.remora.internal.transport.TestNode;
 import dev.remora.internal.transport.TransferQueue;
 import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.Verb;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -89,7 +89,7 @@ final class ChildMain {
     source.memory().fill((byte) 1);
     while (true) {
       long deadline = System.nanoTime() + TimeUnit.MINUTES.toNanos(5);
-      var put = new RecordedTransfer(Direction.WRITE, source, 0, target, 0, size, deadline);
+      var put = new RecordedTransfer(Verb.WRITE, source, 0, target, 0, size, deadline);
       queue.add(put);
       queue.pump(System.nanoTime());
       if (queue.link() == null) {

@@ -9,7 +9,6 @@ import dev.remora.internal.transport.Allocator;
 import dev.remora.internal.transport.Block;
 import dev.remora.internal.transport.Bytes;
 import dev.remora.internal.transport.CopyingLink;
-import dev.remora.internal.transport.Direction;
 import dev.remora.internal.transport.Fault;
 import dev.remora.internal.transport.Grant;
 import dev.remora.internal.transport.GrantTable;
@@ -17,6 +16,7 @@ import dev.remora.internal.transport.PassiveEnd;
 import dev.remora.internal.transport.Releasable;
 import dev.remora.internal.transport.TestConnection;
 import dev.remora.internal.transport.TestNode;
+import dev.remora.internal.transport.Verb;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -75,7 +75,7 @@ class FrozenInitiatorTest extends ShmFixture {
       assertThat(laneOf(successor.passive())).isEqualTo(laneOf(end));
       Grant target = grants.add(block.segment());
       registration = far.device().register(target);
-      successor.run(Direction.WRITE, near.allocate(8), target.ref()).assertCompleted();
+      successor.run(Verb.WRITE, near.allocate(8), target.ref()).assertCompleted();
     }
   }
 

@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.remora.internal.transport.Bytes;
 import dev.remora.internal.transport.CopyingLink;
-import dev.remora.internal.transport.Direction;
 import dev.remora.internal.transport.Fault;
 import dev.remora.internal.transport.Grant;
 import dev.remora.internal.transport.GrantRef;
 import dev.remora.internal.transport.RecordedTransfer;
 import dev.remora.internal.transport.TransferQueue;
+import dev.remora.internal.transport.Verb;
 import java.io.IOException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -44,10 +44,10 @@ class OwnerProcessTest extends ShmFixture {
     Grant local = near.register(SIZE);
     owner.freeze();
 
-    run(queue, Direction.READ, local, remote).assertCompleted();
+    run(queue, Verb.READ, local, remote).assertCompleted();
     Bytes.assertSame(local.memory(), Bytes.fill(near.register(SIZE).memory(), ChildNode.SEED));
     Bytes.fill(local.memory(), 99);
-    run(queue, Direction.WRITE, local, remote).assertCompleted();
+    run(queue, Verb.WRITE, local, remote).assertCompleted();
 
     owner.resume();
     assertThat(owner.ask("holds", remote.slot(), 99)).isEqualTo("true");
@@ -58,10 +58,10 @@ class OwnerProcessTest extends ShmFixture {
   void putToKilledOwnerDoesNotRun(boolean allocated) throws IOException {
     GrantRef remote = owner.grant(allocated, 64);
     Grant local = near.allocate(64);
-    run(queue, Direction.WRITE, local, remote).assertCompleted();
+    run(queue, Verb.WRITE, local, remote).assertCompleted();
 
     owner.kill();
-    RecordedTransfer put = run(queue, Direction.WRITE, local, remote);
+    RecordedTransfer put = run(queue, Verb.WRITE, local, remote);
 
     assertThat(put.hasResult()).isFalse();
     assertThat(queue.lossDetail()).contains("has exited");

@@ -2,13 +2,13 @@ package dev.remora.internal.shm;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.remora.internal.transport.Direction;
 import dev.remora.internal.transport.Grant;
 import dev.remora.internal.transport.GrantRef;
 import dev.remora.internal.transport.Prerequisite;
 import dev.remora.internal.transport.RecordedTransfer;
 import dev.remora.internal.transport.TestNode;
 import dev.remora.internal.transport.TransferQueue;
+import dev.remora.internal.transport.Verb;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -39,7 +39,7 @@ abstract class ShmFixture {
   }
 
   /** Queues a transfer of all of the local grant, and pumps until it or the link ends. */
-  static RecordedTransfer run(TransferQueue queue, Direction way, Grant local, GrantRef remote) {
+  static RecordedTransfer run(TransferQueue queue, Verb way, Grant local, GrantRef remote) {
     long deadline = System.nanoTime() + TimeUnit.MINUTES.toNanos(1);
     var transfer =
         new RecordedTransfer(way, local, 0, remote, 0, local.memory().byteSize(), deadline);

@@ -8,15 +8,17 @@ import com.sun.management.ThreadMXBean;
 import dev.remora.internal.transport.Availability;
 import dev.remora.internal.transport.Block;
 import dev.remora.internal.transport.Bytes;
-import dev.remora.internal.transport.Direction;
 import dev.remora.internal.transport.Fault;
 import dev.remora.internal.transport.Grant;
 import dev.remora.internal.transport.GrantRef;
 import dev.remora.internal.transport.Link;
+import dev.remora.internal.transport.Order;
+import dev.remora.internal.transport.Pieces;
 import dev.remora.internal.transport.TestConnection;
 import dev.remora.internal.transport.TestNode;
 import dev.remora.internal.transport.Transfer;
 import dev.remora.internal.transport.TransferQueue;
+import dev.remora.internal.transport.Verb;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -62,7 +64,7 @@ class ShmLinkTest extends ShmFixture {
 
     for (int i = 0; i < 10_000; i++) {
       Grant target = far.allocate(1000);
-      connection.run(Direction.WRITE, source, target.ref()).assertCompleted();
+      connection.run(Verb.WRITE, source, target.ref()).assertCompleted();
       Bytes.assertSame(target.memory(), source.memory());
     }
 
@@ -76,7 +78,7 @@ class ShmLinkTest extends ShmFixture {
     List<Grant> targets = Stream.generate(() -> far.allocate(33 << 20)).limit(40).toList();
     for (Grant target : targets.reversed()) {
       Bytes.fill(source.memory(), target.slot());
-      connection.run(Direction.WRITE, source, target.ref()).assertCompleted();
+      connection.run(Verb.WRITE, source, target.ref()).assertCompleted();
     }
     for (Grant target : targets) {
       Bytes.assertSame(target.memory().asSlice(0, 8), Bytes.fill(source.memory(), target.slot()));
@@ -85,7 +87,7 @@ class ShmLinkTest extends ShmFixture {
 
   @ParameterizedTest
   @CsvSource({"WRITE,true", "WRITE,false", "READ,true", "READ,false"})
-  void closedLocalSegmentFailsItsTransferAlone(Direction way, boolean allocated) {
+  void closedLocalSegmentFailsItsTransferAlone(Verb way, boolean allocated) {
     Block block = Block.allocatePrivate(64);
     Grant closed = near.grant(block.segment());
     GrantRef remote = (allocated ? far.allocate(64) : far.register(64)).ref();
@@ -97,8 +99,8 @@ class ShmLinkTest extends ShmFixture {
   }
 
   @ParameterizedTest
-  @EnumSource
-  void transferThatRunsOffTheOwnersPagesIsNotCompleted(Direction way, @TempDir Path directory)
+  @EnumSource(names = {"WRITE", "READ"})
+  void transferThatRunsOffTheOwnersPagesIsNotCompleted(Verb way, @TempDir Path directory)
       throws IOException {
     long page = Libc.pageBytes();
     Path path = Files.createFile(directory.resolve("mapped"));
@@ -129,9 +131,9 @@ class ShmLinkTest extends ShmFixture {
                       Availability.Available.class, open -> open.device().close());
               try (var probedHere = new TestConnection(near.device(), far.device())) {
                 for (TransferQueue queue : List.of(probedHere.queue(), connection.queue())) {
-                  var refused = run(queue, Direction.WRITE, source, registered.ref());
+                  var refused = run(queue, Verb.WRITE, source, registered.ref());
                   assertThat(refused.assertFailed(Fault.UNSUPPORTED).touched()).isFalse();
-                  run(queue, Direction.WRITE, source, allocated.ref()).assertCompleted();
+                  run(queue, Verb.WRITE, source, allocated.ref()).assertCompleted();
                 }
               }
             },
@@ -170,8 +172,7 @@ class ShmLinkTest extends ShmFixture {
       assertThat(control.lane(old.lane(), old.generation()).tryEnter(0)).isFalse();
       assertThat(connection.queue().link().failure()).contains("closed the connection");
       assertThat(connection.passive().tryRelease()).isTrue();
-      run(successor.queue(), Direction.WRITE, near.allocate(8), far.allocate(8).ref())
-          .assertCompleted();
+      run(successor.queue(), Verb.WRITE, near.allocate(8), far.allocate(8).ref()).assertCompleted();
     } finally {
       control.unmap();
     }
@@ -213,17 +214,22 @@ class ShmLinkTest extends ShmFixture {
   private static final class QuietPut extends Transfer {
     QuietPut(Grant source, GrantRef target) {
       super(
-          Direction.WRITE,
-          source,
-          0,
-          target,
-          0,
-          8,
+          Order.move(Verb.WRITE, new Pieces.Range(source, 0, 0, 8), target),
           System.nanoTime() + TimeUnit.MINUTES.toNanos(1));
     }
 
     @Override
-    protected void onCompleted(String transport) {}
+    protected void onSkipped() {
+      throw new AssertionError();
+    }
+
+    @Override
+    protected void onOutOfReach() {
+      throw new AssertionError();
+    }
+
+    @Override
+    protected void onCompleted(String transport, long previous) {}
 
     @Override
     protected void onFailed(Fault fault, String detail, boolean touched) {

@@ -1,7 +1,7 @@
 package dev.remora.internal.tcp;
 
 import dev.remora.internal.transport.Completions;
-import dev.remora.internal.transport.Direction;
+import dev.remora.internal.transport.Verb;
 import dev.remora.internal.transport.Work;
 import dev.remora.internal.transport.WorkStatus;
 import java.io.IOException;
@@ -103,7 +103,7 @@ final class Requester {
   }
 
   private void putRequest(Work work) {
-    boolean write = work.direction() == Direction.WRITE;
+    boolean write = work.verb() == Verb.WRITE;
     int length = Math.toIntExact(work.length());
     starts[(oldest + sent.size()) % DEPTH] = out.position();
     sent.add(work);
@@ -143,7 +143,7 @@ final class Requester {
 
   private void onReply(Work work, int code, int value, Completions completions)
       throws ProtocolException {
-    boolean awaitsData = work.direction() == Direction.READ && leftToRead < 0;
+    boolean awaitsData = work.verb() == Verb.READ && leftToRead < 0;
     if (code == Frames.DATA && awaitsData && value == work.length()) {
       leftToRead = value;
       return;

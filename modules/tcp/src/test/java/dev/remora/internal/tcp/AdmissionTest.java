@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.remora.internal.transport.Availability;
 import dev.remora.internal.transport.Bytes;
-import dev.remora.internal.transport.Direction;
 import dev.remora.internal.transport.Grant;
 import dev.remora.internal.transport.GrantTable;
 import dev.remora.internal.transport.Prerequisite;
 import dev.remora.internal.transport.TestConnection;
 import dev.remora.internal.transport.TestNode;
+import dev.remora.internal.transport.Verb;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -142,7 +142,7 @@ class AdmissionTest {
     Prerequisite.require(!host.contains(":") || hasIpv6(), "loopback has no IPv6 address");
     try (TestNode far = Loopback.node(Loopback.settings(host, Duration.ofMinutes(1), null));
         var connection = new TestConnection(node.device(), far.device())) {
-      connection.run(Direction.WRITE, node.allocate(8), far.allocate(8).ref()).assertCompleted();
+      connection.run(Verb.WRITE, node.allocate(8), far.allocate(8).ref()).assertCompleted();
     }
   }
 

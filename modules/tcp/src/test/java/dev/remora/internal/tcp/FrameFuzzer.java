@@ -1,11 +1,11 @@
 package dev.remora.internal.tcp;
 
-import dev.remora.internal.transport.Direction;
 import dev.remora.internal.transport.Fault;
 import dev.remora.internal.transport.Grant;
 import dev.remora.internal.transport.GrantTable;
 import dev.remora.internal.transport.RecordedTransfer;
 import dev.remora.internal.transport.TransferQueue;
+import dev.remora.internal.transport.Verb;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.lang.foreign.Arena;
@@ -56,7 +56,7 @@ public final class FrameFuzzer {
     var queue = new TransferQueue(0, false);
     queue.attach(new PipeLink(pipe));
     for (int length : new int[] {8, 0, SIZE}) {
-      for (Direction way : Direction.values()) {
+      for (Verb way : Verb.values()) {
         queue.add(new RecordedTransfer(way, MIDDLE, SIZE - length, MIDDLE.ref(), 0, length, 1));
       }
     }

@@ -3,12 +3,12 @@ package dev.remora.internal.tcp;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.remora.internal.transport.Bytes;
-import dev.remora.internal.transport.Direction;
 import dev.remora.internal.transport.Fault;
 import dev.remora.internal.transport.Grant;
 import dev.remora.internal.transport.GrantTable;
 import dev.remora.internal.transport.RecordedTransfer;
 import dev.remora.internal.transport.TransferQueue;
+import dev.remora.internal.transport.Verb;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -45,7 +45,7 @@ class FramesTest {
       queue.attach(new PipeLink(pipe));
     }
 
-    RecordedTransfer add(Direction way, int localOffset, long remoteOffset, int length) {
+    RecordedTransfer add(Verb way, int localOffset, long remoteOffset, int length) {
       var transfer =
           new RecordedTransfer(way, near, localOffset, far.ref(), remoteOffset, length, 1);
       queue.add(transfer);
@@ -75,8 +75,7 @@ class FramesTest {
       boolean write = random.nextBoolean();
       boolean inRange = random.nextInt(5) > 0;
       allowed.put(
-          rig.add(write ? Direction.WRITE : Direction.READ, at, inRange ? at : SIZE + 1, length),
-          inRange);
+          rig.add(write ? Verb.WRITE : Verb.READ, at, inRange ? at : SIZE + 1, length), inRange);
       if (inRange) {
         System.arraycopy(write ? near : far, at, write ? far : near, at, length);
       }
@@ -98,7 +97,7 @@ class FramesTest {
   @Test
   void smallOperationsArePipelinedAndShareAWriteEachWay() throws IOException {
     Rig rig = new Rig(() -> Integer.MAX_VALUE);
-    IntStream.range(0, 200).forEach(i -> rig.add(Direction.WRITE, i * 8, i * 8L, 8));
+    IntStream.range(0, 200).forEach(i -> rig.add(Verb.WRITE, i * 8, i * 8L, 8));
     rig.finish();
     assertThat(rig.pipe.writes).isOne();
     assertThat(rig.back.writes).isOne();
@@ -109,7 +108,7 @@ class FramesTest {
     int[] allowed = {Frames.REQUEST_BYTES + 8 + 1};
     Rig rig = new Rig(() -> allowed[0]);
     var transfers =
-        IntStream.range(0, 3).mapToObj(i -> rig.add(Direction.WRITE, i * 8, i * 8L, 8)).toList();
+        IntStream.range(0, 3).mapToObj(i -> rig.add(Verb.WRITE, i * 8, i * 8L, 8)).toList();
     rig.queue.pump(0);
 
     rig.queue.detach("cut");

@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.remora.internal.transport.Availability;
 import dev.remora.internal.transport.DeviceContract;
-import dev.remora.internal.transport.Direction;
 import dev.remora.internal.transport.Grant;
 import dev.remora.internal.transport.GrantRef;
 import dev.remora.internal.transport.GrantTable;
 import dev.remora.internal.transport.RecordedTransfer;
 import dev.remora.internal.transport.TestConnection;
+import dev.remora.internal.transport.Verb;
 import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.stream.Stream;
@@ -24,14 +24,14 @@ class TcpContractTest extends DeviceContract {
   }
 
   @ParameterizedTest
-  @EnumSource
-  void shortTransferOvertakesLongOne(Direction direction) {
+  @EnumSource(names = {"WRITE", "READ"})
+  void shortTransferOvertakesLongOne(Verb verb) {
     long size = 256 << 20;
     Grant local = near.allocate(size);
     GrantRef remote = far.allocate(size).ref();
-    RecordedTransfer slow = connection.add(direction, local, 8, remote, 8, size - 8);
+    RecordedTransfer slow = connection.add(verb, local, 8, remote, 8, size - 8);
     connection.queue().pump(System.nanoTime());
-    RecordedTransfer quick = connection.add(direction, local, 0, remote, 0, 8);
+    RecordedTransfer quick = connection.add(verb, local, 0, remote, 0, 8);
 
     while (!quick.hasResult()) {
       connection.queue().pump(System.nanoTime());
@@ -51,7 +51,7 @@ class TcpContractTest extends DeviceContract {
     Grant target = far.allocate(8);
     List<TestConnection> many =
         Stream.generate(() -> new TestConnection(near.device(), far.device())).limit(30).toList();
-    many.forEach(each -> each.run(Direction.WRITE, source, target.ref()).assertCompleted());
+    many.forEach(each -> each.run(Verb.WRITE, source, target.ref()).assertCompleted());
     assertThat(threads.getTotalStartedThreadCount() - before).isLessThan(3);
     many.forEach(each -> each.passive().tryRelease());
     many.forEach(TestConnection::close);

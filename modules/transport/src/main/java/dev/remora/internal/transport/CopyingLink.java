@@ -1,5 +1,6 @@
 package dev.remora.internal.transport;
 
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
@@ -16,12 +17,61 @@ public abstract class CopyingLink implements Link {
   /** Does one work now, and reports it exactly once. */
   protected abstract void copy(Work work, Completions completions);
 
+  /** Whether each of the work's remote ranges lies in a grant of that size. */
+  protected static boolean fits(Work work, long grantBytes) {
+    for (int i = 0; i < work.pieces(); i++) {
+      long offset = work.remoteOffset(i);
+      if (offset < 0 || offset > grantBytes - work.length(i)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /**
+   * Does a work that has been checked, on a remote grant that starts at {@code start} in {@code
+   * far}.
+   */
+  protected static WorkStatus run(Work work, MemorySegment far, long start) {
+    if (work.verb().isAtomic()) {
+      long at = start + work.remoteOffset();
+      if (!Words.isAligned(far, at)) {
+        return WorkStatus.DENIED;
+      }
+      work.setPrevious(Words.apply(work.verb(), far, at, work.operand(), work.update()));
+    } else if (work.verb() == Verb.WRITE) {
+      for (int i = 0; i < work.pieces(); i++) {
+        MemorySegment.copy(
+            work.local(i).memory(),
+            work.localOffset(i),
+            far,
+            start + work.remoteOffset(i),
+            work.length(i));
+      }
+    } else {
+      for (int i = 0; i < work.pieces(); i++) {
+        MemorySegment.copy(
+            far,
+            start + work.remoteOffset(i),
+            work.local(i).memory(),
+            work.localOffset(i),
+            work.length(i));
+      }
+    }
+    return WorkStatus.DONE;
+  }
+
   /** Frees what the link holds. Never throws; idempotent. */
   protected abstract void free();
 
   @Override
   public final long chunkBytes() {
     return SLICE_BYTES;
+  }
+
+  @Override
+  public final Abilities abilities() {
+    return Abilities.COPYING;
   }
 
   @Override

@@ -12,6 +12,9 @@ import java.util.concurrent.atomic.AtomicLong;
  * #revoke() revoked} and drained, released at each device, removed from the table. Thread-safe.
  */
 public final class Grant {
+  /** For work that has no local bytes. */
+  public static final Grant NONE = new Grant(0, 0, 0, MemorySegment.NULL);
+
   private static final long REVOKED = Long.MIN_VALUE;
 
   private final int slot;
@@ -22,6 +25,7 @@ public final class Grant {
   private final CompletableFuture<Boolean> drained = new CompletableFuture<>();
   private volatile int lkey;
   private volatile int rkey;
+  private volatile boolean nicAtomics;
 
   Grant(int slot, long key, long base, MemorySegment memory) {
     this.slot = slot;
@@ -53,13 +57,14 @@ public final class Grant {
   }
 
   /** Called by a NIC's {@link Device#register}, before anybody else knows the grant. */
-  public void setNicKeys(int lkey, int rkey) {
+  public void setNicKeys(int lkey, int rkey, boolean runsAtomics) {
+    nicAtomics = runsAtomics;
     this.lkey = lkey;
     this.rkey = rkey;
   }
 
   public GrantRef ref() {
-    return new GrantRef(slot, key, base, rkey, memory.byteSize(), memory.isReadOnly());
+    return new GrantRef(slot, key, base, rkey, memory.byteSize(), memory.isReadOnly(), nicAtomics);
   }
 
   /** Whether the range lies inside the grant, with the right to write if that is asked for. */

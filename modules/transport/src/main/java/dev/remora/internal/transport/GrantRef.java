@@ -7,8 +7,17 @@ package dev.remora.internal.transport;
  * @param key random and never zero; tells this grant from others that had the slot
  * @param base the address of its first byte, in a space where no address is used twice
  * @param rkey the NIC's remote key, or zero on a node without one
+ * @param nicAtomics whether its atomics run on the owner's NIC, and not on CPUs
  */
-public record GrantRef(int slot, long key, long base, int rkey, long size, boolean readOnly) {
+public record GrantRef(
+    int slot, long key, long base, int rkey, long size, boolean readOnly, boolean nicAtomics) {
+  /** For work that has no remote grant. */
+  public static final GrantRef NONE = new GrantRef(0, 0, 0, 0, 0, true);
+
+  public GrantRef(int slot, long key, long base, int rkey, long size, boolean readOnly) {
+    this(slot, key, base, rkey, size, readOnly, false);
+  }
+
   /** Whether the range lies inside the grant, with the right to write if that is asked for. */
   public boolean allows(long offset, long length, boolean write) {
     return offset >= 0

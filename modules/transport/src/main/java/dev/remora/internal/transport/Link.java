@@ -7,14 +7,22 @@ import org.jspecify.annotations.Nullable;
  * the data path allocates nothing.
  *
  * <p>Each posted {@link Work} is reported exactly once, from {@link #progress} or {@link #close},
- * in any order. From then on the link touches neither that object nor its local memory.
+ * in any order. From then on the link touches neither that object nor its local memory. Sends run
+ * in the order of their posts, and they and fenced work are reported in that order.
+ *
+ * <p>A link to an inbox gets sends and writes, and any other link all but sends. A send is done
+ * when it is in a receive. It waits for one for as long as it takes, without spinning.
  */
 public interface Link {
   /** The transport's name, as in {@link Device#transport()}. */
   String transport();
 
-  /** The most bytes that one work may move. */
+  /** The most bytes that one write or read may move. */
   long chunkBytes();
+
+  default Abilities abilities() {
+    return Abilities.PLAIN;
+  }
 
   /** Whether {@link #post} may be called. True on a healthy link with nothing outstanding. */
   boolean hasRoom();

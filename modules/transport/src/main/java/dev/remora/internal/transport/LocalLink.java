@@ -24,25 +24,21 @@ public final class LocalLink extends CopyingLink {
   @Override
   protected void copy(Work work, Completions completions) {
     Grant far = grants.find(work.remote().slot(), work.remote().key());
-    boolean write = work.direction() == Direction.WRITE;
+
     if (far == null) {
       completions.onWork(work, WorkStatus.STALE, false);
-    } else if (!far.allows(work.remoteOffset(), work.length(), write)) {
+    } else if (!fits(work, far.memory().byteSize())
+        || (work.verb() != Verb.READ && far.memory().isReadOnly())) {
       completions.onWork(work, WorkStatus.DENIED, false);
     } else {
-      completions.onWork(work, move(work, far.memory(), write), true);
+      WorkStatus status = tryRun(work, far.memory());
+      completions.onWork(work, status, status != WorkStatus.DENIED);
     }
   }
 
-  private static WorkStatus move(Work work, MemorySegment far, boolean write) {
-    MemorySegment near = work.local().memory();
+  private static WorkStatus tryRun(Work work, MemorySegment far) {
     try {
-      if (write) {
-        MemorySegment.copy(near, work.localOffset(), far, work.remoteOffset(), work.length());
-      } else {
-        MemorySegment.copy(far, work.remoteOffset(), near, work.localOffset(), work.length());
-      }
-      return WorkStatus.DONE;
+      return run(work, far, 0);
     } catch (IllegalStateException | InternalError closedOrTruncated) {
       return WorkStatus.BAD_MEMORY;
     }

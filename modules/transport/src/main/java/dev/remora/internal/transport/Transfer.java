@@ -3,48 +3,51 @@ package dev.remora.internal.transport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A move of any number of bytes between a local and a remote grant, with a deadline.
+ * An {@link Order} of any size, with a deadline.
  *
- * <p>The creator has checked the local range, and holds the local grant until exactly one of {@link
- * #onCompleted} and {@link #onFailed} has been called, by the owner of its {@link TransferQueue}.
+ * <p>The creator has checked the local ranges, and holds their grants until exactly one of the
+ * {@code on} methods has been called, by the owner of its {@link TransferQueue}.
  */
 public abstract class Transfer {
-  final Direction direction;
-  final Grant local;
-  final long localOffset;
-  final GrantRef remote;
-  final long remoteOffset;
-  final long length;
+  final Order order;
+  final Pieces pieces;
   final long deadlineNanos;
 
   // The rest belongs to the queue.
   boolean lastChunkFirst;
   boolean admitted;
+
+  /** The piece that the next work starts in, and how much of it has been cut off. */
+  int piece;
+
   long bytesCut;
-  long bytesDone;
-  int chunksInFlight;
+
+  /** Whether there is no more to cut, not even a notification. */
+  boolean allCut;
+
+  /** Works that have been cut and are not done. */
+  int worksOpen;
+
+  int worksInFlight;
+  long previous;
   boolean touched;
   boolean ended;
+  boolean skipped;
+  boolean outOfReach;
   @Nullable Fault fault;
   String detail = "";
   @Nullable Transfer older;
   @Nullable Transfer newer;
 
-  /** Offsets count from the start of each grant; the deadline is a {@link System#nanoTime()}. */
-  protected Transfer(
-      Direction direction,
-      Grant local,
-      long localOffset,
-      GrantRef remote,
-      long remoteOffset,
-      long length,
-      long deadlineNanos) {
-    this.direction = direction;
-    this.local = local;
-    this.localOffset = localOffset;
-    this.remote = remote;
-    this.remoteOffset = remoteOffset;
-    this.length = length;
+  /** Whether it follows a transfer that has not completed. */
+  boolean waits;
+
+  @Nullable Transfer follower;
+
+  /** The deadline is a {@link System#nanoTime()}. */
+  protected Transfer(Order order, long deadlineNanos) {
+    this.order = order;
+    this.pieces = order.pieces();
     this.deadlineNanos = deadlineNanos;
   }
 
@@ -53,12 +56,29 @@ public abstract class Transfer {
     lastChunkFirst = true;
   }
 
+  /**
+   * Runs this only if {@code leader} completes, and after it. Both are then added to one queue, the
+   * leader first and with no pump between. Neither may involve an inbox.
+   */
+  public final void follow(Transfer leader) {
+    waits = true;
+    leader.follower = this;
+  }
+
   public final long deadlineNanos() {
     return deadlineNanos;
   }
 
-  /** All bytes are in the target's memory. */
-  protected abstract void onCompleted(String transport);
+  final boolean isDataCut() {
+    return piece == pieces.count();
+  }
+
+  final boolean isLong(long chunkBytes) {
+    return order.verb().isMove() && !isDataCut() && pieces.bytes() > chunkBytes;
+  }
+
+  /** All bytes are in the target's memory. {@code previous} is an atomic's result. */
+  protected abstract void onCompleted(String transport, long previous);
 
   /**
    * The transfer failed, and its local end will not be touched again.
@@ -66,4 +86,10 @@ public abstract class Transfer {
    * @param touched false only if the target is unchanged and will stay so
    */
   protected abstract void onFailed(Fault fault, String detail, boolean touched);
+
+  /** The atomic did not run, because only its word's owner can run it. */
+  protected abstract void onOutOfReach();
+
+  /** It did not run, because its leader did not complete. */
+  protected abstract void onSkipped();
 }

@@ -1,5 +1,7 @@
 package dev.remora.internal.transport;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -40,12 +42,16 @@ final class TransferList {
     size--;
   }
 
-  /** Visits the oldest first. The action may remove the transfer that it is given. */
+  /** Visits the oldest first. The action may remove any transfer, which is then left out. */
   void forEach(Consumer<Transfer> action) {
-    for (Transfer transfer = oldest; transfer != null; ) {
-      Transfer next = transfer.newer;
-      action.accept(transfer);
-      transfer = next;
+    List<Transfer> all = new ArrayList<>(size);
+    for (Transfer transfer = oldest; transfer != null; transfer = transfer.newer) {
+      all.add(transfer);
+    }
+    for (Transfer transfer : all) {
+      if (!transfer.ended) {
+        action.accept(transfer);
+      }
     }
   }
 }

@@ -2,7 +2,6 @@ package dev.remora.internal.transport;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.LinkedHashSet;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -13,10 +12,12 @@ import org.jspecify.annotations.Nullable;
  * <ul>
  *   <li>No transfer ends while a link holds a chunk of it.
  *   <li>A chunk is posted again only if its link proved that it did not run.
+ *   <li>Sends are posted in the order in which they were added, and a notification only after all
+ *       of its transfer's bytes are there.
  * </ul>
  */
 public final class TransferQueue {
-  private static final int DEAD_GRANTS_KEPT = 1024;
+
   private static final String DEAD = "its owner has released or revoked the memory";
   private static final String FORBIDDEN =
       "the system forbids process_vm_readv and process_vm_writev (Yama or seccomp), which shm needs"
@@ -29,17 +30,15 @@ public final class TransferQueue {
   private final TransferList open = new TransferList();
   private final Turns uncut = new Turns();
   private final Deque<Work> reposts = new ArrayDeque<>();
-  private final Deque<Work> spare = new ArrayDeque<>();
-
-  /** On a NIC each refusal costs a reconnection, so a dead grant is tried only once. */
-  private final LinkedHashSet<GrantRef> deadGrants = new LinkedHashSet<>();
+  private final Cutter cutter = new Cutter();
+  private final DeadGrants deadGrants = new DeadGrants();
 
   private final Completions completions = this::onWork;
   private @Nullable Link link;
   private String transport = "";
   private String lossDetail = "";
   private boolean unfit;
-  private int chunksInFlight;
+  private int worksInFlight;
 
   /**
    * Makes an empty queue.
@@ -64,7 +63,9 @@ public final class TransferQueue {
 
   public void add(Transfer transfer) {
     open.add(transfer);
-    uncut.add(transfer);
+    if (!transfer.waits) {
+      uncut.add(transfer);
+    }
   }
 
   /** Takes over a link. There must be none at present. */
@@ -74,6 +75,7 @@ public final class TransferQueue {
     }
     link = newLink;
     unfit = false;
+    cutter.fitTo(newLink);
     transport = newLink.transport();
   }
 
@@ -84,17 +86,17 @@ public final class TransferQueue {
       link = null;
       lossDetail = why;
       closing.close(completions);
-      if (chunksInFlight > 0) {
+      if (worksInFlight > 0) {
         open.forEach(this::failIfDropped);
-        chunksInFlight = 0;
+        worksInFlight = 0;
       }
     }
   }
 
   /** A link that threw half way may have forgotten work. It is closed, so it touches nothing. */
   private void failIfDropped(Transfer transfer) {
-    if (transfer.chunksInFlight > 0) {
-      transfer.chunksInFlight = 0;
+    if (transfer.worksInFlight > 0) {
+      transfer.worksInFlight = 0;
       transfer.touched = true;
       fail(transfer, Fault.TRANSPORT_ERROR, "the connection broke: " + lossDetail);
     }
@@ -171,57 +173,75 @@ public final class TransferQueue {
 
   private void postNext(Link target, long nowNanos) {
     Work repost = reposts.poll();
-    Transfer transfer = repost == null ? uncut.next(target.chunkBytes()) : repost.transfer();
+    Transfer transfer = repost == null ? uncut.next(cutter.chunkBytes()) : repost.transfer;
     if (transfer == null) {
       return;
     }
-    if (!deadGrants.isEmpty() && deadGrants.contains(transfer.remote)) {
+    if (!mayPost(transfer, nowNanos)) {
+      if (repost == null) {
+        uncut.finish(transfer);
+      }
+    } else if (repost != null) {
+      for (Work rest = cutter.split(repost); rest != null; rest = cutter.split(repost)) {
+        reposts.push(rest);
+      }
+      post(target, repost, false);
+    } else {
+      post(target, cutter.cut(transfer), false);
+      if (transfer.isDataCut()) {
+        uncut.finish(transfer);
+      } else {
+        uncut.add(transfer);
+      }
+      if (transfer.follower != null) {
+        postFollowers(target, transfer, nowNanos);
+      }
+    }
+  }
+
+  /** Fails a transfer that it is no use posting. */
+  private boolean mayPost(Transfer transfer, long nowNanos) {
+    if (deadGrants.contains(transfer.order.remote())) {
       fail(transfer, Fault.STALE_HANDLE, DEAD);
     }
     if (transfer.deadlineNanos - nowNanos <= 0) {
       fail(transfer, Fault.TIMEOUT, LATE);
     }
-    if (transfer.fault != null) {
-      if (repost == null) {
-        uncut.finish(transfer);
-      }
+    if (!cutter.abilities().reaches(transfer.order)) {
+      leaveToOwner(transfer);
+    }
+    return transfer.fault == null;
+  }
+
+  /** Where the link can keep their order itself, followers need not wait for a round trip. */
+  private void postFollowers(Link target, Transfer first, long nowNanos) {
+    if (!cutter.abilities().fences()
+        || !first.allCut
+        || first.worksOpen != 1
+        || !cutter.isOneWork(first)) {
       return;
     }
-    Work work = repost == null ? cut(transfer, target.chunkBytes()) : fit(repost, target);
-    transfer.chunksInFlight++;
-    chunksInFlight++;
+    for (Transfer next = first.follower;
+        next != null && target.hasRoom() && canFence(next, nowNanos);
+        next = next.follower) {
+      post(target, cutter.cut(next), true);
+    }
+  }
+
+  private boolean canFence(Transfer follower, long nowNanos) {
+    return follower.fault == null
+        && !follower.allCut
+        && follower.deadlineNanos - nowNanos > 0
+        && cutter.isOneWork(follower)
+        && cutter.abilities().reaches(follower.order)
+        && !deadGrants.contains(follower.order.remote());
+  }
+
+  private void post(Link target, Work work, boolean fenced) {
+    work.fenced = fenced;
+    work.transfer.worksInFlight++;
+    worksInFlight++;
     target.post(work);
-  }
-
-  private Work cut(Transfer transfer, long chunkBytes) {
-    long left = transfer.length - transfer.bytesCut;
-    long length = Math.min(left, chunkBytes);
-    long offset = transfer.lastChunkFirst ? left - length : transfer.bytesCut;
-    transfer.bytesCut += length;
-    if (length < left) {
-      uncut.add(transfer);
-    } else {
-      uncut.finish(transfer);
-    }
-    return work(transfer, offset, length);
-  }
-
-  /** A chunk that was cut for one transport may be too long for the one that follows it. */
-  private Work fit(Work work, Link target) {
-    long limit = target.chunkBytes();
-    if (work.length() > limit) {
-      Transfer transfer = work.transfer();
-      long offset = work.localOffset() - transfer.localOffset;
-      reposts.push(work(transfer, offset + limit, work.length() - limit));
-      work.set(transfer, offset, limit);
-    }
-    return work;
-  }
-
-  private Work work(Transfer transfer, long offset, long length) {
-    Work work = spare.isEmpty() ? new Work(transfer) : spare.pop();
-    work.set(transfer, offset, length);
-    return work;
   }
 
   private void onWork(Work work, WorkStatus reported, boolean touched) {
@@ -230,32 +250,25 @@ public final class TransferQueue {
       unfit = true;
       status = WorkStatus.NOT_RUN;
     }
-    Transfer transfer = work.transfer();
-    transfer.chunksInFlight--;
-    chunksInFlight--;
-    transfer.touched |= touched && work.length() > 0;
-    if (status == WorkStatus.NOT_RUN) {
-      reposts.add(work);
-    } else {
-      spare.push(work);
+    Transfer transfer = work.transfer;
+    transfer.worksInFlight--;
+    worksInFlight--;
+    transfer.touched |= touched && work.hasEffect();
+    if (status != WorkStatus.NOT_RUN) {
+      cutter.recycle(work);
     }
     switch (status) {
-      case DONE -> {
-        transfer.bytesDone += work.length();
-        if (transfer.bytesDone == transfer.length) {
-          end(transfer);
-          transfer.onCompleted(transport);
-        } else {
-          endIfSettled(transfer);
-        }
-      }
-      case NOT_RUN -> endIfSettled(transfer);
+      case DONE -> onDone(transfer);
+      case NOT_RUN -> onNotRun(work);
+      case OUT_OF_REACH -> leaveToOwner(transfer);
       case STALE -> {
-        rememberDead(transfer);
+        deadGrants.onRefused(work);
         fail(transfer, Fault.STALE_HANDLE, DEAD);
       }
       case DENIED ->
           fail(transfer, Fault.ACCESS_DENIED, "its owner did not grant that range or access");
+      case TOO_LONG ->
+          fail(transfer, Fault.INVALID, "the message is longer than its inbox or the NIC takes");
       case BAD_MEMORY ->
           fail(
               transfer,
@@ -267,14 +280,46 @@ public final class TransferQueue {
     }
   }
 
-  private void rememberDead(Transfer refused) {
-    // A NIC refuses a bad range in the same way, and that says nothing of the grant.
-    boolean write = refused.direction == Direction.WRITE;
-    if (refused.remote.allows(refused.remoteOffset, refused.length, write)
-        && deadGrants.add(refused.remote)
-        && deadGrants.size() > DEAD_GRANTS_KEPT) {
-      deadGrants.removeFirst();
+  private void onDone(Transfer transfer) {
+    boolean allDone = --transfer.worksOpen == 0;
+    if (allDone && transfer.allCut) {
+      complete(transfer);
+    } else if (allDone && transfer.isDataCut() && transfer.fault == null) {
+      uncut.add(transfer);
+    } else {
+      endIfSettled(transfer);
     }
+  }
+
+  private void onNotRun(Work work) {
+    Transfer transfer = work.transfer;
+    if (transfer.waits) {
+      cutter.rewind(work);
+    } else if (work.verb == Verb.WRITE && work.withImmediate) {
+      // The next link may need the notification apart from the bytes.
+      cutter.rewind(work);
+      uncut.add(transfer);
+    } else {
+      reposts.add(work);
+    }
+    endIfSettled(transfer);
+  }
+
+  private void complete(Transfer transfer) {
+    end(transfer);
+    transfer.onCompleted(transport, transfer.previous);
+    Transfer follower = transfer.follower;
+    if (follower != null) {
+      follower.waits = false;
+      if (!follower.allCut) {
+        uncut.add(follower);
+      }
+    }
+  }
+
+  private void leaveToOwner(Transfer transfer) {
+    transfer.outOfReach = transfer.fault == null;
+    fail(transfer, Fault.UNSUPPORTED, "only its owner can run it");
   }
 
   private String lossNow() {
@@ -291,9 +336,21 @@ public final class TransferQueue {
 
   private void endIfSettled(Transfer transfer) {
     Fault fault = transfer.fault;
-    if (fault != null && transfer.chunksInFlight == 0 && !transfer.ended) {
-      end(transfer);
+    if (fault == null || transfer.worksInFlight > 0 || transfer.ended) {
+      return;
+    }
+    end(transfer);
+    if (transfer.outOfReach) {
+      transfer.onOutOfReach();
+    } else if (transfer.skipped && !transfer.touched) {
+      transfer.onSkipped();
+    } else {
       transfer.onFailed(fault, transfer.detail, transfer.touched);
+    }
+    Transfer follower = transfer.follower;
+    if (follower != null) {
+      follower.skipped = true;
+      fail(follower, fault, transfer.detail);
     }
   }
 

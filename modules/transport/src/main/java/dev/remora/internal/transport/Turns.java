@@ -33,7 +33,7 @@ final class Turns {
    */
   @Nullable Transfer next(long chunkBytes) {
     Transfer transfer = line.remove();
-    if (transfer.length > chunkBytes && !transfer.admitted) {
+    if (transfer.isLong(chunkBytes) && !transfer.admitted) {
       if (admittedLong == LONG_AT_ONCE) {
         waitingLong.add(transfer);
         return null;

@@ -6,8 +6,12 @@ public enum WorkStatus {
   DONE,
   /** The peer has no such grant. A NIC cannot tell this from {@link #DENIED}, and reports this. */
   STALE,
-  /** The grant exists, but not with that range or access. */
+  /** The grant exists, but not with that range or access, or an atomic's word is not aligned. */
   DENIED,
+  /** A send is longer than the inbox or the NIC takes. */
+  TOO_LONG,
+  /** The link cannot run an atomic on that word, though its owner can. */
+  OUT_OF_REACH,
   /** Memory at one end is no longer usable: its owner closed or unmapped it. */
   BAD_MEMORY,
   /** The system forbids access to the peer's registered memory. Its allocated memory works. */

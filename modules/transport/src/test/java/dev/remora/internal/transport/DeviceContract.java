@@ -1,7 +1,7 @@
 package dev.remora.internal.transport;
 
-import static dev.remora.internal.transport.Direction.READ;
-import static dev.remora.internal.transport.Direction.WRITE;
+import static dev.remora.internal.transport.Verb.READ;
+import static dev.remora.internal.transport.Verb.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -48,26 +48,26 @@ public abstract class DeviceContract {
 
   @ParameterizedTest
   @CsvSource({"WRITE,true", "WRITE,false", "READ,true", "READ,false"})
-  protected void movesExactlyTheBytesAskedFor(Direction direction, boolean allocated) {
+  protected void movesExactlyTheBytesAskedFor(Verb verb, boolean allocated) {
     long chunk = connection.queue().link().chunkBytes();
     for (long size : new long[] {0, 1, 4095, 4097, chunk - 1, chunk, chunk + 1, 2 * chunk + 3}) {
-      assertMoves(direction, allocated, size);
+      assertMoves(verb, allocated, size);
     }
   }
 
   @ParameterizedTest
-  @EnumSource
-  protected void movesMoreThanTwoGibibytes(Direction direction) {
-    assertMoves(direction, direction == WRITE, (2L << 30) + 4099);
+  @EnumSource(names = {"WRITE", "READ"})
+  protected void movesMoreThanTwoGibibytes(Verb verb) {
+    assertMoves(verb, verb == WRITE, (2L << 30) + 4099);
   }
 
-  private void assertMoves(Direction direction, boolean allocated, long size) {
+  private void assertMoves(Verb verb, boolean allocated, long size) {
     Grant local = allocated ? near.allocate(size + 2 * GUARD) : near.register(size + 2 * GUARD);
     Grant remote = allocated ? far.allocate(size + 2 * GUARD) : far.register(size + 2 * GUARD);
-    MemorySegment source = Bytes.fill((direction == WRITE ? local : remote).memory(), size);
-    MemorySegment target = (direction == WRITE ? remote : local).memory();
+    MemorySegment source = Bytes.fill((verb == WRITE ? local : remote).memory(), size);
+    MemorySegment target = (verb == WRITE ? remote : local).memory();
 
-    RecordedTransfer transfer = connection.add(direction, local, GUARD, remote.ref(), GUARD, size);
+    RecordedTransfer transfer = connection.add(verb, local, GUARD, remote.ref(), GUARD, size);
     connection.finish();
 
     transfer.assertCompleted();
@@ -77,11 +77,11 @@ public abstract class DeviceContract {
   }
 
   @ParameterizedTest
-  @EnumSource
-  protected void servesEmptyRegionsAndEmptyRangesAtTheEnd(Direction direction) {
-    connection.run(direction, near.allocate(0), far.allocate(0).ref()).assertCompleted();
-    connection.run(direction, near.register(0), far.register(0).ref()).assertCompleted();
-    var atTheEnd = connection.add(direction, near.allocate(8), 8, far.allocate(8).ref(), 8, 0);
+  @EnumSource(names = {"WRITE", "READ"})
+  protected void servesEmptyRegionsAndEmptyRangesAtTheEnd(Verb verb) {
+    connection.run(verb, near.allocate(0), far.allocate(0).ref()).assertCompleted();
+    connection.run(verb, near.register(0), far.register(0).ref()).assertCompleted();
+    var atTheEnd = connection.add(verb, near.allocate(8), 8, far.allocate(8).ref(), 8, 0);
     connection.finish();
     atTheEnd.assertCompleted();
   }
@@ -120,7 +120,7 @@ public abstract class DeviceContract {
 
   @ParameterizedTest
   @CsvSource({"WRITE,0", "WRITE,64", "READ,0", "READ,64"})
-  protected void deadHandleHitsNothingThoughItsSlotAndMemoryAreReused(Direction way, int size) {
+  protected void deadHandleHitsNothingThoughItsSlotAndMemoryAreReused(Verb way, int size) {
     Grant dead = far.allocate(64);
     Grant local = near.allocate(size);
     connection.run(way, local, dead.ref()).assertCompleted();

@@ -5,23 +5,53 @@ import static org.assertj.core.api.Assertions.assertThat;
 /** A transfer that keeps its result, and objects to a second one. */
 public final class RecordedTransfer extends Transfer {
   private boolean hasResult;
+  private boolean wasSkipped;
+  private long result;
   private Fault failure;
   private String message;
   private boolean mayHaveChanged;
 
   public RecordedTransfer(
-      Direction direction,
+      Verb verb,
       Grant local,
       long localOffset,
       GrantRef remote,
       long remoteOffset,
       long length,
       long deadlineNanos) {
-    super(direction, local, localOffset, remote, remoteOffset, length, deadlineNanos);
+    this(
+        Order.move(verb, new Pieces.Range(local, localOffset, remoteOffset, length), remote),
+        deadlineNanos);
+  }
+
+  public RecordedTransfer(Order order, long deadlineNanos) {
+    super(order, deadlineNanos);
   }
 
   @Override
-  protected void onCompleted(String transport) {
+  protected void onOutOfReach() {
+    onFailed(Fault.UNSUPPORTED, "out of reach", false);
+  }
+
+  @Override
+  protected void onSkipped() {
+    wasSkipped = true;
+    onFailed(Fault.INVALID, "skipped", false);
+  }
+
+  public boolean wasSkipped() {
+    return wasSkipped;
+  }
+
+  /** The result of an atomic, which must have completed. */
+  public long previous() {
+    assertCompleted();
+    return result;
+  }
+
+  @Override
+  protected void onCompleted(String transport, long previousValue) {
+    result = previousValue;
     onFailed(null, transport, true);
   }
 

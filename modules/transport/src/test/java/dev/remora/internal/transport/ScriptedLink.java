@@ -16,6 +16,7 @@ public final class ScriptedLink implements Link {
   public WorkStatus onClose = WorkStatus.LOST;
   public String failure;
   public boolean closed;
+  public Abilities abilities = Abilities.PLAIN;
 
   private final Deque<Ending> endings = new ArrayDeque<>();
   private final long chunkBytes;
@@ -38,6 +39,11 @@ public final class ScriptedLink implements Link {
   @Override
   public long chunkBytes() {
     return chunkBytes;
+  }
+
+  @Override
+  public Abilities abilities() {
+    return abilities;
   }
 
   @Override

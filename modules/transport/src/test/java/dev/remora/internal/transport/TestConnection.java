@@ -4,20 +4,41 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Drives transfers from one device to another as the actors do, reconnecting when it must. */
 public final class TestConnection implements AutoCloseable {
   private static final long PATIENCE_NANOS = TimeUnit.MINUTES.toNanos(5);
 
-  private final Device initiator;
-  private final Device target;
+  private final Supplier<PendingLink> dial;
+  private final Function<byte[], PassiveEnd> accept;
+  private final Consumer<PassiveEnd> release;
   private final TransferQueue queue = new TransferQueue(TimeUnit.MILLISECONDS.toNanos(250), false);
   private final Semaphore wakeUps = new Semaphore(0);
   private PassiveEnd passive;
 
   public TestConnection(Device initiator, Device target) {
-    this.initiator = initiator;
-    this.target = target;
+    this(initiator::dial, target::accept, TestNode::release);
+  }
+
+  /** For a link that needs no connection, and never fails. */
+  public TestConnection(Link link) {
+    dial = null;
+    accept = null;
+    release = _ -> {};
+    queue.attach(link);
+  }
+
+  TestConnection(
+      Supplier<PendingLink> dial,
+      Function<byte[], PassiveEnd> accept,
+      Consumer<PassiveEnd> release) {
+    this.dial = dial;
+    this.accept = accept;
+    this.release = release;
     connect();
   }
 
@@ -31,23 +52,48 @@ public final class TestConnection implements AutoCloseable {
 
   /** Queues a transfer; {@link #finish()} runs it. */
   public RecordedTransfer add(
-      Direction direction, Grant local, long at, GrantRef remote, long remoteAt, long length) {
+      Verb verb, Grant local, long at, GrantRef remote, long remoteAt, long length) {
     long deadline = System.nanoTime() + PATIENCE_NANOS;
-    var transfer = new RecordedTransfer(direction, local, at, remote, remoteAt, length, deadline);
+    var transfer = new RecordedTransfer(verb, local, at, remote, remoteAt, length, deadline);
     queue.add(transfer);
     return transfer;
   }
 
+  public RecordedTransfer add(Order order) {
+    return addAfter(null, order);
+  }
+
+  /** Queues a transfer that follows another, unless that is null. */
+  public RecordedTransfer addAfter(RecordedTransfer leader, Order order) {
+    var transfer = new RecordedTransfer(order, System.nanoTime() + PATIENCE_NANOS);
+    if (leader != null) {
+      transfer.follow(leader);
+    }
+    queue.add(transfer);
+    return transfer;
+  }
+
+  public RecordedTransfer run(Order order) {
+    RecordedTransfer transfer = add(order);
+    finish();
+    return transfer;
+  }
+
   /** Moves all of the local grant, to or from the start of the remote one. */
-  public RecordedTransfer run(Direction direction, Grant local, GrantRef remote) {
-    RecordedTransfer transfer = add(direction, local, 0, remote, 0, local.memory().byteSize());
+  public RecordedTransfer run(Verb verb, Grant local, GrantRef remote) {
+    RecordedTransfer transfer = add(verb, local, 0, remote, 0, local.memory().byteSize());
     finish();
     return transfer;
   }
 
   /** Runs until every transfer has a result. It never spins, so a lost wake-up fails the test. */
   public void finish() {
-    while (queue.size() > 0) {
+    runUntil(() -> queue.size() == 0);
+  }
+
+  /** Runs until the condition holds, which only a result may bring about. */
+  public void runUntil(BooleanSupplier condition) {
+    while (!condition.getAsBoolean()) {
       if (queue.link() == null) {
         connect();
       }
@@ -70,16 +116,16 @@ public final class TestConnection implements AutoCloseable {
 
   private void connect() {
     if (passive != null) {
-      TestNode.release(passive);
+      release.accept(passive);
     }
-    PendingLink pending = initiator.dial();
-    passive = target.accept(pending.offer());
+    PendingLink pending = dial.get();
+    passive = accept.apply(pending.offer());
     queue.attach(pending.connect(passive.answer()).toCompletableFuture().join());
   }
 
   @Override
   public void close() {
     queue.failAll(Fault.SHUT_DOWN, "the test is over");
-    TestNode.release(passive);
+    release.accept(passive);
   }
 }

@@ -21,7 +21,7 @@ class TransferQueueTest {
 
   private RecordedTransfer add(long offset, long length, long deadline) {
     var transfer =
-        new RecordedTransfer(Direction.WRITE, grant, offset, grant.ref(), offset, length, deadline);
+        new RecordedTransfer(Verb.WRITE, grant, offset, grant.ref(), offset, length, deadline);
     queue.add(transfer);
     return transfer;
   }

@@ -51,7 +51,7 @@ final class Registrations implements AutoCloseable {
   Releasable add(Grant grant) {
     MemoryRegion region = register(grant.memory(), grant.base());
     regions.add(region);
-    grant.setNicKeys(region.lkey(), region.rkey());
+    grant.setNicKeys(region.lkey(), region.rkey(), false);
     return () -> tryRelease(region);
   }
 

@@ -6,7 +6,7 @@ import static dev.remora.internal.verbs.raw.Constants.IBV_SEND_SIGNALED;
 import static dev.remora.internal.verbs.raw.Constants.IBV_WR_RDMA_READ;
 import static dev.remora.internal.verbs.raw.Constants.IBV_WR_RDMA_WRITE;
 
-import dev.remora.internal.transport.Direction;
+import dev.remora.internal.transport.Verb;
 import dev.remora.internal.transport.Work;
 import dev.remora.internal.verbs.raw.IbvSendWr;
 import dev.remora.internal.verbs.raw.IbvSge;
@@ -93,7 +93,7 @@ final class SendRing {
     }
     int slot = slot(next);
     long length = work.length();
-    boolean write = work.direction() == Direction.WRITE && length > 0;
+    boolean write = work.verb() == Verb.WRITE && length > 0;
     boolean inline = write && length <= inlineBytes;
     long remote = work.remote().base() + work.remoteOffset();
     if (length == 0) {

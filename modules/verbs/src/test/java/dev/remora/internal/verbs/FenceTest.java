@@ -1,19 +1,19 @@
 package dev.remora.internal.verbs;
 
-import static dev.remora.internal.transport.Direction.READ;
-import static dev.remora.internal.transport.Direction.WRITE;
+import static dev.remora.internal.transport.Verb.READ;
+import static dev.remora.internal.transport.Verb.WRITE;
 import static dev.remora.internal.verbs.raw.Constants.IBV_SEND_FENCE;
 import static dev.remora.internal.verbs.raw.Constants.IBV_WR_RDMA_READ;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.remora.internal.transport.Direction;
 import dev.remora.internal.transport.Fault;
 import dev.remora.internal.transport.Grant;
 import dev.remora.internal.transport.GrantTable;
 import dev.remora.internal.transport.RecordedTransfer;
 import dev.remora.internal.transport.TransferQueue;
+import dev.remora.internal.transport.Verb;
 import dev.remora.internal.verbs.raw.DataPath;
 import dev.remora.internal.verbs.raw.IbvContext;
 import dev.remora.internal.verbs.raw.IbvContextOps;
@@ -114,8 +114,8 @@ class FenceTest {
     return transfer(READ, size);
   }
 
-  private RecordedTransfer transfer(Direction direction, long size) {
+  private RecordedTransfer transfer(Verb verb, long size) {
     long deadline = System.nanoTime() + TimeUnit.MINUTES.toNanos(5);
-    return new RecordedTransfer(direction, local, 0, remote.ref(), 0, size, deadline);
+    return new RecordedTransfer(verb, local, 0, remote.ref(), 0, size, deadline);
   }
 }

@@ -1,6 +1,6 @@
 package dev.remora.internal.verbs;
 
-import static dev.remora.internal.transport.Direction.WRITE;
+import static dev.remora.internal.transport.Verb.WRITE;
 import static dev.remora.internal.verbs.raw.Constants.IBV_EVENT_DEVICE_FATAL;
 import static dev.remora.internal.verbs.raw.Constants.IBV_EVENT_PORT_ACTIVE;
 import static dev.remora.internal.verbs.raw.Constants.IBV_EVENT_PORT_ERR;

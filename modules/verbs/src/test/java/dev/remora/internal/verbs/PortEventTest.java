@@ -1,7 +1,7 @@
 package dev.remora.internal.verbs;
 
-import static dev.remora.internal.transport.Direction.READ;
-import static dev.remora.internal.transport.Direction.WRITE;
+import static dev.remora.internal.transport.Verb.READ;
+import static dev.remora.internal.transport.Verb.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

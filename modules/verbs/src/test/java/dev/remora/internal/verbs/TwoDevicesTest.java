@@ -1,6 +1,6 @@
 package dev.remora.internal.verbs;
 
-import static dev.remora.internal.transport.Direction.WRITE;
+import static dev.remora.internal.transport.Verb.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;

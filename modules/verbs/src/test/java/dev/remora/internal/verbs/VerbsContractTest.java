@@ -2,8 +2,8 @@ package dev.remora.internal.verbs;
 
 import dev.remora.internal.transport.Availability;
 import dev.remora.internal.transport.DeviceContract;
-import dev.remora.internal.transport.Direction;
 import dev.remora.internal.transport.GrantTable;
+import dev.remora.internal.transport.Verb;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -21,7 +21,7 @@ class VerbsContractTest extends DeviceContract {
   @Override
   @ParameterizedTest
   @EnumSource(names = "WRITE")
-  protected void movesMoreThanTwoGibibytes(Direction direction) {
-    super.movesMoreThanTwoGibibytes(direction);
+  protected void movesMoreThanTwoGibibytes(Verb verb) {
+    super.movesMoreThanTwoGibibytes(verb);
   }
 }

@@ -1,12 +1,11 @@
 package dev.remora.internal.verbs;
 
-import static dev.remora.internal.transport.Direction.READ;
-import static dev.remora.internal.transport.Direction.WRITE;
+import static dev.remora.internal.transport.Verb.READ;
+import static dev.remora.internal.transport.Verb.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
 import dev.remora.internal.transport.Bytes;
-import dev.remora.internal.transport.Direction;
 import dev.remora.internal.transport.Fault;
 import dev.remora.internal.transport.Grant;
 import dev.remora.internal.transport.GrantRef;
@@ -15,6 +14,7 @@ import dev.remora.internal.transport.PendingLink;
 import dev.remora.internal.transport.RecordedTransfer;
 import dev.remora.internal.transport.TestConnection;
 import dev.remora.internal.transport.TestNode;
+import dev.remora.internal.transport.Verb;
 import java.lang.foreign.Arena;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
@@ -107,7 +107,7 @@ class VerbsLinkTest {
 
   @ParameterizedTest
   @CsvSource({"WRITE,8", "WRITE,4096", "READ,8"})
-  void closedLocalSegmentFailsItsWorkAndNotTheLink(Direction direction, int size) {
+  void closedLocalSegmentFailsItsWorkAndNotTheLink(Verb verb, int size) {
     connect(new TestSettings());
     Grant remote = node.allocate(size);
     Grant local;
@@ -116,7 +116,7 @@ class VerbsLinkTest {
     }
     Link link = connection.queue().link();
 
-    assertThat(connection.run(direction, local, remote.ref()).assertFailed(Fault.INVALID).touched())
+    assertThat(connection.run(verb, local, remote.ref()).assertFailed(Fault.INVALID).touched())
         .isFalse();
     assertThat(connection.queue().link()).isSameAs(link);
     Bytes.assertZero(remote.memory());
@@ -184,7 +184,7 @@ class VerbsLinkTest {
 
   @ParameterizedTest
   @CsvSource({"WRITE,32", "WRITE,128", "READ,128"})
-  void dataPathAllocatesNothing(Direction direction, int chunk) {
+  void dataPathAllocatesNothing(Verb verb, int chunk) {
     connect(new TestSettings().maxChunkBytes(chunk));
     int requests = 3000;
     Grant local = node.allocate((long) requests * chunk);
@@ -196,7 +196,7 @@ class VerbsLinkTest {
     long least = Long.MAX_VALUE;
     for (int round = 0; round < 5 && least > 0; round++) {
       RecordedTransfer transfer =
-          connection.add(direction, local, 0, remote.ref(), 0, (long) requests * chunk);
+          connection.add(verb, local, 0, remote.ref(), 0, (long) requests * chunk);
       long before = threads.getCurrentThreadAllocatedBytes();
       // A request counts at least twice, so the transfer does not end in here.
       for (int steps = 0; steps < requests; ) {
