@@ -60,18 +60,41 @@ public abstract class Rdma implements Extension {
    */
   public abstract CompletionStage<Done> release(RdmaBuffer handedOver);
 
-  /** Runs {@link RdmaOp#put}. */
+  /** Runs {@link RdmaOp#put(RdmaBuffer, RdmaBuffer)}. */
   public final CompletionStage<RdmaResult.Completed> put(RdmaBuffer source, RdmaBuffer target) {
     return run(RdmaOp.put(source, target));
   }
 
-  /** Runs {@link RdmaOp#get}. */
+  /** Runs {@link RdmaOp#get(RdmaBuffer, RdmaBuffer)}. */
   public final CompletionStage<RdmaResult.Completed> get(RdmaBuffer source, RdmaBuffer target) {
     return run(RdmaOp.get(source, target));
   }
 
   /** Runs an operation, on this node or on the one that must run it. */
   public abstract CompletionStage<RdmaResult.Completed> run(RdmaOp op);
+
+  /**
+   * Opens an inbox, whose messages go to an actor of this node. It closes when that actor stops.
+   * The handle can be mailed to any number of senders.
+   */
+  public abstract CompletionStage<RdmaInbox> openInbox(
+      InboxOptions options, ActorRef<RdmaArrival> receiver);
+
+  /**
+   * Lets one arrival land in {@code own}, after the receives that the inbox has already. Both must
+   * be on this node, and the buffer as large as the inbox's longest message. Its region's release
+   * waits until that arrival has come or the inbox has closed.
+   */
+  public abstract CompletionStage<Done> postReceive(RdmaInbox inbox, RdmaBuffer own);
+
+  /**
+   * Closes an inbox of this node. Once that is done, nothing more arrives, and the posted buffers
+   * are free. Earlier arrivals stay readable until they are released. May be called again.
+   */
+  public abstract CompletionStage<Done> closeInbox(RdmaInbox inbox);
+
+  /** Completes when an inbox of this node has closed, or fails with the error that closed it. */
+  public abstract CompletionStage<Done> whenInboxClosed(RdmaInbox inbox);
 
   /** Connects now, which the first operation would otherwise do. Gives the outbound connection. */
   public abstract CompletionStage<RdmaConnection> connect(Address peer);
@@ -88,6 +111,6 @@ public abstract class Rdma implements Extension {
    */
   public abstract CompletionStage<Done> disconnect(Address peer);
 
-  /** The connections that this node has now, both ways. */
+  /** The connections that this node has now, both ways. Those to inboxes are left out. */
   public abstract CompletionStage<List<RdmaConnection>> connections();
 }

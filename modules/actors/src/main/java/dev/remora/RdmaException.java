@@ -2,6 +2,7 @@ package dev.remora;
 
 import java.util.Collections;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +13,7 @@ public final class RdmaException extends RuntimeException {
   private final RdmaResult.Reason reason;
   private final RdmaResult.Outcome outcome;
   private final String detail;
+  private final transient @Nullable List<RdmaResult> parts;
 
   RdmaException(RdmaResult.Failed failure, @Nullable Throwable cause) {
     super(failure.reason() + ": " + failure.message(), cause);
@@ -19,6 +21,7 @@ public final class RdmaException extends RuntimeException {
     this.reason = failure.reason();
     this.outcome = failure.outcome();
     this.detail = failure.message();
+    this.parts = failure.parts();
   }
 
   /**
@@ -34,12 +37,16 @@ public final class RdmaException extends RuntimeException {
     }
     return new RdmaException(
         new RdmaResult.Failed(
-            0, RdmaResult.Reason.TRANSPORT_ERROR, RdmaResult.Outcome.UNKNOWN, thrown.toString()),
+            0,
+            RdmaResult.Reason.TRANSPORT_ERROR,
+            RdmaResult.Outcome.UNKNOWN,
+            thrown.toString(),
+            List.of()),
         thrown);
   }
 
   /** The failure, as a message would have brought it. */
   public RdmaResult.Failed failure() {
-    return new RdmaResult.Failed(tag, reason, outcome, detail);
+    return new RdmaResult.Failed(tag, reason, outcome, detail, parts == null ? List.of() : parts);
   }
 }

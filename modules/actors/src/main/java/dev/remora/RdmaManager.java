@@ -15,17 +15,20 @@ public final class RdmaManager {
   @DoNotInherit
   public interface Command {}
 
-  /** Runs {@link RdmaOp#put}; {@code replyTo} gets exactly one result. */
+  /** Runs {@link RdmaOp#put(RdmaBuffer, RdmaBuffer)}; {@code replyTo} gets exactly one result. */
   public static Command put(RdmaBuffer source, RdmaBuffer target, ActorRef<RdmaResult> replyTo) {
     return run(RdmaOp.put(source, target), replyTo);
   }
 
-  /** Runs {@link RdmaOp#get}; {@code replyTo} gets exactly one result. */
+  /** Runs {@link RdmaOp#get(RdmaBuffer, RdmaBuffer)}; {@code replyTo} gets exactly one result. */
   public static Command get(RdmaBuffer source, RdmaBuffer target, ActorRef<RdmaResult> replyTo) {
     return run(RdmaOp.get(source, target), replyTo);
   }
 
-  /** Runs an operation; {@code replyTo} gets exactly one result. */
+  /**
+   * Runs an operation; {@code replyTo} gets exactly one result. To do without, give {@code
+   * system.ignoreRef()}.
+   */
   public static Command run(RdmaOp op, ActorRef<RdmaResult> replyTo) {
     return new Request.Run(requireNonNull(op, "op"), requireNonNull(replyTo, "replyTo"));
   }

@@ -2,6 +2,7 @@ package dev.remora;
 
 import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import com.fasterxml.jackson.databind.annotation.JsonSerialize;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -12,13 +13,24 @@ public sealed interface RdmaResult {
   /** The operation's {@link RdmaOp#tag()}. */
   long tag();
 
+  /**
+   * The result of each part of a batch or step of a sequence, in their order; else empty. A step
+   * that never ran has failed as {@code NOT_APPLIED}. A result that goes to another node leaves
+   * them out if they are larger than {@code remora.limits.forwarded-size}.
+   */
+  List<RdmaResult> parts();
+
   /** The bytes are in the target's memory, and any later get sees them. */
   final class Completed implements RdmaResult {
     private final long tag;
     private final long bytes;
     private final String transport;
+    private final long previous;
+    private final List<RdmaResult> parts;
 
-    Completed(long tag, long bytes, String transport) {
+    Completed(long tag, long bytes, String transport, long previous, List<RdmaResult> parts) {
+      this.previous = previous;
+      this.parts = parts;
       this.tag = tag;
       this.bytes = bytes;
       this.transport = transport;
@@ -29,12 +41,25 @@ public sealed interface RdmaResult {
       return tag;
     }
 
-    /** How many bytes were moved. */
+    @Override
+    public List<RdmaResult> parts() {
+      return parts;
+    }
+
+    /** What the word held before an atomic; zero for any other operation. */
+    public long previous() {
+      return previous;
+    }
+
+    /** How many bytes were moved, by all parts together. */
     public long bytes() {
       return bytes;
     }
 
-    /** The transport's name, or {@code local} when both ends were on one node. */
+    /**
+     * The transport's name, or {@code local} when both ends were on one node, or {@code mixed} when
+     * the parts differ.
+     */
     public String transport() {
       return transport;
     }
@@ -44,12 +69,14 @@ public sealed interface RdmaResult {
       return other instanceof Completed that
           && tag == that.tag
           && bytes == that.bytes
-          && transport.equals(that.transport);
+          && transport.equals(that.transport)
+          && previous == that.previous
+          && parts.equals(that.parts);
     }
 
     @Override
     public int hashCode() {
-      return Objects.hash(tag, bytes, transport);
+      return Objects.hash(tag, bytes, transport, previous, parts);
     }
 
     @Override
@@ -66,8 +93,10 @@ public sealed interface RdmaResult {
     private final Reason reason;
     private final Outcome outcome;
     private final String message;
+    private final List<RdmaResult> parts;
 
-    Failed(long tag, Reason reason, Outcome outcome, String message) {
+    Failed(long tag, Reason reason, Outcome outcome, String message, List<RdmaResult> parts) {
+      this.parts = parts;
       this.tag = tag;
       this.reason = reason;
       this.outcome = outcome;
@@ -79,7 +108,12 @@ public sealed interface RdmaResult {
       return tag;
     }
 
-    /** The kind of failure, for programs. */
+    @Override
+    public List<RdmaResult> parts() {
+      return parts;
+    }
+
+    /** The kind of failure, for programs. A batch or sequence has that of its first failed part. */
     public Reason reason() {
       return reason;
     }
@@ -100,12 +134,13 @@ public sealed interface RdmaResult {
           && tag == that.tag
           && reason == that.reason
           && outcome == that.outcome
-          && message.equals(that.message);
+          && message.equals(that.message)
+          && parts.equals(that.parts);
     }
 
     @Override
     public int hashCode() {
-      return Objects.hash(tag, reason, outcome, message);
+      return Objects.hash(tag, reason, outcome, message, parts);
     }
 
     @Override
@@ -118,7 +153,10 @@ public sealed interface RdmaResult {
   enum Reason {
     /** The request makes no sense, and would fail again. */
     INVALID,
-    /** A handle's memory is gone: released, or its node has restarted or left the cluster. */
+    /**
+     * A handle's memory or inbox is gone: released, closed, or its node has restarted or left the
+     * cluster.
+     */
     STALE_HANDLE,
     /** A handle does not allow that range or access. */
     ACCESS_DENIED,

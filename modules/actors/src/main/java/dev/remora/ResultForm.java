@@ -10,6 +10,7 @@ import dev.remora.RdmaResult.Failed;
 import dev.remora.RdmaResult.Outcome;
 import dev.remora.RdmaResult.Reason;
 import dev.remora.internal.value.FormatVersion;
+import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,18 +24,38 @@ record ResultForm(
     @Nullable String transport,
     @Nullable String reason,
     @Nullable String outcome,
-    @Nullable String message) {
+    @Nullable String message,
+    @Nullable Long previous,
+    @Nullable List<RdmaResult> parts) {
 
   static final class Writer extends StdConverter<RdmaResult, ResultForm> {
     @Override
     public ResultForm convert(RdmaResult result) {
       int v = FormatVersion.CURRENT;
+      List<RdmaResult> parts = result.parts().isEmpty() ? null : result.parts();
       return switch (result) {
         case Completed it ->
-            new ResultForm(v, it.tag(), it.bytes(), it.transport(), null, null, null);
+            new ResultForm(
+                v,
+                it.tag(),
+                it.bytes(),
+                it.transport(),
+                null,
+                null,
+                null,
+                it.previous() == 0 ? null : it.previous(),
+                parts);
         case Failed it ->
             new ResultForm(
-                v, it.tag(), null, null, it.reason().name(), it.outcome().name(), it.message());
+                v,
+                it.tag(),
+                null,
+                null,
+                it.reason().name(),
+                it.outcome().name(),
+                it.message(),
+                null,
+                parts);
       };
     }
   }
@@ -43,11 +64,14 @@ record ResultForm(
     @Override
     public RdmaResult convert(ResultForm form) {
       FormatVersion.check("result", form.v);
+      List<RdmaResult> parts = form.parts == null ? List.of() : List.copyOf(form.parts);
       if (form.reason == null) {
         return new Completed(
             form.tag,
             requireNonNull(form.bytes, "bytes"),
-            requireNonNull(form.transport, "transport"));
+            requireNonNull(form.transport, "transport"),
+            form.previous == null ? 0 : form.previous,
+            parts);
       }
       // A newer node may know more reasons than this one.
       Reason reason =
@@ -57,7 +81,7 @@ record ResultForm(
               .orElse(Reason.TRANSPORT_ERROR);
       Outcome outcome =
           Outcome.NOT_APPLIED.name().equals(form.outcome) ? Outcome.NOT_APPLIED : Outcome.UNKNOWN;
-      return new Failed(form.tag, reason, outcome, requireNonNull(form.message, "message"));
+      return new Failed(form.tag, reason, outcome, requireNonNull(form.message, "message"), parts);
     }
   }
 }

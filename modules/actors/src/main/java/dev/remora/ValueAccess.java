@@ -1,11 +1,13 @@
 package dev.remora;
 
 import dev.remora.internal.transport.Fault;
+import dev.remora.internal.value.Action;
 import dev.remora.internal.value.Connection;
 import dev.remora.internal.value.Handle;
+import dev.remora.internal.value.InboxId;
 import dev.remora.internal.value.Lifetime;
-import dev.remora.internal.value.Move;
 import dev.remora.internal.value.Share;
+import dev.remora.internal.value.Slots;
 import dev.remora.internal.value.Ticket;
 import dev.remora.internal.value.Values;
 import java.util.List;
@@ -25,19 +27,42 @@ final class ValueAccess implements Values {
   }
 
   @Override
-  public Move moveOf(RdmaOp op) {
-    return op.move;
+  public Action actionOf(RdmaOp op) {
+    return op.action;
   }
 
   @Override
-  public RdmaResult.Completed completed(long tag, long bytes, String transport) {
-    return new RdmaResult.Completed(tag, bytes, transport);
+  public long timeoutNanosOf(RdmaOp op) {
+    return op.timeoutNanos;
   }
 
   @Override
-  public RdmaResult.Failed failed(long tag, Fault fault, boolean touched, String message) {
+  public RdmaInbox inbox(InboxId id) {
+    return new RdmaInbox(id);
+  }
+
+  @Override
+  public InboxId idOf(RdmaInbox inbox) {
+    return inbox.id();
+  }
+
+  @Override
+  public Slots slotsOf(InboxOptions options) {
+    return options.slots;
+  }
+
+  @Override
+  public RdmaResult.Completed completed(
+      long tag, long bytes, String transport, long previous, List<RdmaResult> parts) {
+    return new RdmaResult.Completed(tag, bytes, transport, previous, parts);
+  }
+
+  @Override
+  public RdmaResult.Failed failed(
+      long tag, Fault fault, boolean touched, String message, List<RdmaResult> parts) {
     var outcome = touched ? RdmaResult.Outcome.UNKNOWN : RdmaResult.Outcome.NOT_APPLIED;
-    return new RdmaResult.Failed(tag, RdmaResult.Reason.valueOf(fault.name()), outcome, message);
+    return new RdmaResult.Failed(
+        tag, RdmaResult.Reason.valueOf(fault.name()), outcome, message, parts);
   }
 
   @Override

@@ -13,6 +13,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import org.apache.pekko.actor.testkit.typed.javadsl.ActorTestKit;
 import org.apache.pekko.actor.testkit.typed.javadsl.TestProbe;
@@ -41,7 +42,7 @@ class LocalSystemTest {
     RdmaOp op = RdmaOp.put(source.buffer(), target.buffer()).withTag(7);
     rdma.manager().tell(RdmaManager.run(op, probe.ref()));
 
-    probe.expectMessage(new RdmaResult.Completed(7, 3_000_001, "local"));
+    probe.expectMessage(new RdmaResult.Completed(7, 3_000_001, "local", 0, List.of()));
     Bytes.assertSame(target.segment().asSlice(0, 3_000_001), source.segment());
     Bytes.assertZero(target.segment().asSlice(3_000_001));
   }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.typesafe.config.ConfigFactory;
 import dev.remora.internal.transport.GrantRef;
 import dev.remora.internal.value.Handle;
+import dev.remora.internal.value.InboxId;
 import dev.remora.internal.value.NodeId;
 import dev.remora.internal.value.Ticket;
 import java.time.Duration;
@@ -31,9 +32,12 @@ class SerializationTest {
       RdmaOp.put(BUFFER.slice(1, 2), BUFFER)
           .withTag(Long.MIN_VALUE)
           .withTimeout(Duration.ofNanos(5));
-  static final RdmaResult.Completed COMPLETED = new RdmaResult.Completed(1, 2, "shm");
+  static final RdmaResult.Completed COMPLETED =
+      new RdmaResult.Completed(1, 2, "shm", -3, List.of());
   static final RdmaResult.Failed FAILED =
-      new RdmaResult.Failed(1, RdmaResult.Reason.TIMEOUT, RdmaResult.Outcome.UNKNOWN, "\"é\"\n");
+      new RdmaResult.Failed(
+          1, RdmaResult.Reason.TIMEOUT, RdmaResult.Outcome.UNKNOWN, "\"é\"\n", List.of(COMPLETED));
+  static final RdmaInbox INBOX = new RdmaInbox(new InboxId(OWNER, 9, 100));
   static final RdmaTicket TICKET = new RdmaTicket(new Ticket(OWNER, 5, 6));
   static final RdmaPolled POLLED =
       new RdmaPolled(Map.of(TICKET, FAILED), List.of(TICKET), List.of());
@@ -68,7 +72,24 @@ class SerializationTest {
   }
 
   static Stream<Object> messages() {
-    List<RdmaOp> ops = List.of(PUT, RdmaOp.get(BUFFER, BUFFER), RdmaOp.copy(BUFFER, BUFFER));
+    List<RdmaOp> ops =
+        List.of(
+            PUT,
+            RdmaOp.get(BUFFER, BUFFER),
+            RdmaOp.copy(BUFFER, BUFFER),
+            PUT.notifying(INBOX, 0),
+            RdmaOp.put(List.of(BUFFER, BUFFER), BUFFER).notifying(INBOX, -1),
+            RdmaOp.put(List.of(), BUFFER),
+            RdmaOp.get(BUFFER, List.of(BUFFER)),
+            RdmaOp.getRows(BUFFER, new long[] {1, 1L << 40}, 3, BUFFER),
+            RdmaOp.getRows(BUFFER, new long[0], 0, BUFFER, new long[0]),
+            RdmaOp.fetchAdd(BUFFER, -1),
+            RdmaOp.compareSwap(BUFFER, 0, Long.MIN_VALUE),
+            RdmaOp.send(BUFFER, INBOX),
+            RdmaOp.send(BUFFER, INBOX).withImmediate(0),
+            RdmaOp.signal(INBOX, 0),
+            RdmaOp.awaitArrivals(INBOX, 3),
+            RdmaOp.sequence(List.of(RdmaOp.batch(List.of()), PUT)));
     var fields =
         new Fields(
             BUFFER,
@@ -83,6 +104,9 @@ class SerializationTest {
         new Json(fields),
         new Cbor(fields),
         BUFFER,
+        INBOX,
+        RdmaOp.batch(ops),
+        RdmaOp.signal(INBOX, 1),
         PUT,
         COMPLETED,
         FAILED,

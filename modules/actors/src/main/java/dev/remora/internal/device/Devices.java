@@ -32,6 +32,11 @@ public record Devices(
     return new Devices(List.copyOf(found.keySet()), open, missing);
   }
 
+  /** As if the settings allowed just one transport. */
+  public Devices only(String transport) {
+    return new Devices(List.of(transport), open, missing);
+  }
+
   /** Why this node has no device for a transport. */
   public String whyNot(String transport) {
     return missing.getOrDefault(transport, "remora.transport does not allow it");

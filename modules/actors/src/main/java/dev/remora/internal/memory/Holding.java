@@ -1,5 +1,6 @@
 package dev.remora.internal.memory;
 
+import dev.remora.internal.runtime.Alarm;
 import dev.remora.internal.runtime.Stages;
 import dev.remora.internal.transport.Block;
 import java.util.HashMap;
@@ -29,7 +30,7 @@ final class Holding {
   final Map<Long, ServedGrant> grants = new HashMap<>();
 
   final Set<Long> handedOverKeys = new HashSet<>();
-  final Lease lease = new Lease();
+  final Alarm lease = new Alarm();
 
   /** Ends when the region has been made, or has failed to be. */
   CompletableFuture<?> opening = Stages.done();

@@ -2,6 +2,7 @@ package dev.remora.internal.memory;
 
 import dev.remora.internal.device.DeviceRef;
 import dev.remora.internal.device.Devices;
+import dev.remora.internal.runtime.Alarm;
 import dev.remora.internal.runtime.Mailbox;
 import dev.remora.internal.runtime.Stages;
 import dev.remora.internal.transport.Grant;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A grant with its registration at each device. Used inside the {@link Regions} actor only. */
 final class ServedGrant {
-  final Lease lease = new Lease();
+  final Alarm lease = new Alarm();
 
   private final GrantTable table;
   private final Mailbox mailbox;

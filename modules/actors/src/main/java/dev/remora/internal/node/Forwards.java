@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.remora.RdmaManager;
 import dev.remora.RdmaResult;
+import dev.remora.internal.op.Errand;
 import dev.remora.internal.runtime.Actor;
 import dev.remora.internal.runtime.Gate;
 import dev.remora.internal.runtime.Node;
@@ -27,8 +28,9 @@ import org.jspecify.annotations.Nullable;
  * Has other nodes do what only they can, and keeps the deadlines here.
  *
  * <p>Each errand is sent once, so none is applied twice. Only a window of them is out at a time,
- * because remoting drops what overflows its queues, the user's own messages too. Each pair of nodes
- * has its own window, so that a stalled node holds up only the errands that involve it.
+ * because remoting drops what overflows its queues, the user's own messages too. Each pair of a
+ * runner and its partner has its own window, so that a stalled node or inbox holds up only the
+ * errands that involve it.
  */
 final class Forwards extends Actor<Forwards.Command> {
   private static final int WINDOW = 128;
@@ -65,8 +67,7 @@ final class Forwards extends Actor<Forwards.Command> {
     Pending(long id, Forward forward) {
       this.id = id;
       this.forward = forward;
-      this.pair =
-          new Pair(forward.errand.runner().incarnation(), forward.errand.partner().incarnation());
+      this.pair = new Pair(forward.errand.runner().incarnation(), forward.errand.partner());
     }
   }
 

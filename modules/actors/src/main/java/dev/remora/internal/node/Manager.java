@@ -7,9 +7,12 @@ import dev.remora.RdmaManager;
 import dev.remora.RdmaOp;
 import dev.remora.RdmaResult;
 import dev.remora.internal.device.Devices;
+import dev.remora.internal.inbox.OpenInboxes;
 import dev.remora.internal.memory.Holdings;
 import dev.remora.internal.memory.Regions;
-import dev.remora.internal.peer.Task;
+import dev.remora.internal.op.Router;
+import dev.remora.internal.peer.Route;
+import dev.remora.internal.peer.Routes;
 import dev.remora.internal.runtime.Actor;
 import dev.remora.internal.runtime.Asking;
 import dev.remora.internal.runtime.Dispatchers;
@@ -22,6 +25,7 @@ import dev.remora.internal.transport.Fault;
 import dev.remora.internal.transport.TransportException;
 import dev.remora.internal.value.NodeId;
 import dev.remora.internal.value.Request;
+import dev.remora.internal.value.Weights;
 import dev.remora.internal.wire.Envelope;
 import dev.remora.internal.wire.Wire;
 import java.time.Duration;
@@ -64,7 +68,13 @@ final class Manager extends Actor<RdmaManager.Command> {
       implements RdmaManager.Command, Asking {}
 
   /** What the manager shares with the extension, whose calls go past its mailbox. */
-  record Shared(Node node, Routes routes, Router router, Gate forwarded, Promises promises) {}
+  record Shared(
+      Node node,
+      Routes routes,
+      Router router,
+      OpenInboxes inboxes,
+      Gate forwarded,
+      Promises promises) {}
 
   private static final Duration DRAIN_CHECK = Duration.ofMillis(10);
 
@@ -77,6 +87,7 @@ final class Manager extends Actor<RdmaManager.Command> {
   private final Holdings holdings = new Holdings();
   private final Peers peers;
   private final Introductions introductions;
+  private final Inboxes inboxes;
   private final ActorRef<Regions.Command> regions;
   private final ActorRef<Tickets.Command> tickets;
   private final ActorRef<Forwards.Command> forwards;
@@ -88,7 +99,10 @@ final class Manager extends Actor<RdmaManager.Command> {
     node = shared.node;
     departed = new Departed(node);
     Devices devices = Devices.spawn(context, found);
-    peers = new Peers(context, mailbox, node, devices, shared.routes, departed);
+    peers =
+        new Peers(
+            context, mailbox, new Channels(node, devices, shared.inboxes), shared.routes, departed);
+    inboxes = new Inboxes(context, mailbox, shared, peers);
     introductions = new Introductions(node, mailbox, peers);
     regions =
         context.spawn(
@@ -112,10 +126,12 @@ final class Manager extends Actor<RdmaManager.Command> {
   @Override
   protected void onMessage(RdmaManager.Command message) {
     switch (message) {
-      case Request.Run(RdmaOp op, var replyTo) -> shared.router.run(op, replyTo::tell);
+      case Request.Run(RdmaOp op, var replyTo) ->
+          shared.router.run(op, result -> reply(replyTo, result));
       case Request.Submit submit -> tickets.tell(new Tickets.Submit(submit));
       case Request.Poll poll -> tickets.tell(new Tickets.Poll(poll));
-      case Task task -> peers.onTask(task);
+      case Route.Wanted(Route route) -> peers.onWanted(route);
+      case Inboxes.Command command -> inboxes.onCommand(command);
       case Regions.Command command -> regions.tell(command);
       case Forwards.Command command -> forwards.tell(command);
       case Envelope envelope -> onEnvelope(envelope);
@@ -153,7 +169,9 @@ final class Manager extends Actor<RdmaManager.Command> {
       case Wire.Handshake handshake -> peers.onHandshake(from, handshake);
       case Wire.Gone(long incarnation) -> onGone(incarnation, Node.restarted(from));
       case Wire.Run(long id, RdmaOp op) ->
-          shared.router.run(op, result -> node.courier().send(from, new Wire.Ran(id, result)));
+          shared.router.run(
+              op, result -> node.courier().send(from, new Wire.Ran(id, fitRemoting(result))));
+      case Wire.InboxClosed(long number) -> peers.onInboxClosed(from, number);
       case Wire.Ping _ -> {}
       case Wire.Hello hello -> introductions.onHello(from, hello);
       case Wire.Welcome welcome -> introductions.onWelcome(from, welcome);
@@ -163,6 +181,15 @@ final class Manager extends Actor<RdmaManager.Command> {
       case Wire.Collected collected -> tickets.tell(new Tickets.Collected(collected));
       case Wire.Polled polled -> tickets.tell(new Tickets.Answered(polled));
     }
+  }
+
+  private void reply(ActorRef<RdmaResult> replyTo, RdmaResult result) {
+    boolean asItIs = result.parts().isEmpty() || replyTo.path().address().hasLocalScope();
+    replyTo.tell(asItIs ? result : fitRemoting(result));
+  }
+
+  private RdmaResult fitRemoting(RdmaResult result) {
+    return Weights.fit(result, node.settings().limits().forwardedBytes());
   }
 
   private void onRelease(NodeId from, Wire.Release release) {
@@ -205,6 +232,7 @@ final class Manager extends Actor<RdmaManager.Command> {
     forwards.tell(new Forwards.Close());
     var peersClosed =
         peers.close().completeOnTimeout(Done.done(), PEER_CLOSE_SECONDS, TimeUnit.SECONDS);
+    inboxes.closeAll();
     mailbox.whenDone(peersClosed, () -> regions.tell(new Regions.Close(reply)));
   }
 }

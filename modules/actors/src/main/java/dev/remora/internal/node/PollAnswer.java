@@ -5,6 +5,7 @@ import static dev.remora.internal.value.Values.VALUES;
 import dev.remora.RdmaPolled;
 import dev.remora.RdmaResult;
 import dev.remora.RdmaTicket;
+import dev.remora.internal.value.Weights;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -12,22 +13,32 @@ import java.util.Map;
 
 /** An {@link RdmaPolled} in the making. */
 final class PollAnswer {
+  private static final int TICKET_BYTES = 128;
+
   final Map<RdmaTicket, RdmaResult> results = new LinkedHashMap<>();
   final List<RdmaTicket> pending = new ArrayList<>();
   final List<RdmaTicket> unknown = new ArrayList<>();
 
-  private final int maxResults;
+  private final long maxBytes;
+  private long bytes;
 
-  PollAnswer(int maxResults) {
-    this.maxResults = maxResults;
+  /** {@code maxBytes} is the most for one result. The answer is full at half of that. */
+  PollAnswer(long maxBytes) {
+    this.maxBytes = maxBytes;
   }
 
   boolean isFull() {
-    return results.size() >= maxResults;
+    return bytes >= maxBytes / 2;
+  }
+
+  void add(RdmaTicket ticket, RdmaResult result) {
+    RdmaResult fitted = Weights.fit(result, maxBytes);
+    results.put(ticket, fitted);
+    bytes += Weights.of(fitted) + TICKET_BYTES;
   }
 
   void add(RdmaPolled part) {
-    results.putAll(part.results());
+    part.results().forEach(this::add);
     pending.addAll(part.pending());
     unknown.addAll(part.unknown());
   }

@@ -3,15 +3,22 @@ package dev.remora.internal.node;
 import static dev.remora.internal.value.Values.VALUES;
 import static java.util.Objects.requireNonNull;
 
+import dev.remora.InboxOptions;
 import dev.remora.Rdma;
+import dev.remora.RdmaArrival;
 import dev.remora.RdmaBuffer;
 import dev.remora.RdmaConnection;
+import dev.remora.RdmaInbox;
 import dev.remora.RdmaManager;
 import dev.remora.RdmaOp;
 import dev.remora.RdmaRegion;
 import dev.remora.RdmaResult;
 import dev.remora.RegionOptions;
+import dev.remora.internal.inbox.OpenInboxes;
 import dev.remora.internal.memory.Regions;
+import dev.remora.internal.op.Errand;
+import dev.remora.internal.op.Router;
+import dev.remora.internal.peer.Routes;
 import dev.remora.internal.runtime.Dispatchers;
 import dev.remora.internal.runtime.Gate;
 import dev.remora.internal.runtime.Node;
@@ -22,8 +29,10 @@ import dev.remora.internal.transport.Availability;
 import dev.remora.internal.transport.GrantTable;
 import dev.remora.internal.value.Failures;
 import dev.remora.internal.value.Handle;
+import dev.remora.internal.value.InboxId;
 import dev.remora.internal.value.Lifetime;
 import dev.remora.internal.value.NodeId;
+import dev.remora.internal.value.Slots;
 import dev.remora.internal.wire.RemotingCourier;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
@@ -32,6 +41,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.pekko.Done;
 import org.apache.pekko.actor.Address;
 import org.apache.pekko.actor.CoordinatedShutdown;
@@ -68,8 +78,16 @@ final class RdmaExtension extends Rdma {
             Manager.create(ready, devices), RemotingCourier.MANAGER_NAME, Dispatchers.POLLING);
     var routes = new Routes(node, manager.narrow());
     var forwarded = new Gate(settings.limits().forwarded());
-    var router = new Router(node, routes, forwarded, manager::tell);
-    shared = new Manager.Shared(node, routes, router, forwarded, promises);
+    var inboxes = new OpenInboxes(node);
+    var router =
+        new Router(
+            node,
+            routes,
+            inboxes,
+            forwarded,
+            (errand, deadline, onResult) ->
+                manager.tell(new Forwards.Forward(errand, deadline, onResult)));
+    shared = new Manager.Shared(node, routes, router, inboxes, forwarded, promises);
     ready.complete(shared);
 
     // Peers cut their connections when this node leaves, so operations drain before that. Memory
@@ -103,7 +121,38 @@ final class RdmaExtension extends Rdma {
     Handle handle = VALUES.handleOf(requireNonNull(handedOver, "handedOver"));
     return shared.node().is(handle.owner())
         ? call(reply -> new Regions.ReleaseHandedOver(handle, reply))
-        : shared.promises().ask(reply -> Stages.answer(reply, () -> releaseElsewhere(handedOver)));
+        : here(() -> releaseElsewhere(handedOver));
+  }
+
+  @Override
+  public CompletionStage<RdmaInbox> openInbox(
+      InboxOptions options, ActorRef<RdmaArrival> receiver) {
+    Slots slots = VALUES.slotsOf(requireNonNull(options, "options"));
+    requireNonNull(receiver, "receiver");
+    return call(reply -> new Inboxes.Open(slots, receiver, reply));
+  }
+
+  @Override
+  public CompletionStage<Done> postReceive(RdmaInbox inbox, RdmaBuffer own) {
+    InboxId id = VALUES.idOf(requireNonNull(inbox, "inbox"));
+    Handle buffer = VALUES.handleOf(requireNonNull(own, "own"));
+    return here(
+        () -> {
+          shared.inboxes().require(id).post(buffer);
+          return Stages.done();
+        });
+  }
+
+  @Override
+  public CompletionStage<Done> closeInbox(RdmaInbox inbox) {
+    InboxId id = VALUES.idOf(requireNonNull(inbox, "inbox"));
+    return call(reply -> new Inboxes.Close(id, reply));
+  }
+
+  @Override
+  public CompletionStage<Done> whenInboxClosed(RdmaInbox inbox) {
+    InboxId id = VALUES.idOf(requireNonNull(inbox, "inbox"));
+    return here(() -> shared.inboxes().known(id).map(Inboxes::outcomeOf).orElseGet(Stages::done));
   }
 
   @Override
@@ -160,6 +209,11 @@ final class RdmaExtension extends Rdma {
           }
           return Done.done();
         });
+  }
+
+  /** For work that starts on the caller's thread. */
+  private <T> CompletionStage<T> here(Supplier<CompletableFuture<T>> work) {
+    return shared.promises().ask(reply -> Stages.answer(reply, work));
   }
 
   private <T> CompletionStage<T> call(Function<CompletableFuture<T>, RdmaManager.Command> message) {

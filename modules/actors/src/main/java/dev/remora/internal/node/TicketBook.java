@@ -61,12 +61,12 @@ final class TicketBook {
       if (answer.isFull()) {
         answer.pending.add(each);
       } else if (found != null) {
-        answer.results.put(each, found.result);
+        answer.add(each, found.result);
       } else if (isRefused(ticket)) {
         String why =
             "remora.limits.tickets = %d tickets were open on %s; poll some first"
                 .formatted(limit, issuer);
-        answer.results.put(each, VALUES.failed(ticket.tag(), Fault.OVERLOADED, false, why));
+        answer.add(each, VALUES.failed(ticket.tag(), Fault.OVERLOADED, false, why));
       } else {
         (running.contains(ticket.number()) ? answer.pending : answer.unknown).add(each);
       }

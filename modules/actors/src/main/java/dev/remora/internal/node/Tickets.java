@@ -5,6 +5,7 @@ import static dev.remora.internal.value.Values.VALUES;
 import dev.remora.RdmaPolled;
 import dev.remora.RdmaResult;
 import dev.remora.RdmaTicket;
+import dev.remora.internal.op.Router;
 import dev.remora.internal.runtime.Actor;
 import dev.remora.internal.runtime.Node;
 import dev.remora.internal.runtime.Settings;
@@ -78,7 +79,7 @@ final class Tickets extends Actor<Tickets.Command> {
       case Submit(Request.Submit request) -> onSubmit(request);
       case Poll(Request.Poll request) -> onPoll(request);
       case Asked(NodeId from, Wire.Poll poll) -> {
-        PollAnswer answer = new PollAnswer(TICKETS_PER_MESSAGE);
+        PollAnswer answer = new PollAnswer(messageBytes());
         book.poll(poll.tickets(), answer);
         node.courier().send(from, new Wire.Polled(poll.id(), answer.build()));
       }
@@ -110,7 +111,7 @@ final class Tickets extends Actor<Tickets.Command> {
 
   private void onPoll(Request.Poll request) {
     boolean overRemoting = request.replyTo().path().address().hasGlobalScope();
-    var answer = new PollAnswer(overRemoting ? TICKETS_PER_MESSAGE : Integer.MAX_VALUE);
+    var answer = new PollAnswer(overRemoting ? messageBytes() : Long.MAX_VALUE);
     Round round = new Round(new ArrayDeque<>(), answer, request.replyTo());
     request.tickets().stream()
         .distinct()
@@ -168,6 +169,10 @@ final class Tickets extends Actor<Tickets.Command> {
       }
     }
     askNext(round);
+  }
+
+  private long messageBytes() {
+    return node.settings().limits().forwardedBytes();
   }
 
   private static NodeId issuerOf(RdmaTicket ticket) {

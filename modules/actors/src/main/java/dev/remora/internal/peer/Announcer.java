@@ -3,18 +3,19 @@ package dev.remora.internal.peer;
 import static dev.remora.internal.value.Values.VALUES;
 
 import dev.remora.RdmaConnection;
-import dev.remora.internal.runtime.Node;
+import dev.remora.RdmaEvent;
 import dev.remora.internal.value.Connection;
 import dev.remora.internal.value.NodeId;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.pekko.util.ByteString;
 
 /** Publishes the events of one peer's connections. It lives inside a {@link Peer}. */
 final class Announcer {
-  private final Node node;
+  private final Consumer<RdmaEvent> events;
   private final NodeId peer;
 
   /** The transport of each connection that is up, by whether it is the outbound one. */
@@ -22,8 +23,8 @@ final class Announcer {
 
   private ByteString userData = ByteString.emptyByteString();
 
-  Announcer(Node node, NodeId peer) {
-    this.node = node;
+  Announcer(Consumer<RdmaEvent> events, NodeId peer) {
+    this.events = events;
     this.peer = peer;
   }
 
@@ -48,8 +49,7 @@ final class Announcer {
   }
 
   void onDown(boolean outbound, String why) {
-    describe(outbound)
-        .ifPresent(it -> node.events().accept(VALUES.disconnected(it.apply("ERR"), why)));
+    describe(outbound).ifPresent(it -> events.accept(VALUES.disconnected(it.apply("ERR"), why)));
     up.remove(outbound);
   }
 
@@ -61,6 +61,6 @@ final class Announcer {
   }
 
   private void announce(boolean outbound) {
-    ready(outbound).ifPresent(connection -> node.events().accept(VALUES.connected(connection)));
+    ready(outbound).ifPresent(connection -> events.accept(VALUES.connected(connection)));
   }
 }

@@ -6,7 +6,6 @@ import dev.remora.internal.runtime.Mailbox;
 import dev.remora.internal.runtime.Node;
 import dev.remora.internal.runtime.Stages;
 import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.PassiveEnd;
 import dev.remora.internal.transport.TransportException;
 import dev.remora.internal.value.NodeId;
 import dev.remora.internal.wire.Wire;
@@ -22,10 +21,9 @@ import org.jspecify.annotations.Nullable;
  * one is made, so nothing that was given up on the old one can land after the new one's work.
  */
 final class Inbound {
-  private record Accepted(DeviceRef device, PassiveEnd end, Wire.Accepted answer) {}
 
   private final Node node;
-  private final Devices devices;
+  private final Channel channel;
   private final NodeId peer;
   private final Mailbox mailbox;
   private final Announcer announcer;
@@ -33,22 +31,21 @@ final class Inbound {
   /** The steps taken so far. They run one after the other, and none fails. */
   private CompletableFuture<Done> steps;
 
-  private @Nullable Accepted current;
+  private Acceptor.@Nullable End current;
   private @Nullable Wire reply;
   private long epoch;
 
   Inbound(
       Node node,
-      Devices devices,
-      NodeId peer,
+      Channel channel,
       Mailbox mailbox,
       Announcer announcer,
       CompletableFuture<Done> predecessor) {
     this.announcer = announcer;
     this.steps = predecessor;
     this.node = node;
-    this.devices = devices;
-    this.peer = peer;
+    this.channel = channel;
+    this.peer = channel.peer();
     this.mailbox = mailbox;
   }
 
@@ -58,10 +55,10 @@ final class Inbound {
 
   /** The passive end's state, if there is one. */
   CompletableFuture<Optional<String>> state() {
-    Accepted now = current;
+    Acceptor.End now = current;
     return now == null
         ? CompletableFuture.completedFuture(Optional.empty())
-        : now.device.call(_ -> Optional.of(now.end.state()));
+        : now.state().get().thenApply(Optional::of);
   }
 
   void onConnect(Wire.Connect connect) {
@@ -82,7 +79,7 @@ final class Inbound {
   /** Accepts nothing more, and tells the peer, whose idle queue pair would not notice. */
   void close(String why) {
     if (reply instanceof Wire.Accepted) {
-      node.courier().send(peer, new Wire.Evicted(epoch));
+      node.courier().send(peer, new Wire.Evicted(channel.number(), epoch));
     }
     supersede(Long.MAX_VALUE, why);
   }
@@ -100,26 +97,22 @@ final class Inbound {
   }
 
   private CompletableFuture<Done> releaseCurrent() {
-    Accepted old = current;
+    Acceptor.End old = current;
     current = null;
-    return old == null ? Stages.done() : old.device.release(old.end);
+    return old == null ? Stages.done() : old.release().get();
   }
 
   private CompletableFuture<Done> accept(Wire.Connect connect) {
     if (connect.epoch() != epoch) {
       return Stages.done();
     }
+    Devices devices = channel.devices();
     DeviceRef device = devices.open().get(connect.transport());
-    CompletableFuture<Accepted> accepting =
+    CompletableFuture<Acceptor.End> accepting =
         device == null
             ? CompletableFuture.failedFuture(
                 new TransportException(Fault.UNSUPPORTED, devices.whyNot(connect.transport())))
-            : device.call(
-                it -> {
-                  PassiveEnd end = it.accept(connect.offer());
-                  return new Accepted(
-                      device, end, new Wire.Accepted(connect.epoch(), end.answer()));
-                });
+            : channel.acceptor().accept(device, connect.offer());
     var step = new CompletableFuture<Done>();
     mailbox.whenDone(
         accepting,
@@ -128,9 +121,11 @@ final class Inbound {
           if (connect.epoch() == epoch) {
             announcer.onUp(false, connect.transport());
           }
-          answer(accepted.answer, step);
+          answer(new Wire.Accepted(channel.number(), connect.epoch(), accepted.answer()), step);
         },
-        failure -> answer(new Wire.Refused(connect.epoch(), failure.getMessage()), step));
+        failure ->
+            answer(
+                new Wire.Refused(channel.number(), connect.epoch(), failure.getMessage()), step));
     return step;
   }
 

@@ -57,6 +57,7 @@ final class Outbound {
       DeviceRef device, PendingLink pending, Wire.Connect message, long sentNanos) {}
 
   private final Node node;
+  private final Channel channel;
   private final Devices devices;
   private final NodeId peer;
   private final Mailbox mailbox;
@@ -74,10 +75,11 @@ final class Outbound {
   private int failures;
   private boolean closed;
 
-  Outbound(Node node, Devices devices, NodeId peer, Mailbox mailbox, Listener listener) {
+  Outbound(Node node, Channel channel, Mailbox mailbox, Listener listener) {
     this.node = node;
-    this.devices = devices;
-    this.peer = peer;
+    this.channel = channel;
+    this.devices = channel.devices();
+    this.peer = channel.peer();
     this.mailbox = mailbox;
     this.listener = listener;
   }
@@ -140,7 +142,7 @@ final class Outbound {
 
   /** Lets the peer free the passive end of the latest try. */
   private void hangUp() {
-    node.courier().send(peer, new Wire.Hangup(epoch));
+    node.courier().send(peer, new Wire.Hangup(channel.number(), epoch));
   }
 
   /** Gives up for good. The stage completes when nothing of a try is left. */
@@ -168,8 +170,8 @@ final class Outbound {
     mailbox.whenDone(
         device.call(
             it -> {
-              PendingLink pending = it.dial();
-              var message = new Wire.Connect(number, transport, pending.offer());
+              PendingLink pending = channel.dial(it);
+              var message = new Wire.Connect(channel.number(), number, transport, pending.offer());
               return new Offer(device, pending, message, System.nanoTime());
             }),
         made -> {
@@ -233,7 +235,12 @@ final class Outbound {
     List<String> order = devices.transports();
     boolean slower =
         !lastTransport.isEmpty() && order.indexOf(link.transport()) > order.indexOf(lastTransport);
-    LOG.atLevel(slower ? Level.WARN : choice.equals(lastChoice) ? Level.DEBUG : Level.INFO)
+    LOG.atLevel(
+            slower
+                ? Level.WARN
+                : choice.equals(lastChoice) || channel.number() != Route.MAIN
+                    ? Level.DEBUG
+                    : Level.INFO)
         .log("{} reaches {} over {}", node.id(), peer, choice.strip());
     lastChoice = choice;
     lastTransport = link.transport();

@@ -1,7 +1,6 @@
 package dev.remora.internal.peer;
 
 import dev.remora.RdmaConnection;
-import dev.remora.internal.device.Devices;
 import dev.remora.internal.runtime.Actor;
 import dev.remora.internal.runtime.Asking;
 import dev.remora.internal.runtime.Dispatchers;
@@ -9,13 +8,13 @@ import dev.remora.internal.runtime.Node;
 import dev.remora.internal.runtime.Stages;
 import dev.remora.internal.transport.Link;
 import dev.remora.internal.transport.TransportException;
-import dev.remora.internal.value.NodeId;
 import dev.remora.internal.wire.Wire;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.pekko.Done;
 import org.apache.pekko.actor.typed.ActorRef;
@@ -26,14 +25,14 @@ import org.apache.pekko.util.ByteString;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stands for one incarnation of another node: does the handshakes with it, both ways, and is the
- * parent of the {@link QueuePair} that leads to it. Each way has a connection of its own, so two
- * nodes that connect at once do not collide.
+ * Stands for one channel to one incarnation of another node: does the handshakes with it, both
+ * ways, and is the parent of the {@link QueuePair} that leads to it. Each way has a connection of
+ * its own, so two nodes that connect at once do not collide.
  */
 public final class Peer extends Actor<Peer.Command> {
   /** A message for this actor. */
   public sealed interface Command
-      permits Task, FromPeer, UserData, Connect, Describe, Close, QueuePairStopped {}
+      permits FromPeer, UserData, Connect, Describe, Close, QueuePairStopped {}
 
   /** A handshake message from that node. */
   public record FromPeer(Wire.Handshake message) implements Command {}
@@ -60,39 +59,40 @@ public final class Peer extends Actor<Peer.Command> {
    * @param retire asks the manager to close this one
    */
   public record Ties(
-      Route route, CompletableFuture<Done> predecessor, Consumer<TransportException> retire) {}
+      Channel channel, CompletableFuture<Done> predecessor, Consumer<TransportException> retire) {}
 
   private final Consumer<TransportException> retire;
+  private final Channel channel;
   private final Announcer announcer;
   private final Outbound outbound;
   private final Inbound inbound;
   private final ActorRef<QueuePair.Command> queuePair;
   private final List<CompletableFuture<RdmaConnection>> connecting = new ArrayList<>();
 
-  private Peer(ActorContext<Command> context, Node node, Devices devices, Ties ties) {
+  private Peer(ActorContext<Command> context, Node node, Ties ties) {
     super(context);
-    NodeId peer = ties.route.peer();
+    channel = ties.channel;
     var links = new Links();
     retire = ties.retire;
-    announcer = new Announcer(node, peer);
-    inbound = new Inbound(node, devices, peer, mailbox, announcer, ties.predecessor);
-    outbound = new Outbound(node, devices, peer, mailbox, links);
+    announcer =
+        new Announcer(channel.number() == Route.MAIN ? node.events() : _ -> {}, channel.peer());
+    inbound = new Inbound(node, channel, mailbox, announcer, ties.predecessor);
+    outbound = new Outbound(node, channel, mailbox, links);
     queuePair =
         context.spawn(
-            QueuePair.create(node.settings(), ties.route, links),
+            QueuePair.create(node.settings(), channel.route(), links),
             "queue-pair",
             Dispatchers.POLLING);
     context.watchWith(queuePair, new QueuePairStopped());
   }
 
-  public static Behavior<Command> create(Node node, Devices devices, Ties ties) {
-    return Behaviors.setup(context -> new Peer(context, node, devices, ties));
+  public static Behavior<Command> create(Node node, Ties ties) {
+    return Behaviors.setup(context -> new Peer(context, node, ties));
   }
 
   @Override
   protected void onMessage(Command message) {
     switch (message) {
-      case Task task -> queuePair.tell(task);
       case FromPeer(Wire.Connect connect) -> inbound.onConnect(connect);
       case FromPeer(Wire.Hangup hangup) -> inbound.onHangup(hangup);
       case FromPeer(Wire.Accepted accepted) -> outbound.onAccepted(accepted);
@@ -111,6 +111,15 @@ public final class Peer extends Actor<Peer.Command> {
   @Override
   protected void onCrash(@Nullable Command message, TransportException failure) {
     retire.accept(failure);
+  }
+
+  private void getLink() {
+    Supplier<Link> shortcut = channel.shortcut();
+    if (shortcut == null) {
+      outbound.connect();
+    } else if (!channel.route().gate().isClosed()) {
+      queuePair.tell(new QueuePair.Attach(shortcut.get()));
+    }
   }
 
   private void onConnect(CompletableFuture<RdmaConnection> reply) {
@@ -158,14 +167,16 @@ public final class Peer extends Actor<Peer.Command> {
   private final class Links implements Outbound.Listener, QueuePair.LinkSource {
     @Override
     public void requestLink() {
-      mailbox.execute(() -> outbound.connect());
+      mailbox.execute(() -> getLink());
     }
 
     @Override
     public void linkLost(String why, boolean unfit) {
       mailbox.execute(
           () -> {
-            outbound.onLinkLost(why, unfit);
+            if (channel.shortcut() == null) {
+              outbound.onLinkLost(why, unfit);
+            }
             announcer.onDown(true, why);
           });
     }

@@ -12,9 +12,11 @@ import dev.remora.internal.transport.LocalLink;
 import dev.remora.internal.transport.TransferQueue;
 import dev.remora.internal.transport.TransportException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.apache.pekko.actor.Cancellable;
 import org.apache.pekko.actor.DeadLetterSuppression;
 import org.apache.pekko.actor.typed.ActorRef;
@@ -32,7 +34,20 @@ import org.jspecify.annotations.Nullable;
 public final class QueuePair extends Actor<QueuePair.Command> {
   /** A message for this actor. */
   public sealed interface Command
-      permits Task, Open, Drop, AskState, Attach, ConnectFailed, Close, Pump {}
+      permits Tasks, Open, Drop, AskState, Attach, ConnectFailed, Close, Pump {}
+
+  /** One task, or several. */
+  public sealed interface Tasks extends Command permits Task, Many {
+    void forEach(Consumer<Task> action);
+  }
+
+  /** Tasks that are all queued before any is posted. */
+  public record Many(List<Task> tasks) implements Tasks {
+    @Override
+    public void forEach(Consumer<Task> action) {
+      tasks.forEach(action);
+    }
+  }
 
   /** Gets a link even if there is no work, or says that the present one is healthy. */
   record Open() implements Command {}
@@ -77,6 +92,7 @@ public final class QueuePair extends Actor<QueuePair.Command> {
   private final long spinNanos;
   private final ActorRef<Command> self;
   private final Runnable wake;
+  private final Consumer<Task> add = this::add;
   private boolean linkRequested;
   private boolean pumpQueued;
   private boolean closing;
@@ -94,7 +110,7 @@ public final class QueuePair extends Actor<QueuePair.Command> {
     this.spinNanos = settings.spin().toNanos();
     this.self = context.getSelf();
     this.wake = () -> self.tell(Pump.WOKEN);
-    route.leadTo(self.narrow());
+    route.leadTo(self);
   }
 
   static Behavior<Command> create(Settings settings, Route route, LinkSource links) {
@@ -123,7 +139,7 @@ public final class QueuePair extends Actor<QueuePair.Command> {
   @Override
   protected void onMessage(Command message) {
     switch (message) {
-      case Task task -> onTask(task);
+      case Tasks tasks -> onTasks(tasks);
       case Pump pump -> {
         pumpQueued &= pump != Pump.AGAIN;
         if (pump == Pump.WOKEN && queue.size() == 0) {
@@ -153,7 +169,13 @@ public final class QueuePair extends Actor<QueuePair.Command> {
         linkRequested = false;
         failAll(why);
       }
-      case Close _ -> closing = true;
+      case Close _ -> {
+        closing = true;
+        // A receiver may close its inbox on the last arrival, whose send has completed.
+        if (route.leadsToInbox()) {
+          checkLink();
+        }
+      }
     }
     if (closing) {
       failAll(requireNonNull(route.closedBecause()));
@@ -163,13 +185,17 @@ public final class QueuePair extends Actor<QueuePair.Command> {
     }
   }
 
-  private void onTask(Task task) {
+  private void add(Task task) {
     queue.add(task);
+    if (!closing && (timer == null || task.deadlineNanos() - timerDueNanos < 0)) {
+      expireIn(task.deadlineNanos() - System.nanoTime());
+    }
+  }
+
+  private void onTasks(Tasks tasks) {
+    tasks.forEach(add);
     if (closing) {
       return;
-    }
-    if (timer == null || task.deadlineNanos() - timerDueNanos < 0) {
-      expireIn(task.deadlineNanos() - System.nanoTime());
     }
     // Tasks that are still in the mailbox will share this one's doorbell.
     if (route.gate().inside() > queue.size()) {

@@ -1,28 +1,57 @@
 package dev.remora.internal.peer;
 
+import dev.remora.RdmaManager;
 import dev.remora.internal.runtime.Gate;
 import dev.remora.internal.transport.TransportException;
 import dev.remora.internal.value.NodeId;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.jspecify.annotations.Nullable;
 
-/** The way to the queue pair for one node. Thread-safe. */
+/** The way to one queue pair. Thread-safe. */
 public final class Route {
+  /** The channel for all that involves no inbox. An inbox's channel is its number. */
+  public static final long MAIN = 0;
+
+  /** The channel from a node to itself through its NIC, for the atomics that run there. */
+  public static final long OWN_NIC = -1;
+
+  /** Names a route. */
+  public record Key(long incarnation, long channel) {}
+
+  /** Asks the manager for the route's actor, because tasks wait for it. */
+  public record Wanted(Route route) implements RdmaManager.Command {}
+
   private final NodeId peer;
+  private final Key key;
   private final Gate gate;
+  private final ActorRef<Wanted> manager;
+
+  /** Tasks stay here until the queue pair has started, so that no later one can overtake them. */
+  private final List<QueuePair.Tasks> waiting = new ArrayList<>();
+
   private @Nullable ActorRef<Peer.Command> actor;
-  private volatile ActorRef<Task> entrance;
+  private volatile @Nullable ActorRef<QueuePair.Command> entrance;
   private volatile @Nullable TransportException closedBecause;
 
-  /** Tasks go to {@code manager} until the queue-pair actor has started. */
-  public Route(NodeId peer, int backlog, ActorRef<Task> manager) {
+  Route(NodeId peer, Key key, int backlog, ActorRef<Wanted> manager) {
     this.peer = peer;
+    this.key = key;
     this.gate = new Gate(backlog);
-    this.entrance = manager;
+    this.manager = manager;
   }
 
   public NodeId peer() {
     return peer;
+  }
+
+  public Key key() {
+    return key;
+  }
+
+  public boolean leadsToInbox() {
+    return key.channel > 0;
   }
 
   /** Each {@link Task} enters before it is sent, and leaves when it ends. */
@@ -39,15 +68,43 @@ public final class Route {
     actor = started;
   }
 
-  public void send(Task task) {
-    entrance.tell(task);
+  public void send(QueuePair.Tasks tasks) {
+    ActorRef<QueuePair.Command> queuePair = entrance;
+    if (queuePair != null) {
+      queuePair.tell(tasks);
+    } else {
+      sendOrKeep(tasks);
+    }
   }
 
-  void leadTo(ActorRef<Task> queuePair) {
+  private synchronized void sendOrKeep(QueuePair.Tasks tasks) {
+    if (entrance != null) {
+      send(tasks);
+    } else {
+      waiting.add(tasks);
+      if (waiting.size() == 1) {
+        manager.tell(new Wanted(this));
+      }
+    }
+  }
+
+  synchronized void leadTo(ActorRef<QueuePair.Command> queuePair) {
+    takeWaiting().forEach(queuePair::tell);
     entrance = queuePair;
   }
 
-  public void close(TransportException reason) {
+  /** For a route that was closed before it got an actor. */
+  public void refuseWaiting(TransportException why) {
+    takeWaiting().forEach(tasks -> tasks.forEach(task -> task.refuse(why)));
+  }
+
+  private synchronized List<QueuePair.Tasks> takeWaiting() {
+    List<QueuePair.Tasks> taken = List.copyOf(waiting);
+    waiting.clear();
+    return taken;
+  }
+
+  void close(TransportException reason) {
     closedBecause = reason;
     gate.close();
   }

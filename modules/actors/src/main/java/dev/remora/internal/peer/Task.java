@@ -1,95 +1,100 @@
 package dev.remora.internal.peer;
 
 import static dev.remora.internal.value.Values.VALUES;
-import static java.util.Objects.requireNonNull;
 
-import dev.remora.RdmaManager;
 import dev.remora.RdmaOp;
 import dev.remora.RdmaResult;
 import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.Grant;
 import dev.remora.internal.transport.Order;
-import dev.remora.internal.transport.Pieces;
 import dev.remora.internal.transport.Transfer;
 import dev.remora.internal.transport.TransportException;
-import dev.remora.internal.transport.Verb;
 import dev.remora.internal.value.Failures;
-import dev.remora.internal.value.Handle;
+import dev.remora.internal.value.NodeId;
+import java.util.List;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * An operation that this node runs. Until its result it holds its local grants and a place in its
  * route's backlog.
  */
-public final class Task extends Transfer
-    implements QueuePair.Command, Peer.Command, RdmaManager.Command {
+public final class Task extends Transfer implements QueuePair.Tasks {
+  /** Takes over an atomic that no link of this node can run. */
+  @FunctionalInterface
+  public interface Fallback {
+    void askOwner(RdmaOp op, NodeId owner, long deadlineNanos, Consumer<RdmaResult> onResult);
+  }
+
   private final RdmaOp op;
+  private final long bytes;
+  private final Holds holds;
   private final Route route;
-  private final Grant nearGrant;
-  private final @Nullable Grant farGrant;
   private final Consumer<RdmaResult> onResult;
+  private final Fallback fallback;
+  private boolean wasSkipped;
 
-  /** An end of the operation, with its grant, acquired, if it is on this node. */
-  public record End(Handle handle, @Nullable Grant grant) {}
-
-  /** {@code near} must be on this node. */
   public Task(
       RdmaOp op,
-      Verb verb,
-      End near,
-      End far,
+      Order order,
+      Holds holds,
       Route route,
       long deadlineNanos,
-      Consumer<RdmaResult> onResult) {
-    super(
-        Order.move(
-            verb,
-            new Pieces.Range(
-                requireNonNull(near.grant),
-                near.handle.offset(),
-                far.handle.offset(),
-                VALUES.moveOf(op).source().size()),
-            far.handle.grant()),
-        deadlineNanos);
+      Consumer<RdmaResult> onResult,
+      Fallback fallback) {
+    super(order, deadlineNanos);
     this.op = op;
+    this.bytes = order.pieces().bytes();
+    this.holds = holds;
     this.route = route;
-    this.nearGrant = near.grant;
-    this.farGrant = far.grant;
     this.onResult = onResult;
+    this.fallback = fallback;
   }
 
   public Route route() {
     return route;
   }
 
-  /** Ends a task that no queue has taken. */
-  public void refuse(TransportException why) {
-    onFailed(why.fault(), why.getMessage(), false);
+  /** Whether its failure says only that its leader did not complete. */
+  public boolean wasSkipped() {
+    return wasSkipped;
   }
 
   @Override
-  protected void onSkipped() {}
+  public void forEach(Consumer<Task> action) {
+    action.accept(this);
+  }
 
-  @Override
-  protected void onOutOfReach() {}
+  /** Ends a task that no queue has taken. */
+  void refuse(TransportException why) {
+    onFailed(why.fault(), why.getMessage(), false);
+  }
+
+  /** Lets go of all that it holds, without a result. No queue may have it. */
+  public void withdraw() {
+    holds.release();
+    route.gate().leave();
+  }
 
   @Override
   protected void onCompleted(String transport, long previous) {
-    end(VALUES.completed(op.tag(), VALUES.moveOf(op).source().size(), transport));
+    withdraw();
+    onResult.accept(VALUES.completed(op.tag(), bytes, transport, previous, List.of()));
   }
 
   @Override
   protected void onFailed(Fault fault, String detail, boolean touched) {
-    end(Failures.of(op, fault, touched, detail));
+    withdraw();
+    onResult.accept(Failures.of(op, fault, touched, detail));
   }
 
-  private void end(RdmaResult result) {
-    nearGrant.release();
-    if (farGrant != null) {
-      farGrant.release();
-    }
-    route.gate().leave();
-    onResult.accept(result);
+  @Override
+  protected void onOutOfReach() {
+    withdraw();
+    fallback.askOwner(op, route.peer(), deadlineNanos(), onResult);
+  }
+
+  @Override
+  protected void onSkipped() {
+    wasSkipped = true;
+    onFailed(Fault.TRANSPORT_ERROR, "the step before it did not complete", false);
   }
 }

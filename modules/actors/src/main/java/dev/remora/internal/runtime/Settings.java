@@ -32,7 +32,8 @@ public record Settings(
   private static final Duration MILLISECOND = Duration.ofMillis(1);
 
   /** How much may wait or be held at once. */
-  public record Limits(int backlog, int forwarded, int tickets, long pinnedBytes) {}
+  public record Limits(
+      int backlog, int forwarded, long forwardedBytes, int tickets, long pinnedBytes) {}
 
   /** The TCP transport's settings. An empty host or a zero port is left to be worked out. */
   public record Tcp(
@@ -69,6 +70,7 @@ public record Settings(
     return new Limits(
         in.number("backlog", 1, Integer.MAX_VALUE),
         in.number("forwarded", 1, Integer.MAX_VALUE),
+        in.bytes("forwarded-size", 1024, 1 << 30),
         in.number("tickets", 1, Integer.MAX_VALUE),
         in.isAuto("pinned-bytes")
             ? ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize()

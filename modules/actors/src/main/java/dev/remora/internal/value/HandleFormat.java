@@ -14,6 +14,7 @@ public final class HandleFormat {
   private static final int FIXED_BYTES = 50;
   private static final int MAX_BYTES = 4096;
   private static final int READ_ONLY = 1;
+  private static final int NIC_ATOMICS = 2;
 
   private HandleFormat() {}
 
@@ -21,7 +22,8 @@ public final class HandleFormat {
     byte[] owner = handle.owner().toBytes();
     GrantRef grant = handle.grant();
     ByteBuffer out = ByteBuffer.allocate(FIXED_BYTES + owner.length + Integer.BYTES);
-    out.put((byte) FormatVersion.CURRENT).put((byte) (handle.readOnly() ? READ_ONLY : 0));
+    int flags = (grant.readOnly() ? READ_ONLY : 0) | (grant.nicAtomics() ? NIC_ATOMICS : 0);
+    out.put((byte) FormatVersion.CURRENT).put((byte) flags);
     out.putInt(grant.slot()).putLong(grant.key()).putLong(grant.base()).putInt(grant.rkey());
     out.putLong(grant.size()).putLong(handle.offset()).putLong(handle.size()).put(owner);
     return out.putInt(checksum(out.array(), out.position())).array();
@@ -47,9 +49,16 @@ public final class HandleFormat {
     }
     ByteBuffer in = ByteBuffer.wrap(bytes, 0, body);
     FormatVersion.check("handle", Byte.toUnsignedInt(in.get()));
-    boolean readOnly = (in.get() & READ_ONLY) != 0;
+    int flags = in.get();
     GrantRef grant =
-        new GrantRef(in.getInt(), in.getLong(), in.getLong(), in.getInt(), in.getLong(), readOnly);
+        new GrantRef(
+            in.getInt(),
+            in.getLong(),
+            in.getLong(),
+            in.getInt(),
+            in.getLong(),
+            (flags & READ_ONLY) != 0,
+            (flags & NIC_ATOMICS) != 0);
     long offset = in.getLong();
     long size = in.getLong();
     if (!grant.allows(offset, size, false)) {

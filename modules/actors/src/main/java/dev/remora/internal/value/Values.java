@@ -1,10 +1,12 @@
 package dev.remora.internal.value;
 
 import dev.remora.Grant;
+import dev.remora.InboxOptions;
 import dev.remora.RdmaBuffer;
 import dev.remora.RdmaConnection;
 import dev.remora.RdmaEvent;
 import dev.remora.RdmaException;
+import dev.remora.RdmaInbox;
 import dev.remora.RdmaOp;
 import dev.remora.RdmaPolled;
 import dev.remora.RdmaResult;
@@ -33,11 +35,30 @@ public interface Values {
 
   Handle handleOf(RdmaBuffer buffer);
 
-  Move moveOf(RdmaOp op);
+  Action actionOf(RdmaOp op);
 
-  RdmaResult.Completed completed(long tag, long bytes, String transport);
+  /** Zero if the operation was given no timeout. */
+  long timeoutNanosOf(RdmaOp op);
 
-  RdmaResult.Failed failed(long tag, Fault fault, boolean touched, String message);
+  RdmaResult.Completed completed(
+      long tag, long bytes, String transport, long previous, List<RdmaResult> parts);
+
+  default RdmaResult.Completed completed(long tag, long bytes, String transport) {
+    return completed(tag, bytes, transport, 0, List.of());
+  }
+
+  RdmaResult.Failed failed(
+      long tag, Fault fault, boolean touched, String message, List<RdmaResult> parts);
+
+  default RdmaResult.Failed failed(long tag, Fault fault, boolean touched, String message) {
+    return failed(tag, fault, touched, message, List.of());
+  }
+
+  RdmaInbox inbox(InboxId id);
+
+  InboxId idOf(RdmaInbox inbox);
+
+  Slots slotsOf(InboxOptions options);
 
   RdmaException exception(RdmaResult.Failed failure, @Nullable Throwable cause);
 

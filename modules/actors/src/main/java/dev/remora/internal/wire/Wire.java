@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(value = Wire.Refused.class, name = "refused"),
   @JsonSubTypes.Type(value = Wire.Hangup.class, name = "hangup"),
   @JsonSubTypes.Type(value = Wire.Evicted.class, name = "evicted"),
+  @JsonSubTypes.Type(value = Wire.InboxClosed.class, name = "inbox-closed"),
   @JsonSubTypes.Type(value = Wire.Hello.class, name = "hello"),
   @JsonSubTypes.Type(value = Wire.Welcome.class, name = "welcome"),
   @JsonSubTypes.Type(value = Wire.Release.class, name = "release"),
@@ -38,23 +39,30 @@ public sealed interface Wire {
    * About one try to connect. A node numbers its tries upwards, and a later one ends the others.
    */
   sealed interface Handshake extends Wire {
+    /** Which of the connections between the two nodes; see {@code Route}. */
+    long channel();
+
     long epoch();
   }
 
   /** Asks for a passive end. It is sent again until it is answered. */
-  record Connect(long epoch, String transport, byte[] offer) implements Handshake, Question {}
+  record Connect(long channel, long epoch, String transport, byte[] offer)
+      implements Handshake, Question {}
 
   /** The passive end is ready. */
-  record Accepted(long epoch, byte[] answer) implements Handshake {}
+  record Accepted(long channel, long epoch, byte[] answer) implements Handshake {}
 
   /** There will be no passive end on that transport. */
-  record Refused(long epoch, String reason) implements Handshake {}
+  record Refused(long channel, long epoch, String reason) implements Handshake {}
 
   /** The initiator no longer needs that passive end. */
-  record Hangup(long epoch) implements Handshake {}
+  record Hangup(long channel, long epoch) implements Handshake {}
 
   /** The target has closed that passive end. */
-  record Evicted(long epoch) implements Handshake {}
+  record Evicted(long channel, long epoch) implements Handshake {}
+
+  /** The sender has no such inbox any more. */
+  record InboxClosed(long number) implements Wire {}
 
   /** Asks whoever has an address for a {@link Welcome}. It is sent again until it is answered. */
   record Hello(long id, byte @Nullable [] userData) implements Wire {}

@@ -1,7 +1,5 @@
-package dev.remora.internal.node;
+package dev.remora.internal.peer;
 
-import dev.remora.internal.peer.Route;
-import dev.remora.internal.peer.Task;
 import dev.remora.internal.runtime.Node;
 import dev.remora.internal.transport.Fault;
 import dev.remora.internal.transport.TransportException;
@@ -11,30 +9,31 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.apache.pekko.actor.typed.ActorRef;
 
 /** The routes to all nodes in use, this one included. Thread-safe; the manager closes them. */
-final class Routes {
+public final class Routes {
   private final Node node;
-  private final Map<Long, Route> byIncarnation = new ConcurrentHashMap<>();
-  private final ActorRef<Task> manager;
+  private final Map<Route.Key, Route> byKey = new ConcurrentHashMap<>();
+  private final ActorRef<Route.Wanted> manager;
   private volatile boolean closed;
 
-  Routes(Node node, ActorRef<Task> manager) {
+  public Routes(Node node, ActorRef<Route.Wanted> manager) {
     this.node = node;
     this.manager = manager;
   }
 
   /** The route to a node, made if there is none. */
-  Route to(NodeId peer) {
-    Route route = byIncarnation.get(peer.incarnation());
+  public Route to(NodeId peer, long channel) {
+    var key = new Route.Key(peer.incarnation(), channel);
+    Route route = byKey.get(key);
     return route != null
         ? route
-        : byIncarnation.computeIfAbsent(
-            peer.incarnation(), _ -> new Route(peer, node.settings().limits().backlog(), manager));
+        : byKey.computeIfAbsent(
+            key, _ -> new Route(peer, key, node.settings().limits().backlog(), manager));
   }
 
   /** Takes a place in the backlog for a node, or throws why there is none. */
-  Route enter(NodeId peer) {
+  public Route enter(NodeId peer, long channel) {
     while (!closed) {
-      Route route = to(peer);
+      Route route = to(peer, channel);
       if (route.gate().tryEnter()) {
         return route;
       }
@@ -44,7 +43,7 @@ final class Routes {
             "remora.limits.backlog = %d operations are waiting for %s; wait for some results first"
                 .formatted(node.settings().limits().backlog(), peer));
       }
-      if (route.equals(byIncarnation.get(peer.incarnation()))) {
+      if (route.equals(byKey.get(route.key()))) {
         break; // Its queue pair stopped with the actor system.
       }
     }
@@ -52,21 +51,21 @@ final class Routes {
   }
 
   /** Closes a route. The next operation for that node gets a new one. */
-  void close(Route route, TransportException why) {
-    byIncarnation.remove(route.peer().incarnation(), route);
+  public void close(Route route, TransportException why) {
+    byKey.remove(route.key(), route);
     route.close(why);
   }
 
   /** Refuses all operations from now on. */
-  void refuseAll() {
+  public void refuseAll() {
     closed = true;
   }
 
-  boolean refusesAll() {
+  public boolean refusesAll() {
     return closed;
   }
 
-  boolean areEmpty() {
-    return byIncarnation.values().stream().allMatch(route -> route.gate().inside() == 0);
+  public boolean areEmpty() {
+    return byKey.values().stream().allMatch(route -> route.gate().inside() == 0);
   }
 }

@@ -1,20 +1,19 @@
-package dev.remora.internal.memory;
+package dev.remora.internal.runtime;
 
-import dev.remora.internal.runtime.Mailbox;
 import java.time.Duration;
 import org.apache.pekko.actor.Cancellable;
 import org.jspecify.annotations.Nullable;
 
 /** Runs an action inside an actor after any length of time, unless it is cancelled there first. */
-final class Lease {
+public final class Alarm {
   /** Pekko's scheduler refuses delays of many months. */
   private static final Duration LONGEST_TIMER = Duration.ofDays(1);
 
   private @Nullable Cancellable timer;
   private long round;
 
-  /** Replaces the lease that was running, if any. A null duration never ends. */
-  void start(Mailbox mailbox, @Nullable Duration duration, Runnable onEnd) {
+  /** Replaces the alarm that was set, if any. A null duration never ends. */
+  public void start(Mailbox mailbox, @Nullable Duration duration, Runnable onEnd) {
     cancel();
     if (duration != null) {
       boolean last = duration.compareTo(LONGEST_TIMER) <= 0;
@@ -32,7 +31,7 @@ final class Lease {
     }
   }
 
-  void cancel() {
+  public void cancel() {
     round++;
     if (timer != null) {
       timer.cancel();

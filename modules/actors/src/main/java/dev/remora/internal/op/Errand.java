@@ -1,4 +1,4 @@
-package dev.remora.internal.node;
+package dev.remora.internal.op;
 
 import dev.remora.RdmaBuffer;
 import dev.remora.RdmaOp;
@@ -11,11 +11,11 @@ import dev.remora.internal.wire.Wire;
 import java.time.Duration;
 
 /** Something that another node must do, and answers with a {@link Wire.Ran}. */
-sealed interface Errand {
+public sealed interface Errand {
   NodeId runner();
 
-  /** The node that the runner must wait for, which may be itself. */
-  NodeId partner();
+  /** Stands for the node or inbox that the runner must wait for, which may be the runner. */
+  long partner();
 
   Wire.Question question(long id, Duration timeLeft);
 
@@ -29,8 +29,8 @@ sealed interface Errand {
     }
 
     @Override
-    public NodeId partner() {
-      return runner();
+    public long partner() {
+      return runner().incarnation();
     }
 
     @Override
@@ -45,7 +45,7 @@ sealed interface Errand {
   }
 
   /** An operation whose local end is on the runner. */
-  record Operation(RdmaOp op, NodeId runner, NodeId partner) implements Errand {
+  record Operation(RdmaOp op, NodeId runner, long partner) implements Errand {
     @Override
     public Wire.Question question(long id, Duration timeLeft) {
       return new Wire.Run(id, op.withTimeout(timeLeft));

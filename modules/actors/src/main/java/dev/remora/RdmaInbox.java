@@ -1,0 +1,66 @@
+package dev.remora;
+
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonValue;
+import dev.remora.internal.value.FormatVersion;
+import dev.remora.internal.value.InboxId;
+import dev.remora.internal.value.NodeId;
+import org.apache.pekko.actor.Address;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A handle to an inbox, on any node. Whoever holds it can send to that inbox. It is an immutable
+ * value, and works as a field of any Jackson message with no set-up.
+ */
+public final class RdmaInbox {
+  private final InboxId id;
+
+  RdmaInbox(InboxId id) {
+    this.id = id;
+  }
+
+  @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
+  static RdmaInbox fromForm(Form form) {
+    FormatVersion.check("inbox", form.v);
+    return new RdmaInbox(new InboxId(form.owner, form.number, form.maxMessageSize));
+  }
+
+  @JsonValue
+  Form toForm() {
+    return new Form(FormatVersion.CURRENT, id.owner(), id.number(), id.maxMessageBytes());
+  }
+
+  /** The node that has the inbox. */
+  public Address owner() {
+    return id.owner().address();
+  }
+
+  /** The most bytes that a send may have. */
+  public int maxMessageSize() {
+    return id.maxMessageBytes();
+  }
+
+  InboxId id() {
+    return id;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof RdmaInbox that && id.equals(that.id);
+  }
+
+  @Override
+  public int hashCode() {
+    return id.hashCode();
+  }
+
+  /** Leaves out the inbox's number, so that a log gives nobody access. */
+  @Override
+  public String toString() {
+    return id.toString();
+  }
+
+  @JsonIgnoreProperties(ignoreUnknown = true)
+  record Form(int v, NodeId owner, long number, int maxMessageSize) {}
+}

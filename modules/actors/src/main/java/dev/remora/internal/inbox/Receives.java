@@ -1,0 +1,102 @@
+package dev.remora.internal.inbox;
+
+import static dev.remora.internal.value.Values.VALUES;
+
+import dev.remora.RdmaBuffer;
+import dev.remora.RdmaRegion;
+import dev.remora.internal.peer.Holds;
+import dev.remora.internal.runtime.Gate;
+import dev.remora.internal.runtime.Node;
+import dev.remora.internal.transport.Fault;
+import dev.remora.internal.transport.Grant;
+import dev.remora.internal.transport.GrantRef;
+import dev.remora.internal.transport.Receive;
+import dev.remora.internal.transport.ReceiveQueue;
+import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.value.Handle;
+import dev.remora.internal.value.Slots;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+
+/** The memory that one inbox's messages land in: its own slots, and posted buffers. Thread-safe. */
+final class Receives {
+  final ReceiveQueue queue;
+
+  private final Node node;
+  private final RdmaRegion slots;
+  private final Gate posted;
+
+  /** The unreleased arrivals in slots, and one more while the inbox is open. */
+  private final AtomicInteger slotUsers = new AtomicInteger(1);
+
+  /** Takes over the region. */
+  Receives(Node node, Slots layout, RdmaRegion slots, Consumer<String> onFailure) {
+    this.node = node;
+    this.slots = slots;
+    queue = new ReceiveQueue(layout.maxMessageBytes(), onFailure);
+    posted = new Gate(node.settings().limits().backlog());
+    GrantRef ref = VALUES.handleOf(slots.buffer()).grant();
+    // It is gone already if its owner, the receiver, has stopped. The inbox then closes at once.
+    Grant grant = node.grants().find(ref.slot(), ref.key());
+    for (int i = 0; grant != null && i < layout.count(); i++) {
+      postSlot(new Receive(grant, i * layout.strideBytes(), true));
+    }
+  }
+
+  void post(Handle buffer) {
+    if (!node.is(buffer.owner()) || buffer.size() < queue.maxBytes()) {
+      throw new TransportException(
+          Fault.INVALID,
+          "a receive must be on %s and have the %d bytes of its inbox's longest message, but this is %s"
+              .formatted(node.id(), queue.maxBytes(), buffer));
+    }
+    Grant grant = new Holds(node).acquire(buffer, true);
+    if (!posted.tryEnter()) {
+      grant.release();
+      throw new TransportException(
+          Fault.OVERLOADED,
+          "remora.limits.backlog = %d buffers are posted to the inbox; wait for some arrivals first"
+              .formatted(node.settings().limits().backlog()));
+    }
+    queue.post(new Receive(grant, buffer.offset(), false));
+  }
+
+  /** No device holds the receive any more. Its memory is guarded by its arena from here on. */
+  void onFilled(Receive receive) {
+    if (receive.slot()) {
+      slotUsers.incrementAndGet();
+    } else {
+      posted.leave();
+    }
+    receive.grant().release();
+  }
+
+  void onReleased(Receive receive) {
+    if (receive.slot()) {
+      postSlot(receive);
+      leaveSlots();
+    }
+  }
+
+  /** Nothing more will be filled. */
+  void close() {
+    queue.close();
+    leaveSlots();
+  }
+
+  RdmaBuffer bufferOf(Receive receive, int length) {
+    return VALUES.buffer(new Handle(node.id(), receive.grant().ref(), receive.offset(), length));
+  }
+
+  private void postSlot(Receive slot) {
+    if (slot.grant().tryAcquire()) {
+      queue.post(slot);
+    }
+  }
+
+  private void leaveSlots() {
+    if (slotUsers.decrementAndGet() == 0) {
+      var _ = slots.release();
+    }
+  }
+}

@@ -1,0 +1,82 @@
+package dev.remora.internal.op;
+
+import static dev.remora.internal.value.Values.VALUES;
+
+import dev.remora.RdmaOp;
+import dev.remora.internal.runtime.Node;
+import dev.remora.internal.value.Action;
+import dev.remora.internal.value.Handle;
+import dev.remora.internal.value.InboxId;
+import dev.remora.internal.value.NodeId;
+import java.util.List;
+import java.util.Optional;
+
+/** Says which node runs an operation. */
+record Placement(Node node) {
+  /** A batch or sequence goes to another node only if all of it does. */
+  NodeId runner(Action action) {
+    return switch (action) {
+      case Action.Move it -> (writes(it) ? it.source() : it.target()).owner();
+      case Action.Gather it -> ownerOf(it.sources());
+      case Action.Scatter it -> ownerOf(it.targets());
+      case Action.Rows it -> it.target().owner();
+      case Action.Atomic _ -> node.id();
+      case Action.Send(Handle source, _, _) -> source == null ? node.id() : source.owner();
+      case Action.Await it -> it.inbox().owner();
+      case Action.Group it -> commonRunner(it.parts());
+    };
+  }
+
+  boolean writes(Action.Move move) {
+    return switch (move.kind()) {
+      case PUT -> true;
+      case GET -> false;
+      case COPY -> node.is(move.source().owner()) || !node.is(move.target().owner());
+    };
+  }
+
+  /** Stands for what the runner may have to wait for: an inbox if there is one, or else a node. */
+  long partner(Action action) {
+    return inboxOf(action).map(InboxId::number).orElseGet(() -> farEnd(action).incarnation());
+  }
+
+  private NodeId farEnd(Action action) {
+    return switch (action) {
+      case Action.Move it -> (writes(it) ? it.target() : it.source()).owner();
+      case Action.Gather it -> it.target().owner();
+      case Action.Scatter it -> it.source().owner();
+      case Action.Rows it -> it.source().owner();
+      case Action.Group it when !it.parts().isEmpty() ->
+          farEnd(VALUES.actionOf(it.parts().getFirst()));
+      default -> runner(action);
+    };
+  }
+
+  static Optional<InboxId> inboxOf(Action action) {
+    return switch (action) {
+      case Action.Move it -> Optional.ofNullable(it.notice()).map(Action.Notice::inbox);
+      case Action.Gather it -> Optional.ofNullable(it.notice()).map(Action.Notice::inbox);
+      case Action.Send it -> Optional.of(it.inbox());
+      case Action.Await it -> Optional.of(it.inbox());
+      case Action.Group it ->
+          it.parts().stream().flatMap(part -> inboxOf(VALUES.actionOf(part)).stream()).findFirst();
+      case Action.Scatter _, Action.Rows _, Action.Atomic _ -> Optional.empty();
+    };
+  }
+
+  private NodeId ownerOf(List<Handle> handles) {
+    return handles.isEmpty() ? node.id() : handles.getFirst().owner();
+  }
+
+  private NodeId commonRunner(List<RdmaOp> parts) {
+    NodeId common = null;
+    for (RdmaOp part : parts) {
+      NodeId runner = runner(VALUES.actionOf(part));
+      if (node.is(runner) || (common != null && !common.equals(runner))) {
+        return node.id();
+      }
+      common = runner;
+    }
+    return common == null ? node.id() : common;
+  }
+}

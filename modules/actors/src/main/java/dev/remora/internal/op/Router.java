@@ -1,0 +1,171 @@
+package dev.remora.internal.op;
+
+import static dev.remora.internal.value.Values.VALUES;
+
+import dev.remora.RdmaOp;
+import dev.remora.RdmaResult;
+import dev.remora.internal.inbox.OpenInboxes;
+import dev.remora.internal.peer.Holds;
+import dev.remora.internal.peer.Route;
+import dev.remora.internal.peer.Routes;
+import dev.remora.internal.peer.Task;
+import dev.remora.internal.runtime.Gate;
+import dev.remora.internal.runtime.Node;
+import dev.remora.internal.transport.Fault;
+import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.value.Action;
+import dev.remora.internal.value.Failures;
+import dev.remora.internal.value.NodeId;
+import dev.remora.internal.value.Weights;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Checks an operation and sends it to the actor that sees it through. It has no state of its own,
+ * so the manager and any caller's thread share it.
+ */
+public final class Router {
+  /** Takes an errand that has entered the gate for forwarded work. */
+  @FunctionalInterface
+  public interface Forwarder {
+    void forward(Errand errand, long deadlineNanos, Consumer<RdmaResult> onResult);
+  }
+
+  private final Node node;
+  private final Routes routes;
+  private final OpenInboxes inboxes;
+  private final Gate forwarded;
+  private final Forwarder forwarder;
+  private final Placement placement;
+  private final Task.Fallback fallback = this::askOwner;
+
+  public Router(
+      Node node, Routes routes, OpenInboxes inboxes, Gate forwarded, Forwarder forwarder) {
+    this.node = node;
+    this.routes = routes;
+    this.inboxes = inboxes;
+    this.forwarded = forwarded;
+    this.forwarder = forwarder;
+    placement = new Placement(node);
+  }
+
+  /** Starts an operation. {@code onResult} is called once, on any thread, and must not block. */
+  public void run(RdmaOp op, Consumer<RdmaResult> onResult) {
+    Task task = start(op, System.nanoTime() + op.timeout().toNanos(), onResult);
+    if (task != null) {
+      task.route().send(task);
+    }
+  }
+
+  /** As {@link #start}, for a part of a batch or sequence with that deadline. */
+  @Nullable Task startPart(RdmaOp part, long deadlineNanos, Consumer<RdmaResult> onResult) {
+    long own = VALUES.timeoutNanosOf(part);
+    return start(
+        part,
+        own == 0
+            ? deadlineNanos
+            : deadlineNanos + Math.min(0, System.nanoTime() + own - deadlineNanos),
+        onResult);
+  }
+
+  /**
+   * The task for a step that a queue pair can take before its turn. Null, with nothing begun, for
+   * any other step, and for one that would be refused now.
+   */
+  @Nullable Task prepareAhead(RdmaOp step, long deadlineNanos, Consumer<RdmaResult> onResult) {
+    Action action = VALUES.actionOf(step);
+    if (action instanceof Action.Group
+        || VALUES.timeoutNanosOf(step) != 0
+        || Placement.inboxOf(action).isPresent()
+        || !node.is(placement.runner(action))) {
+      return null;
+    }
+    try {
+      Checks.check(action);
+      return taskFor(step, deadlineNanos, onResult);
+    } catch (TransportException refused) {
+      return null;
+    }
+  }
+
+  /** Has another node do something, or throws why not. */
+  public void forward(Errand errand, long deadlineNanos, Consumer<RdmaResult> onResult) {
+    if (forwarded.tryEnter()) {
+      forwarder.forward(errand, deadlineNanos, onResult);
+    } else {
+      throw forwarded.isClosed()
+          ? node.shutDown()
+          : new TransportException(
+              Fault.OVERLOADED,
+              "remora.limits.forwarded = %d operations are waiting for other nodes to run them; wait for some results first"
+                  .formatted(node.settings().limits().forwarded()));
+    }
+  }
+
+  /** Starts or refuses an operation. If it has a task, the caller sends that down its route. */
+  private @Nullable Task start(RdmaOp op, long deadline, Consumer<RdmaResult> onResult) {
+    try {
+      return route(op, deadline, onResult);
+    } catch (RuntimeException e) {
+      onResult.accept(Failures.refused(op, TransportException.from(e)));
+      return null;
+    }
+  }
+
+  private @Nullable Task route(RdmaOp op, long deadline, Consumer<RdmaResult> onResult) {
+    if (routes.refusesAll()) {
+      throw node.shutDown();
+    }
+    Action action = VALUES.actionOf(op);
+    Checks.check(action);
+    NodeId runner = placement.runner(action);
+    long limit = node.settings().limits().forwardedBytes();
+    if (!node.is(runner) && Weights.of(op, limit) <= limit) {
+      forward(new Errand.Operation(op, runner, placement.partner(action)), deadline, onResult);
+    } else if (action instanceof Action.Group group) {
+      if (group.ordered()) {
+        new Sequence(this, op, deadline, onResult).advance();
+      } else {
+        new Batch(op, onResult).start(this, deadline);
+      }
+    } else if (!node.is(runner)) {
+      throw new TransportException(
+          Fault.OVERLOADED,
+          "%s must run it, and its description is above remora.limits.forwarded-size = %d bytes; submit it there, or split it"
+              .formatted(runner, limit));
+    } else if (action instanceof Action.Await wait) {
+      inboxes.require(wait.inbox()).await(op, wait.total(), deadline, onResult);
+    } else {
+      return taskFor(op, deadline, onResult);
+    }
+    return null;
+  }
+
+  private Task taskFor(RdmaOp op, long deadline, Consumer<RdmaResult> onResult) {
+    Holds holds = new Holds(node);
+    try {
+      Plan plan = Plan.of(VALUES.actionOf(op), placement, holds);
+      Route route = routes.enter(plan.peer(), plan.channel());
+      Task task = new Task(op, plan.order(), holds, route, deadline, onResult, fallback);
+      if (plan.backwards()) {
+        task.moveLastChunkFirst();
+      }
+      return task;
+    } catch (RuntimeException e) {
+      holds.release();
+      throw e;
+    }
+  }
+
+  private void askOwner(RdmaOp op, NodeId owner, long deadline, Consumer<RdmaResult> onResult) {
+    try {
+      if (node.is(owner)) {
+        throw new TransportException(
+            Fault.UNSUPPORTED, "this node's NIC refuses the atomics that it offered");
+      }
+      forward(new Errand.Operation(op, owner, owner.incarnation()), deadline, onResult);
+    } catch (TransportException e) {
+      onResult.accept(Failures.refused(op, e));
+    }
+  }
+}

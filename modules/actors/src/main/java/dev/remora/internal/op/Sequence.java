@@ -1,0 +1,124 @@
+package dev.remora.internal.op;
+
+import dev.remora.RdmaOp;
+import dev.remora.RdmaResult;
+import dev.remora.internal.peer.QueuePair;
+import dev.remora.internal.peer.Task;
+import dev.remora.internal.value.Failures;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+
+/**
+ * One run of a sequence. It goes in stretches: steps that one queue pair runs are given to it
+ * together, and any other step is a stretch of its own. The thread that ends one starts the next.
+ */
+final class Sequence {
+  /** Each step of a stretch holds its grants from the start, and a failure passes through all. */
+  private static final int LONGEST_STRETCH = 64;
+
+  private final Router router;
+  private final RdmaOp op;
+  private final List<RdmaOp> steps;
+  private final long deadlineNanos;
+  private final Consumer<RdmaResult> onResult;
+  private final RdmaResult[] results;
+
+  /** The stretch's steps without a result, and one more while it is being started. */
+  private final AtomicInteger open = new AtomicInteger();
+
+  private List<Task> stretch = List.of();
+
+  /** The first step that is not known to have completed, and the end of the stretch. */
+  private int next;
+
+  private int end;
+
+  Sequence(Router router, RdmaOp op, long deadlineNanos, Consumer<RdmaResult> onResult) {
+    this.router = router;
+    this.op = op;
+    this.deadlineNanos = deadlineNanos;
+    this.onResult = onResult;
+    steps = Parts.of(op);
+    results = new RdmaResult[steps.size()];
+  }
+
+  /** A loop and not a recursion, because any number of steps may end at once. */
+  void advance() {
+    do {
+      if (judgeStretch()) {
+        onResult.accept(Parts.sum(op, results));
+        return;
+      }
+      startStretch();
+    } while (open.decrementAndGet() == 0);
+  }
+
+  /** True if the sequence has ended. */
+  private boolean judgeStretch() {
+    // A step is skipped after a leader that completes only if the owner ran that leader's atomic.
+    for (int first = next; next < end && !wasSkipped(next - first); next++) {
+      if (results[next] instanceof RdmaResult.Failed failed) {
+        for (int later = next + 1; later < results.length; later++) {
+          if (later >= end || wasSkipped(later - first)) {
+            results[later] =
+                Failures.of(
+                    steps.get(later),
+                    Failures.faultOf(failed),
+                    false,
+                    "it did not run, because step " + next + " failed");
+          }
+        }
+        return true;
+      }
+    }
+    return next == results.length;
+  }
+
+  private boolean wasSkipped(int inStretch) {
+    return inStretch < stretch.size() && stretch.get(inStretch).wasSkipped();
+  }
+
+  private void startStretch() {
+    stretch = prepareStretch();
+    end = next + Math.max(1, stretch.size());
+    open.set(end - next + 1);
+    if (stretch.isEmpty()) {
+      Task task = router.startPart(steps.get(next), deadlineNanos, recorder(next));
+      if (task != null) {
+        task.route().send(task);
+      }
+    } else {
+      stretch.getFirst().route().send(new QueuePair.Many(stretch));
+    }
+  }
+
+  private List<Task> prepareStretch() {
+    List<Task> tasks = new ArrayList<>();
+    for (int step = next; step < results.length && tasks.size() < LONGEST_STRETCH; step++) {
+      Task task = router.prepareAhead(steps.get(step), deadlineNanos, recorder(step));
+      if (task == null) {
+        break;
+      }
+      if (!tasks.isEmpty()) {
+        if (!task.route().equals(tasks.getLast().route())) {
+          task.withdraw();
+          break;
+        }
+        task.follow(tasks.getLast());
+      }
+      tasks.add(task);
+    }
+    return tasks;
+  }
+
+  private Consumer<RdmaResult> recorder(int step) {
+    return result -> {
+      results[step] = result;
+      if (open.decrementAndGet() == 0) {
+        advance();
+      }
+    };
+  }
+}

@@ -1,0 +1,63 @@
+package dev.remora.internal.peer;
+
+import dev.remora.internal.runtime.Node;
+import dev.remora.internal.transport.Fault;
+import dev.remora.internal.transport.Grant;
+import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.value.Handle;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The grants of this node that one operation holds, so that their release waits for it. */
+public final class Holds {
+  private final Node node;
+
+  // Most operations hold one or two.
+  private @Nullable Grant first;
+  private @Nullable Grant second;
+  private @Nullable List<Grant> others;
+
+  public Holds(Node node) {
+    this.node = node;
+  }
+
+  /** Holds the grant of one of this node's handles, or throws why not. */
+  public Grant acquire(Handle handle, boolean isTarget) {
+    String end = isTarget ? "the target" : "the source";
+    Grant grant = node.grants().find(handle.grant().slot(), handle.grant().key());
+    if (grant != null && !grant.allows(handle.offset(), handle.size(), isTarget)) {
+      throw new TransportException(
+          Fault.ACCESS_DENIED, end + " was not granted with that range or access");
+    }
+    if (grant == null || !grant.tryAcquire()) {
+      throw new TransportException(Fault.STALE_HANDLE, end + " has been released or revoked");
+    }
+    if (first == null) {
+      first = grant;
+    } else if (second == null) {
+      second = grant;
+    } else {
+      others = others == null ? new ArrayList<>() : others;
+      others.add(grant);
+    }
+    return grant;
+  }
+
+  public @Nullable Grant acquireIfLocal(Handle handle, boolean isTarget) {
+    return node.is(handle.owner()) ? acquire(handle, isTarget) : null;
+  }
+
+  /** To be called once. */
+  public void release() {
+    if (first != null) {
+      first.release();
+    }
+    if (second != null) {
+      second.release();
+    }
+    if (others != null) {
+      others.forEach(Grant::release);
+    }
+  }
+}

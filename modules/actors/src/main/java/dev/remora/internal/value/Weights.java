@@ -1,0 +1,56 @@
+package dev.remora.internal.value;
+
+import static dev.remora.internal.value.Values.VALUES;
+
+import dev.remora.RdmaOp;
+import dev.remora.RdmaResult;
+import java.util.List;
+
+/** How many bytes, at the most, values take in a message of remoting. */
+public final class Weights {
+  /** An operation's small fields, or its result with a usual message. */
+  private static final int BASE = 1024;
+
+  private static final int NUMBER = 9;
+
+  private Weights() {}
+
+  /** Stops counting somewhere above {@code limit}. */
+  public static long of(RdmaOp op, long limit) {
+    return BASE
+        + switch (VALUES.actionOf(op)) {
+          case Action.Gather it -> of(it.sources());
+          case Action.Scatter it -> of(it.targets());
+          case Action.Rows it ->
+              (long) it.offsets().length * NUMBER * (it.targetOffsets() == null ? 1 : 2);
+          case Action.Group it ->
+              it.size() > limit / BASE
+                  ? (long) it.size() * BASE
+                  : it.parts().stream().mapToLong(part -> of(part, limit)).sum();
+          default -> 0;
+        };
+  }
+
+  private static long of(List<Handle> handles) {
+    return handles.isEmpty()
+        ? 0
+        : (long) handles.size() * (HandleFormat.write(handles.getFirst()).length + NUMBER);
+  }
+
+  public static long of(RdmaResult result) {
+    long own = 128L + (result instanceof RdmaResult.Failed failed ? failed.message().length() : 0);
+    return own + result.parts().stream().mapToLong(Weights::of).sum();
+  }
+
+  /** The result, without its parts if it is larger than {@code limit} with them. */
+  public static RdmaResult fit(RdmaResult result, long limit) {
+    if (result.parts().isEmpty() || of(result) <= limit) {
+      return result;
+    }
+    return switch (result) {
+      case RdmaResult.Completed it -> VALUES.completed(it.tag(), it.bytes(), it.transport());
+      case RdmaResult.Failed it ->
+          VALUES.failed(it.tag(), Failures.faultOf(it), Failures.touched(it), it.message());
+    };
+  }
+}
