@@ -25,7 +25,11 @@ public final class TestNode implements AutoCloseable {
 
   public static void release(Releasable resource) {
     if (!resource.tryRelease()) {
-      await().pollInSameThread().atMost(Duration.ofMinutes(1)).until(resource::tryRelease);
+      await()
+          .pollInSameThread()
+          .pollInterval(Duration.ofMillis(1))
+          .atMost(Duration.ofMinutes(1))
+          .until(resource::tryRelease);
     }
   }
 
