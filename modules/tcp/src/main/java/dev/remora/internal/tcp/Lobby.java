@@ -12,6 +12,8 @@ import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The listener, and the connections that have not shown a ticket yet. Each gets 24 bytes of buffer
@@ -49,13 +51,21 @@ final class Lobby implements Reactor.Handler {
   }
 
   /** Makes a passive end, which one connection may claim. Any thread may call it. */
-  Session invite(GrantTable grants) {
+  Session invite(GrantTable grants, Session.@Nullable Inbox inbox, Consumer<Session> onEnd) {
     int advertised = settings.advertisedPort() == 0 ? port : settings.advertisedPort();
     String name = settings.tls() == null ? "" : settings.tls().ownName();
     var invitation = Invitation.random(settings.advertisedHost(), advertised, name);
     var session =
         new Session(
-            reactor, settings, grants, invitation, () -> expected.remove(invitation.ticket()));
+            reactor,
+            settings,
+            grants,
+            invitation,
+            inbox,
+            ended -> {
+              expected.remove(invitation.ticket());
+              onEnd.accept(ended);
+            });
     expected.put(invitation.ticket(), session);
     return session;
   }

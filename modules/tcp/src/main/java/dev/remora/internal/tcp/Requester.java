@@ -1,14 +1,17 @@
 package dev.remora.internal.tcp;
 
 import dev.remora.internal.transport.Completions;
+import dev.remora.internal.transport.Order;
 import dev.remora.internal.transport.Verb;
 import dev.remora.internal.transport.Work;
 import dev.remora.internal.transport.WorkStatus;
 import java.io.IOException;
 import java.net.ProtocolException;
+import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The initiator's end of a proven connection: writes requests without waiting, and matches replies
@@ -30,6 +33,10 @@ final class Requester {
   private final long[] starts = new long[DEPTH];
 
   private int oldest;
+
+  /** Whether the next work is a send that must fail, and so be reported after those before it. */
+  private boolean awaitsTurn;
+
   private long bytesInFlight;
   private long idleSinceNanos = System.nanoTime();
 
@@ -55,7 +62,7 @@ final class Requester {
   }
 
   int interest() {
-    boolean wantsToWrite = leftToWrite > 0 || !unsent.isEmpty() || out.hasUnsent();
+    boolean wantsToWrite = leftToWrite > 0 || hasNext() || out.hasUnsent();
     return in.interest() | (wantsToWrite ? SelectionKey.OP_WRITE : 0);
   }
 
@@ -83,13 +90,16 @@ final class Requester {
 
   private int send(Completions completions) throws IOException {
     int count = 0;
-    for (; leftToWrite == 0 && !unsent.isEmpty() && out.makeRoom(); count++) {
-      Work work = unsent.remove();
-      if (work.local().memory().scope().isAlive()) {
-        putRequest(work);
-      } else {
+    for (; leftToWrite == 0 && hasNext() && out.makeRoom(); count++) {
+      Work work = unsent.element();
+      WorkStatus refusal = refusalOf(work);
+      if (refusal == null) {
+        putRequest(unsent.remove());
+      } else if (work.verb() != Verb.SEND || sent.isEmpty()) {
         bytesInFlight -= work.length();
-        completions.onWork(work, WorkStatus.BAD_MEMORY, false);
+        completions.onWork(unsent.remove(), refusal, false);
+      } else {
+        awaitsTurn = true;
       }
     }
     if (leftToWrite == 0) {
@@ -97,25 +107,42 @@ final class Requester {
     } else {
       Work work = sent.getLast();
       long from = work.localOffset() + work.length() - leftToWrite;
-      leftToWrite -= out.writeFrom(work.local().memory(), from, leftToWrite);
+      leftToWrite -=
+          out.writeFrom(work.local().memory(), from, Math.min(leftToWrite, Frames.MAX_PAYLOAD));
     }
     return count;
   }
 
+  private boolean hasNext() {
+    return !unsent.isEmpty() && !awaitsTurn;
+  }
+
+  private static @Nullable WorkStatus refusalOf(Work work) {
+    if (work.length() > Order.MAX_SEND_BYTES) {
+      return WorkStatus.TOO_LONG;
+    }
+    return work.local().memory().scope().isAlive() ? null : WorkStatus.BAD_MEMORY;
+  }
+
   private void putRequest(Work work) {
-    boolean write = work.verb() == Verb.WRITE;
+    Verb verb = work.verb();
     int length = Math.toIntExact(work.length());
     starts[(oldest + sent.size()) % DEPTH] = out.position();
     sent.add(work);
-    out.buffer()
-        .putInt(write ? Frames.WRITE : Frames.READ)
-        .putInt(work.remote().slot())
-        .putLong(work.remote().key())
-        .putLong(work.remoteOffset())
-        .putInt(length);
-    if (write && length <= Frames.SMALL_PAYLOAD) {
+    ByteBuffer frame = out.buffer().putInt(Frames.opcodeOf(work));
+    if (verb == Verb.SEND) {
+      frame.putInt(work.immediate().orElse(0)).putLong(0).putLong(0);
+    } else {
+      frame.putInt(work.remote().slot()).putLong(work.remote().key()).putLong(work.remoteOffset());
+    }
+    if (verb.isAtomic()) {
+      frame.putInt(Frames.OPERANDS_BYTES).putLong(work.operand()).putLong(work.update());
+      return;
+    }
+    frame.putInt(length);
+    if (verb != Verb.READ && length <= Frames.SMALL_PAYLOAD) {
       out.putSmall(work.local().memory(), work.localOffset(), length);
-    } else if (write) {
+    } else if (verb != Verb.READ) {
       leftToWrite = length;
     }
   }
@@ -125,8 +152,7 @@ final class Requester {
     for (long budget = Frames.MAX_PAYLOAD; !sent.isEmpty() && budget >= 0; count++) {
       Work work = sent.element();
       if (leftToRead > 0) {
-        long to = work.localOffset() + work.length() - leftToRead;
-        int moved = in.readInto(work.local().memory(), to, leftToRead);
+        int moved = readPayload(work);
         if (moved == 0) {
           break;
         }
@@ -141,9 +167,24 @@ final class Requester {
     return count;
   }
 
+  private int readPayload(Work work) throws IOException {
+    if (work.verb() == Verb.READ) {
+      long to = work.localOffset() + work.length() - leftToRead;
+      return in.readInto(work.local().memory(), to, leftToRead);
+    }
+    if (!in.has(Long.BYTES)) {
+      return 0;
+    }
+    work.setPrevious(in.buffered().getLong());
+    return Long.BYTES;
+  }
+
   private void onReply(Work work, int code, int value, Completions completions)
       throws ProtocolException {
-    boolean awaitsData = work.verb() == Verb.READ && leftToRead < 0;
+    if (code == Frames.WAITING && work.verb() == Verb.SEND) {
+      return;
+    }
+    boolean awaitsData = (work.verb() == Verb.READ || work.verb().isAtomic()) && leftToRead < 0;
     if (code == Frames.DATA && awaitsData && value == work.length()) {
       leftToRead = value;
       return;
@@ -163,6 +204,7 @@ final class Requester {
     leftToRead = -1;
     if (sent.isEmpty()) {
       idleSinceNanos = System.nanoTime();
+      awaitsTurn = false;
     }
     return work;
   }

@@ -4,18 +4,21 @@ import static java.util.Objects.requireNonNull;
 
 import dev.remora.internal.transport.Grant;
 import dev.remora.internal.transport.GrantTable;
+import dev.remora.internal.transport.Verb;
+import dev.remora.internal.transport.Words;
 import dev.remora.internal.transport.WorkStatus;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
+import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The target's end of a proven connection: parses requests, checks each against the grant table,
- * and moves its bytes. A request that is refused leaves the connection usable; a frame that is no
- * request ends it.
+ * and runs it. A request that is refused leaves the connection usable; a frame that is no request
+ * ends it.
  */
 final class Responder {
   private static final MemorySegment ZEROS =
@@ -25,21 +28,25 @@ final class Responder {
   private static final int REQUEST_COST = 1024;
 
   private final GrantTable grants;
+  private final @Nullable Delivery delivery;
   private final FrameInput in;
   private final FrameOutput out;
   private boolean waitsForRoom;
+  private boolean waitsForReceive;
 
   // The request under way. Once it has failed, the rest of its payload is dropped or padded.
   private boolean underWay;
-  private boolean write;
+  private Verb verb = Verb.WRITE;
   private @Nullable Grant grant;
   private long offset;
   private int left;
   private WorkStatus status = WorkStatus.DONE;
   private boolean touched;
 
-  Responder(GrantTable grants, Conduit conduit) {
+  /** Without a delivery it is a plain connection, which takes no sends. */
+  Responder(GrantTable grants, @Nullable Delivery delivery, Conduit conduit) {
     this.grants = grants;
+    this.delivery = delivery;
     this.in = new FrameInput(conduit);
     this.out = new FrameOutput(conduit);
   }
@@ -62,16 +69,33 @@ final class Responder {
 
   /** A peer that reads no replies is not read from, so it cannot make this node hoard them. */
   int interest() {
-    return (waitsForRoom ? 0 : in.interest())
+    return (waitsForRoom || waitsForReceive ? 0 : in.interest())
         | (waitsForRoom || out.hasUnsent() ? SelectionKey.OP_WRITE : 0);
   }
 
+  /** Whether it has stopped reading until its delivery wakes it. */
+  boolean waitsForReceive() {
+    return waitsForReceive;
+  }
+
+  /** A hang-up cannot be read behind a send that waits, but it makes a later write fail. */
+  void probe() {
+    if (waitsForReceive && !out.hasUnsent()) {
+      out.buffer().putInt(Frames.WAITING).putInt(0);
+    }
+  }
+
   private int step() throws IOException {
+    boolean delivers = underWay && verb == Verb.SEND && status == WorkStatus.DONE;
+    waitsForReceive = delivers && !requireNonNull(delivery).tryTake();
+    if (waitsForReceive) {
+      return 0;
+    }
     if (underWay && left > 0) {
-      int moved = movePayload();
+      int moved = verb.isAtomic() ? runAtomic() : movePayload();
       offset += moved;
       left -= moved;
-      waitsForRoom = !write && moved == 0;
+      waitsForRoom = verb == Verb.READ && moved == 0;
       return moved;
     }
     waitsForRoom = !out.makeRoom();
@@ -79,6 +103,10 @@ final class Responder {
       return 0;
     }
     if (underWay) {
+      if (delivers) {
+        touched = requireNonNull(delivery).finish();
+        status = touched ? WorkStatus.DONE : WorkStatus.BAD_MEMORY;
+      }
       out.buffer().putInt(Frames.codeOf(status)).putInt(touched ? 1 : 0);
       underWay = false;
       grant = null;
@@ -94,52 +122,103 @@ final class Responder {
 
   private void begin(ByteBuffer header) throws ProtocolException {
     int opcode = header.getInt();
-    grant = grants.find(header.getInt(), header.getLong());
+    int slot = header.getInt();
+    long key = header.getLong();
     offset = header.getLong();
     left = header.getInt();
-    if ((opcode != Frames.WRITE && opcode != Frames.READ)
-        || left < 0
-        || left > Frames.MAX_PAYLOAD) {
-      throw new ProtocolException("no request has opcode " + opcode + " and length " + left);
-    }
-    write = opcode == Frames.WRITE;
+    verb = Frames.verbOf(opcode, left);
     underWay = true;
     touched = false;
-    if (grant == null || grant.isRevoked()) {
-      status = WorkStatus.STALE;
-    } else if (!grant.allows(offset, left, write)) {
-      status = WorkStatus.DENIED;
-    } else {
-      status = grant.memory().scope().isAlive() ? WorkStatus.DONE : WorkStatus.BAD_MEMORY;
+    if (verb == Verb.SEND) {
+      status = checkSend(opcode == Frames.SEND ? OptionalInt.empty() : OptionalInt.of(slot));
+      return;
     }
-    if (!write && status != WorkStatus.DONE) {
+    grant = grants.find(slot, key);
+    status = grant == null || grant.isRevoked() ? WorkStatus.STALE : check(grant);
+    if (verb == Verb.READ && status != WorkStatus.DONE) {
       left = 0;
-    } else if (!write) {
+    } else if (verb == Verb.READ) {
       out.buffer().putInt(Frames.DATA).putInt(left);
       touched = true;
     }
   }
 
+  private WorkStatus checkSend(OptionalInt immediate) throws ProtocolException {
+    if (delivery == null) {
+      throw new ProtocolException("a send came on a connection that leads to no inbox");
+    }
+    return delivery.begin(left, immediate) ? WorkStatus.DONE : WorkStatus.TOO_LONG;
+  }
+
+  private WorkStatus check(Grant live) {
+    boolean atomic = verb.isAtomic();
+    if (!live.allows(offset, atomic ? Long.BYTES : left, verb != Verb.READ)
+        || (atomic && !Words.isAligned(live.memory(), offset))) {
+      return WorkStatus.DENIED;
+    }
+    if (atomic && live.ref().nicAtomics()) {
+      return WorkStatus.OUT_OF_REACH;
+    }
+    return live.memory().scope().isAlive() ? WorkStatus.DONE : WorkStatus.BAD_MEMORY;
+  }
+
+  private int runAtomic() throws IOException {
+    flushIfOutOfInput(Frames.OPERANDS_BYTES);
+    if (!in.has(Frames.OPERANDS_BYTES)) {
+      return 0;
+    }
+    long operand = in.buffered().getLong();
+    long update = in.buffered().getLong();
+    Grant held = tryHold();
+    if (held != null) {
+      try {
+        long previous = Words.apply(verb, held.memory(), offset, operand, update);
+        out.buffer().putInt(Frames.DATA).putInt(Long.BYTES).putLong(previous);
+      } catch (IllegalStateException | InternalError closedOrTruncated) {
+        status = WorkStatus.BAD_MEMORY;
+      } finally {
+        held.release();
+      }
+      touched = true;
+    }
+    return Frames.OPERANDS_BYTES;
+  }
+
   private int movePayload() throws IOException {
-    if (write) {
+    boolean inbound = verb != Verb.READ;
+    if (inbound) {
       flushIfOutOfInput(1);
     }
-    if (status == WorkStatus.DONE) {
-      Grant held = requireNonNull(grant);
-      if (held.tryAcquire()) {
-        try {
-          return write ? receive(held.memory()) : send(held.memory());
-        } catch (IllegalStateException | InternalError closedOrTruncated) {
-          status = WorkStatus.BAD_MEMORY;
-          touched = true;
-        } finally {
-          held.release();
-        }
-      } else {
-        status = WorkStatus.STALE;
+    if (verb == Verb.SEND && status == WorkStatus.DONE) {
+      try {
+        return requireNonNull(delivery).read(in, left);
+      } catch (IllegalStateException | InternalError closedOrTruncated) {
+        requireNonNull(delivery).onClosedMemory();
+        status = WorkStatus.BAD_MEMORY;
       }
     }
-    return write ? in.skip(left) : out.writeFrom(ZEROS, 0, (int) Math.min(left, ZEROS.byteSize()));
+    Grant held = tryHold();
+    if (held != null) {
+      try {
+        return inbound ? receive(held.memory()) : send(held.memory());
+      } catch (IllegalStateException | InternalError closedOrTruncated) {
+        status = WorkStatus.BAD_MEMORY;
+        touched = true;
+      } finally {
+        held.release();
+      }
+    }
+    return inbound
+        ? in.skip(left)
+        : out.writeFrom(ZEROS, 0, (int) Math.min(left, ZEROS.byteSize()));
+  }
+
+  /** The request's grant, to be released; or null if the request has failed, now or before. */
+  private @Nullable Grant tryHold() {
+    if (status == WorkStatus.DONE && !requireNonNull(grant).tryAcquire()) {
+      status = WorkStatus.STALE;
+    }
+    return status == WorkStatus.DONE ? grant : null;
   }
 
   private int receive(MemorySegment memory) throws IOException {

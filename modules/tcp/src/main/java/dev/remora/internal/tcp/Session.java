@@ -2,14 +2,18 @@ package dev.remora.internal.tcp;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.remora.internal.transport.Arrivals;
 import dev.remora.internal.transport.GrantTable;
 import dev.remora.internal.transport.PassiveEnd;
+import dev.remora.internal.transport.ReceiveQueue;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
+import java.time.Duration;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,13 +21,20 @@ import org.jspecify.annotations.Nullable;
  * from {@link PassiveEnd}'s methods, only the reactor's thread touches it.
  */
 final class Session implements PassiveEnd, Reactor.Handler {
+  /** The inbox that a session leads to, and who takes its messages. */
+  record Inbox(ReceiveQueue receives, Arrivals arrivals) {}
+
   private record Connection(SelectionKey key, Conduit conduit) {}
+
+  private static final Duration PROBE_INTERVAL = Duration.ofSeconds(1);
 
   private final Reactor reactor;
   private final TcpSettings settings;
   private final GrantTable grants;
   private final Invitation invitation;
-  private final Runnable voidTicket;
+  private final Consumer<Session> onEnd;
+  private final @Nullable Delivery delivery;
+  private final Runnable prompt = this::prompt;
   private final ByteBuffer password = ByteBuffer.allocate(Invitation.SECRET_BYTES);
   private final ByteBuffer countersign;
   private @Nullable SocketChannel socket;
@@ -38,12 +49,17 @@ final class Session implements PassiveEnd, Reactor.Handler {
       TcpSettings settings,
       GrantTable grants,
       Invitation invitation,
-      Runnable voidTicket) {
+      @Nullable Inbox inbox,
+      Consumer<Session> onEnd) {
     this.reactor = reactor;
     this.settings = settings;
     this.grants = grants;
     this.invitation = invitation;
-    this.voidTicket = voidTicket;
+    this.onEnd = onEnd;
+    this.delivery =
+        inbox == null
+            ? null
+            : new Delivery(inbox.receives, inbox.arrivals, () -> reactor.execute(prompt));
     this.countersign = Invitation.bytesOf(invitation.countersign());
   }
 
@@ -88,12 +104,31 @@ final class Session implements PassiveEnd, Reactor.Handler {
         return false;
       }
       reactor.cancel(timer);
-      responder = new Responder(grants, open.conduit);
+      timer = null;
+      responder = new Responder(grants, delivery, open.conduit);
     }
     boolean more = responder.serve();
     open.key.interestOps(responder.interest());
+    if (timer == null && responder.waitsForReceive()) {
+      timer = reactor.after(PROBE_INTERVAL, this::probe);
+    }
     reactor.stayAwake();
     return more;
+  }
+
+  private void probe() {
+    timer = null;
+    Responder serving = responder;
+    if (serving != null && serving.waitsForReceive()) {
+      serving.probe();
+      prompt();
+    }
+  }
+
+  private void prompt() {
+    if (connection != null) {
+      reactor.prompt(connection.key);
+    }
   }
 
   private boolean handshake(Conduit conduit) throws IOException {
@@ -118,11 +153,15 @@ final class Session implements PassiveEnd, Reactor.Handler {
   public void onFailure(String why) {
     if (!closed) {
       Sockets.LOG.log(Level.DEBUG, () -> "A connection to " + invitation + " ends: " + why);
-      voidTicket.run();
+
       reactor.cancel(timer);
       Sockets.close(socket);
       responder = null;
       connection = null;
+      if (delivery != null) {
+        delivery.cancel();
+      }
+      onEnd.accept(this);
       closed = true;
     }
   }

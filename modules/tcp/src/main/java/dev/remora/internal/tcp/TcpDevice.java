@@ -5,14 +5,17 @@ import dev.remora.internal.transport.Device;
 import dev.remora.internal.transport.Fault;
 import dev.remora.internal.transport.Grant;
 import dev.remora.internal.transport.GrantTable;
+import dev.remora.internal.transport.Inlet;
 import dev.remora.internal.transport.Link;
 import dev.remora.internal.transport.PassiveEnd;
 import dev.remora.internal.transport.PendingLink;
+import dev.remora.internal.transport.ReceiveQueue;
 import dev.remora.internal.transport.Releasable;
 import dev.remora.internal.transport.TransportException;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The device that works wherever Java does. */
@@ -94,7 +97,22 @@ public final class TcpDevice implements Device {
   }
 
   @Override
+  public PendingLink dialInbox() {
+    return dial();
+  }
+
+  @Override
   public PassiveEnd accept(byte[] offer) {
+    return invite(offer, null, _ -> {});
+  }
+
+  @Override
+  public Inlet openInlet(ReceiveQueue receives) {
+    return new TcpInlet(this, reactor, receives);
+  }
+
+  /** Any thread may call it. {@code onEnd} runs on the reactor's. */
+  Session invite(byte[] offer, Session.@Nullable Inbox inbox, Consumer<Session> onEnd) {
     if (Invitation.offersTls(offer) != (settings.tls() != null)) {
       throw new TransportException(
           Fault.UNSUPPORTED,
@@ -104,7 +122,7 @@ public final class TcpDevice implements Device {
     if (lobby == null) {
       throw new TransportException(Fault.UNSUPPORTED, "this node has no listener");
     }
-    return lobby.invite(grants);
+    return lobby.invite(grants, inbox, onEnd);
   }
 
   @Override

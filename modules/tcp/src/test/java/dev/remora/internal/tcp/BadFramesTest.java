@@ -6,15 +6,22 @@ import static org.awaitility.Awaitility.await;
 
 import dev.remora.internal.transport.Bytes;
 import dev.remora.internal.transport.Grant;
+import dev.remora.internal.transport.Inlet;
+import dev.remora.internal.transport.Order;
+import dev.remora.internal.transport.PassiveEnd;
+import dev.remora.internal.transport.Receive;
+import dev.remora.internal.transport.ReceiveQueue;
 import dev.remora.internal.transport.TestNode;
 import dev.remora.internal.transport.WorkStatus;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -74,7 +81,18 @@ class BadFramesTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"1,-1", "1,1048577", "2,2147483647", "0,8", "1195725856,8"})
+  @CsvSource({
+    "1,-1",
+    "1,1048577",
+    "2,2147483647",
+    "0,8",
+    "1195725856,8",
+    "3,8",
+    "4,17",
+    "5,8",
+    "6,0",
+    "7,0"
+  })
   void frameThatIsNoRequestEndsItsConnectionAndTheNodeServesOn(int opcode, int length)
       throws IOException {
     peer.send(Arrays.copyOf(request(opcode, grant.slot(), grant.key(), 0, length), 64));
@@ -82,6 +100,48 @@ class BadFramesTest {
     try (RawPeer next = RawPeer.proven(RawPeer.invitationOf(node))) {
       assertUntouchedAndServing(next);
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "1,0,STALE",
+    "0,-8,DENIED",
+    "0,4,DENIED",
+    "0,1048576,DENIED",
+    "0,9223372036854775800,DENIED"
+  })
+  void atomicOnAWrongWordIsRefusedAndTheConnectionServesOn(
+      long keyError, long offset, WorkStatus status) throws IOException {
+    for (int opcode : new int[] {Frames.FETCH_ADD, Frames.COMPARE_SWAP}) {
+      peer.send(
+          request(opcode, grant.slot(), grant.key() ^ keyError, offset, Frames.OPERANDS_BYTES));
+      peer.send(ones(Frames.OPERANDS_BYTES));
+      peer.expect(status, false);
+    }
+    assertUntouchedAndServing(peer);
+  }
+
+  @Test
+  void sendThatIsCutShortOrHasABadLengthArrivesNowhereAndCostsNoReceive() throws IOException {
+    var receives = new ReceiveQueue(100, _ -> {});
+    assertThat(grant.tryAcquire()).isTrue();
+    receives.post(new Receive(grant, 0, true));
+    Inlet inlet = node.device().openInlet(receives);
+    List<Integer> lengths = new CopyOnWriteArrayList<>();
+    for (int length : new int[] {-1, Order.MAX_SEND_BYTES + 1, 100}) {
+      PassiveEnd end = inlet.accept(Invitation.offer(false), (_, bytes, _) -> lengths.add(bytes));
+      try (RawPeer sender = RawPeer.proven(Invitation.fromBytes(end.answer()))) {
+        sender.send(Arrays.copyOf(request(Frames.SEND, 0, 0, 0, length), 64));
+        if (length != 100) {
+          sender.expectClosed();
+        }
+      }
+      await().pollInterval(Duration.ofMillis(1)).until(() -> end.state().equals("ERR"));
+    }
+    inlet.close();
+    assertThat(lengths).isEmpty();
+    assertThat(receives.claim(() -> {}).take()).isNotNull();
+    grant.release();
   }
 
   @Test

@@ -3,6 +3,8 @@ package dev.remora.internal.tcp;
 import dev.remora.internal.transport.Fault;
 import dev.remora.internal.transport.Grant;
 import dev.remora.internal.transport.GrantTable;
+import dev.remora.internal.transport.Receive;
+import dev.remora.internal.transport.ReceiveQueue;
 import dev.remora.internal.transport.RecordedTransfer;
 import dev.remora.internal.transport.TransferQueue;
 import dev.remora.internal.transport.Verb;
@@ -20,7 +22,7 @@ import java.nio.charset.StandardCharsets;
  */
 public final class FrameFuzzer {
   private static final int SIZE = 8192;
-  private static final MemorySegment MEMORY = Arena.global().allocate(3L * SIZE);
+  private static final MemorySegment MEMORY = Arena.global().allocate(3L * SIZE, 8);
   private static final MemorySegment CLEAN = Arena.global().allocate(SIZE);
   private static final GrantTable GRANTS = new GrantTable();
   private static final Grant MIDDLE = GRANTS.add(MEMORY.asSlice(SIZE, SIZE));
@@ -36,7 +38,7 @@ public final class FrameFuzzer {
     int bytesPerCall = 1 + 40 * Byte.toUnsignedInt(input[0]);
     try {
       Pipe pipe = pipeOf(stream, bytesPerCall);
-      Responder responder = new Responder(GRANTS, pipe);
+      Responder responder = new Responder(GRANTS, input[0] % 8 == 7 ? null : delivery(), pipe);
       for (int turn = 0;
           responder.serve() || (pipe.incoming.position() > 0 && turn < 1000);
           turn++) {
@@ -52,12 +54,20 @@ public final class FrameFuzzer {
     }
   }
 
+  /** An inbox whose one receive ends where the grant does, and is free again at once. */
+  private static Delivery delivery() {
+    var receives = new ReceiveQueue(SIZE / 2, _ -> {});
+    receives.post(new Receive(MIDDLE, SIZE / 2, true));
+    return new Delivery(receives, (receive, _, _) -> receives.post(receive), () -> {});
+  }
+
   private static void feedRequester(Pipe pipe) {
     var queue = new TransferQueue(0, false);
     queue.attach(new PipeLink(pipe));
     for (int length : new int[] {8, 0, SIZE}) {
       for (Verb way : Verb.values()) {
-        queue.add(new RecordedTransfer(way, MIDDLE, SIZE - length, MIDDLE.ref(), 0, length, 1));
+        int bytes = way.isAtomic() ? Long.BYTES : length;
+        queue.add(new RecordedTransfer(way, MIDDLE, SIZE - bytes, MIDDLE.ref(), 0, bytes, 1));
       }
     }
     while (queue.pump(0) > 0) {
@@ -81,24 +91,27 @@ public final class FrameFuzzer {
     var out = new ByteArrayOutputStream();
     while (in.hasRemaining() && out.size() < 8 * SIZE) {
       int code = Byte.toUnsignedInt(in.get());
-      if (code >= 192 && in.remaining() >= 4) {
+      if (code >= 192 && in.remaining() >= 5) {
         Grant grant = code % 2 == 0 ? MIDDLE : READ_ONLY;
-        boolean write = code % 4 < 2;
+        int opcode = Frames.WRITE + Byte.toUnsignedInt(in.get()) % Frames.SEND_WITH_IMMEDIATE;
+        boolean atomic = opcode == Frames.FETCH_ADD || opcode == Frames.COMPARE_SWAP;
         int offset = in.getShort() >> ((code >> 2) % 8);
         int length = Short.toUnsignedInt(in.getShort()) >> (2 + (code >> 2) % 12);
+        length = atomic && length % 16 != 15 ? Frames.OPERANDS_BYTES : length;
         out.writeBytes(
             ByteBuffer.allocate(Frames.REQUEST_BYTES)
-                .putInt(write ? Frames.WRITE : Frames.READ)
+                .putInt(opcode)
                 .putInt(grant.slot())
                 .putLong(grant.key())
                 .putLong(offset)
                 .putInt(length)
                 .array());
-        out.writeBytes("x".repeat(write ? length : 0).getBytes(StandardCharsets.US_ASCII));
+        out.writeBytes(
+            "x".repeat(opcode == Frames.READ ? 0 : length).getBytes(StandardCharsets.US_ASCII));
       } else if (code >= 160 && in.remaining() >= 2) {
         out.writeBytes(
             ByteBuffer.allocate(Frames.REPLY_BYTES)
-                .putInt(Frames.DATA + code % 6)
+                .putInt(Frames.WAITING + code % 9)
                 .putInt(in.getShort())
                 .array());
       } else {

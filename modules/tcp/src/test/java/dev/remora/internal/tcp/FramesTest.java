@@ -6,6 +6,9 @@ import dev.remora.internal.transport.Bytes;
 import dev.remora.internal.transport.Fault;
 import dev.remora.internal.transport.Grant;
 import dev.remora.internal.transport.GrantTable;
+import dev.remora.internal.transport.Order;
+import dev.remora.internal.transport.Receive;
+import dev.remora.internal.transport.ReceiveQueue;
 import dev.remora.internal.transport.RecordedTransfer;
 import dev.remora.internal.transport.TransferQueue;
 import dev.remora.internal.transport.Verb;
@@ -14,8 +17,12 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.SplittableRandom;
 import java.util.function.IntSupplier;
 import java.util.stream.IntStream;
@@ -27,13 +34,22 @@ import org.junit.jupiter.api.Test;
 /** Both ends of the protocol, joined in memory. */
 class FramesTest {
   private static final int SIZE = 40_000;
+  private static final int MAX_MESSAGE = 20_000;
 
   /** Two nodes' memory and the connection between them. */
   private static final class Rig {
     final GrantTable grants = new GrantTable();
     final Grant near = grants.add(Bytes.fill(Arena.ofAuto().allocate(SIZE), 1));
-    final Grant far = grants.add(Bytes.fill(Arena.ofAuto().allocate(SIZE), 2));
+    final Grant far = grants.add(Bytes.fill(Arena.ofAuto().allocate(SIZE, 8), 2));
     final TransferQueue queue = new TransferQueue(0, false);
+    final ReceiveQueue receives = new ReceiveQueue(MAX_MESSAGE, _ -> {});
+    final List<String> arrived = new ArrayList<>();
+    final Delivery delivery =
+        new Delivery(
+            receives,
+            (receive, length, immediate) ->
+                arrived.add(show(receive.grant(), receive.offset(), length, immediate)),
+            () -> {});
     final Pipe pipe;
     final Pipe back;
     final Responder responder;
@@ -41,7 +57,7 @@ class FramesTest {
     Rig(IntSupplier bytesPerCall) {
       pipe = new Pipe(ByteBuffer.allocate(20_000), ByteBuffer.allocate(20_000), bytesPerCall);
       back = pipe.otherEnd();
-      responder = new Responder(grants, back);
+      responder = new Responder(grants, delivery, back);
       queue.attach(new PipeLink(pipe));
     }
 
@@ -52,8 +68,19 @@ class FramesTest {
       return transfer;
     }
 
+    RecordedTransfer add(Order order) {
+      var transfer = new RecordedTransfer(order, 1);
+      queue.add(transfer);
+      return transfer;
+    }
+
     void finish() throws IOException {
+      finish(() -> {});
+    }
+
+    void finish(Runnable eachTurn) throws IOException {
       while (queue.size() > 0) {
+        eachTurn.run();
         queue.pump(0);
         responder.serve();
         assertThat(queue.link()).as("%s", queue.lossDetail()).isNotNull();
@@ -87,6 +114,47 @@ class FramesTest {
         (transfer, inRange) -> transfer.assertFailed(inRange ? null : Fault.ACCESS_DENIED));
     Bytes.assertSame(rig.near.memory(), MemorySegment.ofArray(near));
     Bytes.assertSame(rig.far.memory(), MemorySegment.ofArray(far));
+  }
+
+  @Property(seed = "1", tries = 100)
+  void anySendsAndAtomicsCutAnywhereMatchAModel(@ForAll long seed) throws IOException {
+    var random = new SplittableRandom(seed);
+    int most = 1 << random.nextInt(3, 16);
+    Rig rig = new Rig(() -> random.nextInt(most));
+    long word = rig.far.memory().get(ValueLayout.JAVA_LONG, 0);
+    List<String> expected = new ArrayList<>();
+    List<Runnable> checks = new ArrayList<>();
+    for (int i = 0; i < 20; i++) {
+      int length = Math.min(SIZE - i, random.nextInt(1 << random.nextInt(17)));
+      Order plain = Order.send(rig.near, i, length);
+      Order order = random.nextBoolean() ? plain : plain.withImmediate(random.nextInt());
+      RecordedTransfer send = rig.add(order);
+      checks.add(() -> send.assertFailed(length > MAX_MESSAGE ? Fault.INVALID : null));
+      if (length <= MAX_MESSAGE) {
+        expected.add(show(rig.near, i, length, order.immediate()));
+      }
+      long before = word;
+      long operand = random.nextBoolean() ? word : random.nextLong();
+      Verb verb = random.nextBoolean() ? Verb.FETCH_ADD : Verb.COMPARE_SWAP;
+      RecordedTransfer atomic = rig.add(Order.atomic(verb, rig.far.ref(), 0, operand, i));
+      checks.add(() -> assertThat(atomic.previous()).isEqualTo(before));
+      word = verb == Verb.FETCH_ADD ? word + operand : word == operand ? i : word;
+    }
+    rig.finish(
+        () -> {
+          rig.responder.probe();
+          if (rig.receives.isShort() && random.nextInt(3) == 0) {
+            rig.receives.post(new Receive(rig.far, 8, true));
+          }
+        });
+    checks.forEach(Runnable::run);
+    assertThat(rig.arrived).isEqualTo(expected);
+    assertThat(rig.far.memory().get(ValueLayout.JAVA_LONG, 0)).isEqualTo(word);
+  }
+
+  private static String show(Grant grant, long offset, int length, OptionalInt immediate) {
+    byte[] bytes = grant.memory().asSlice(offset, length).toArray(ValueLayout.JAVA_BYTE);
+    return length + " bytes with hash " + Arrays.hashCode(bytes) + " and " + immediate;
   }
 
   @Property(seed = "1", tries = 500)

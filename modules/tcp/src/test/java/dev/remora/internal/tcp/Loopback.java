@@ -3,6 +3,8 @@ package dev.remora.internal.tcp;
 import dev.remora.internal.transport.TestKeys;
 import dev.remora.internal.transport.TestNode;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.time.Duration;
@@ -16,6 +18,9 @@ import javax.net.ssl.TrustManagerFactory;
 final class Loopback {
   static final int MAX_UNPROVEN = 4;
 
+  private static TestKeys sharedKeys;
+  private static Tls sharedTls;
+
   private Loopback() {}
 
   static TcpSettings settings(Tls tls) {
@@ -25,6 +30,27 @@ final class Loopback {
   static TcpSettings settings(String host, Duration handshakeTimeout, Tls tls) {
     return new TcpSettings(
         host, 0, host, 0, handshakeTimeout, MAX_UNPROVEN, 4 << 20, Duration.ZERO, tls);
+  }
+
+  /** One key for all tests, because making one takes a JVM. */
+  static synchronized TestKeys sharedKeys() {
+    if (sharedKeys == null) {
+      try {
+        Path folder = Files.createTempDirectory("remora-keys");
+        folder.toFile().deleteOnExit();
+        sharedKeys = TestKeys.create(folder);
+        sharedKeys.store().toFile().deleteOnExit();
+        sharedTls = tls(sharedKeys, null);
+      } catch (IOException | GeneralSecurityException e) {
+        throw new AssertionError(e);
+      }
+    }
+    return sharedKeys;
+  }
+
+  static synchronized Tls sharedTls() {
+    sharedKeys();
+    return sharedTls;
   }
 
   static TestNode node(TcpSettings settings) {

@@ -9,30 +9,21 @@ import dev.remora.internal.transport.TestConnection;
 import dev.remora.internal.transport.TestKeys;
 import dev.remora.internal.transport.TestNode;
 import java.nio.file.Path;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class TlsContractTest extends DeviceContract {
   @TempDir static Path folder;
-  private static TestKeys keys;
-  private static Tls tls;
-
-  @BeforeAll
-  static void makeKeys() throws Exception {
-    keys = TestKeys.create(folder);
-    tls = Loopback.tls(keys, null);
-  }
 
   @Override
   protected Availability open(GrantTable grants) {
-    return TcpDevice.open(Loopback.settings(tls), grants);
+    return TcpDevice.open(Loopback.settings(Loopback.sharedTls()), grants);
   }
 
   @Test
   void nodeWithOtherKeysOrNoneIsRefusedBothWays() throws Exception {
     assertRefused(Loopback.tls(TestKeys.create(folder), null), "with TLS failed");
-    assertRefused(Loopback.tls(keys, "wrong host"), "with TLS failed");
+    assertRefused(Loopback.tls(Loopback.sharedKeys(), "wrong host"), "with TLS failed");
     assertRefused(null, "one node uses TLS");
   }
 
