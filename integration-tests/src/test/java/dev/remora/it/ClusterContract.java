@@ -31,45 +31,24 @@ import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.ActorRefResolver;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a cluster of three does, the same on every transport. */
-@TestInstance(TestInstance.Lifecycle.PER_CLASS)
-abstract class ClusterContract {
-  private static final int CHUNK = 1 << 20;
-
-  private final String transport;
-  private Nodes nodes;
-  private Member a;
-  private Member b;
-  private Member c;
+abstract class ClusterContract extends ThreeNodes {
 
   record FillThis(RdmaBuffer buffer, ActorRef<RdmaResult> replyTo) implements Nodes.Message {}
 
   ClusterContract(String transport) {
-    this.transport = transport;
+    super(transport);
   }
 
   @BeforeAll
   void formCluster() {
-    nodes = new Nodes(transport);
-    String settings = "remora.verbs { send-queue-depth = 16, max-chunk = " + CHUNK + " }";
-    a = nodes.start(settings);
-    b = nodes.start(settings);
-    c = nodes.start(settings);
-    Nodes.join(a, b, c);
-  }
 
-  @AfterAll
-  void stop() {
-    if (nodes != null) {
-      nodes.close();
-    }
+    Nodes.join(a, b, c);
   }
 
   /** The same actor, as another node sees it. */

@@ -9,6 +9,7 @@ import dev.remora.internal.transport.Completions;
 import dev.remora.internal.transport.Device;
 import dev.remora.internal.transport.Link;
 import dev.remora.internal.transport.PendingLink;
+import dev.remora.internal.transport.ReceiveQueue;
 import dev.remora.internal.transport.WorkStatus;
 import dev.remora.internal.wire.Courier;
 import dev.remora.internal.wire.Wire;
@@ -37,6 +38,9 @@ class Faults extends Seams {
   final AtomicInteger links = new AtomicInteger();
   final AtomicInteger posts = new AtomicInteger();
 
+  /** The calls of {@code progress} that had new work to send. */
+  final AtomicInteger doorbells = new AtomicInteger();
+
   /** Devices and links that have been opened and not closed. */
   final AtomicInteger unclosed = new AtomicInteger();
 
@@ -64,6 +68,10 @@ class Faults extends Seams {
   /** The wake-up that a link was last armed with. */
   volatile Runnable wake = () -> {};
 
+  /** Those of the last inbox that a sender connected to. */
+  volatile ReceiveQueue receives;
+
+  private volatile boolean posted;
   private String withheld = "";
 
   /** For a node that has no device for one transport. */
@@ -127,6 +135,8 @@ class Faults extends Seams {
       beforeAccept.run();
     } else if (method.equals("register")) {
       beforeRegister.run();
+    } else if (method.equals("openInlet")) {
+      receives = (ReceiveQueue) arguments[0];
     }
     Object result = call.call();
     return result instanceof PendingLink it
@@ -156,6 +166,7 @@ class Faults extends Seams {
       unclosed.decrementAndGet();
     } else if (method.equals("post")) {
       posts.incrementAndGet();
+      posted = true;
     } else if (method.equals("arm")) {
       wake = (Runnable) arguments[0];
     } else if (method.equals("failure") && linkFailure != null) {
@@ -163,6 +174,8 @@ class Faults extends Seams {
     } else if (method.equals("progress") && stalled) {
       return 0;
     } else if (method.equals("progress")) {
+      doorbells.addAndGet(posted ? 1 : 0);
+      posted = false;
       Completions real = (Completions) arguments[0];
       arguments[0] =
           (Completions)

@@ -31,4 +31,18 @@ class ShmTest {
       super("shm");
     }
   }
+
+  @Nested
+  class Operations extends OperationContract {
+    Operations() {
+      super("shm");
+    }
+  }
+
+  @Nested
+  class Inboxes extends InboxesContract {
+    Inboxes() {
+      super("shm");
+    }
+  }
 }

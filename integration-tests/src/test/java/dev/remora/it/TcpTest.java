@@ -31,4 +31,18 @@ class TcpTest {
       super("tcp");
     }
   }
+
+  @Nested
+  class Operations extends OperationContract {
+    Operations() {
+      super("tcp");
+    }
+  }
+
+  @Nested
+  class Inboxes extends InboxesContract {
+    Inboxes() {
+      super("tcp");
+    }
+  }
 }

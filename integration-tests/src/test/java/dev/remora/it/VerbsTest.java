@@ -33,4 +33,18 @@ class VerbsTest {
       super("verbs");
     }
   }
+
+  @Nested
+  class Operations extends OperationContract {
+    Operations() {
+      super("verbs");
+    }
+  }
+
+  @Nested
+  class Inboxes extends InboxesContract {
+    Inboxes() {
+      super("verbs");
+    }
+  }
 }

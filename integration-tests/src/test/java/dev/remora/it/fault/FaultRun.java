@@ -43,6 +43,7 @@ final class FaultRun {
   private final SplittableRandom random;
   private final Lifetimes lifetimes;
   private final Traffic traffic;
+  private final Desks desks;
 
   private FaultRun(Plan plan) {
     this.plan = plan;
@@ -51,6 +52,7 @@ final class FaultRun {
     Inspector inspector = new Inspector(random.split(), report);
     lifetimes = new Lifetimes(trio.members, random.split(), inspector, report);
     traffic = new Traffic(trio.members, lifetimes, random.split(), inspector, report);
+    desks = new Desks(trio.members, traffic, random.split(), report);
   }
 
   /** The arguments are the transport, the seconds, the seed and the folder for logs. */
@@ -79,11 +81,12 @@ final class FaultRun {
 
   private void drive() throws IOException, InterruptedException {
     trio.start();
-    loop.onTurn = traffic::step;
+    loop.onTurn = this::step;
     loop.onTick =
         () -> {
           trio.checkDeadlines();
           lifetimes.step();
+          desks.tick();
         };
     long start = System.nanoTime();
     BooleanSupplier over = () -> System.nanoTime() - start > plan.length().toNanos();
@@ -159,7 +162,12 @@ final class FaultRun {
     // An operation that hangs in a calm must not get the next storm for an excuse.
     loop.onTurn = () -> {};
     loop.runUntil("the calm's operations have ended", traffic::isIdle);
-    loop.onTurn = traffic::step;
+    loop.onTurn = this::step;
+  }
+
+  private void step() {
+    traffic.step();
+    desks.step();
   }
 
   private void drain() throws InterruptedException {

@@ -38,11 +38,13 @@ final class NodeMain {
   private final ActorSystem<RdmaResult> system;
   private final Rdma rdma;
   private final NodeMemory memory;
+  private final NodeDesk desk;
 
   private NodeMain(ActorSystem<RdmaResult> system) {
     this.system = system;
     rdma = Rdma.get(system);
     memory = new NodeMemory(rdma);
+    desk = new NodeDesk(system);
   }
 
   /** The arguments are the transport, the port, the {@link PlantedBug} and the log file. */
@@ -91,6 +93,8 @@ final class NodeMain {
         Cluster.get(system).manager().tell(Join.create(AddressFromURIString.parse(words.next())));
         yield completedStage("");
       }
+      case "desk" -> completedStage(desk.handles());
+      case "arrivals" -> completedStage(desk.takeArrivals());
       case "members" -> completedStage(members());
       case "disconnect" -> rdma.disconnect(AddressFromURIString.parse(words.next()));
       case "release-handed" -> rdma.release(words.buffer());
@@ -108,9 +112,11 @@ final class NodeMain {
   private void run(long id, Words words) {
     RdmaOp bare =
         switch (words.next()) {
-          case "PUT" -> RdmaOp.put(words.buffer(), words.buffer());
-          case "GET" -> RdmaOp.get(words.buffer(), words.buffer());
-          default -> RdmaOp.copy(words.buffer(), words.buffer());
+          case "ADD" -> RdmaOp.fetchAdd(words.buffer(), 1);
+          case "MESSAGE" -> desk.message(words);
+          default ->
+              Shape.valueOf(words.next())
+                  .of(Operation.Kind.valueOf(words.next()), words.buffer(), words.buffer());
         };
     RdmaOp op = bare.withTag(id).withTimeout(Duration.ofNanos(words.number()));
     if (words.flag()) {
@@ -127,7 +133,8 @@ final class NodeMain {
 
   private static String describe(RdmaResult result) {
     return switch (result) {
-      case RdmaResult.Completed it -> "COMPLETED " + it.transport() + " " + it.bytes();
+      case RdmaResult.Completed it ->
+          "COMPLETED " + it.transport() + " " + it.bytes() + " " + it.previous();
       case RdmaResult.Failed it -> it.outcome() + " " + it.reason() + " " + it.message();
     };
   }

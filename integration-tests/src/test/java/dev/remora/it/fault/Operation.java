@@ -20,9 +20,10 @@ record Operation(Kind kind, Child submitter, End source, End target, long size, 
   }
 
   /** The target's handle may be longer than the source, by {@code spare} bytes. */
-  String request(long spare, boolean asMessage) {
-    return "run %s %s %s %d %b"
+  String request(Shape shape, long spare, boolean asMessage) {
+    return "run MOVE %s %s %s %s %d %b"
         .formatted(
+            shape,
             kind,
             source.handle.slice(source.offset, size),
             target.handle.slice(target.offset, size + spare),

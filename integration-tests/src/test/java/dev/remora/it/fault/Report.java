@@ -11,16 +11,18 @@ final class Report {
   /** A run that did less has shown too little to pass. */
   private static final Map<String, Integer> MINIMUM =
       new TreeMap<>(
-          Map.of(
-              "operations", 1000,
-              "checks: cell contents", 1000,
-              "checks: completes when calm", 50,
-              "checks: dead handle", 20,
-              "checks: read-only target", 5,
-              "checks: released memory", 1,
-              "faults: cut", 1,
-              "faults: freeze", 1,
-              "faults: kill and restart", 1));
+          Map.ofEntries(
+              Map.entry("operations", 1000),
+              Map.entry("checks: cell contents", 1000),
+              Map.entry("checks: completes when calm", 50),
+              Map.entry("checks: dead handle", 20),
+              Map.entry("checks: read-only target", 5),
+              Map.entry("checks: released memory", 1),
+              Map.entry("checks: no add lost", 100),
+              Map.entry("checks: message bytes", 100),
+              Map.entry("faults: cut", 1),
+              Map.entry("faults: freeze", 1),
+              Map.entry("faults: kill and restart", 1)));
 
   private final Map<String, Long> counts = new TreeMap<>();
   private final List<String> violations = new ArrayList<>();

@@ -13,7 +13,7 @@ final class Traffic {
   private static final Duration LONG_TIMEOUT = Duration.ofSeconds(20);
 
   /** How long after its deadline a loaded node may give a result. */
-  private static final Duration LATENESS = Duration.ofSeconds(10);
+  static final Duration LATENESS = Duration.ofSeconds(10);
 
   enum Weather {
     /** Faults happen, and timeouts may be short. One that runs out may fail its neighbours. */
@@ -32,6 +32,7 @@ final class Traffic {
   private Weather weather = Weather.CLEARING;
   private long period;
   private int inFlight;
+  private int moves;
   private int fromEarlierPeriods;
 
   Traffic(
@@ -45,6 +46,28 @@ final class Traffic {
     this.random = random;
     this.inspector = inspector;
     this.report = report;
+  }
+
+  /** An operation of any kind that is under way. */
+  final class Flight {
+    private final long begunIn = period;
+
+    boolean isInACalm() {
+      return weather == Weather.CALM && begunIn == period;
+    }
+
+    void land() {
+      inFlight--;
+      if (begunIn != period) {
+        fromEarlierPeriods--;
+      }
+    }
+  }
+
+  Flight takeOff() {
+    inFlight++;
+    report.count("operations");
+    return new Flight();
   }
 
   void turn(Weather next) {
@@ -63,7 +86,7 @@ final class Traffic {
   }
 
   void step() {
-    for (int tries = 0; tries < 16 && inFlight < MOST_IN_FLIGHT; tries++) {
+    for (int tries = 0; tries < 16 && moves < MOST_IN_FLIGHT; tries++) {
       if (!lifetimes.regions.isEmpty()) {
         choose().ifPresent(this::start);
       }
@@ -122,7 +145,7 @@ final class Traffic {
   }
 
   /** The short ones are spread evenly by magnitude, from 65 microseconds to 2 seconds. */
-  private Duration timeout() {
+  Duration timeout() {
     return weather == Weather.STORM && random.nextInt(3) == 0
         ? Duration.ofNanos((long) Math.pow(2, random.nextDouble(16, 31)))
         : LONG_TIMEOUT;
@@ -130,29 +153,32 @@ final class Traffic {
 
   private void start(Operation op) {
     Optional<String> forbiddenBy = op.forbiddenBy();
-    long begunIn = period;
+    Flight flight = takeOff();
+    moves++;
     op.source().cell().busy = true;
     op.target().cell().busy = true;
-    inFlight++;
-    report.count("operations");
+
     if (op.isForwarded()) {
       report.count("operations forwarded");
     }
     long spare = random.nextLong(op.target().cell().to - op.target().offset() - op.size() + 1);
     op.submitter()
         .call(
-            op.request(spare, random.nextBoolean()),
+            op.request(
+                random.nextBoolean() ? Shape.PLAIN : Dice.pick(random, List.of(Shape.values())),
+                spare,
+                random.nextBoolean()),
             op.timeout().plus(LATENESS),
             result -> {
-              judge(op, result, forbiddenBy, weather == Weather.CALM && begunIn == period);
-              finish(op, begunIn, result.toString());
+              judge(op, result, forbiddenBy, flight.isInACalm());
+              finish(op, flight, result.toString());
             },
             () -> {
               report.count("results: none, the submitter was killed");
               if (forbiddenBy.isEmpty()) {
                 op.leaveUnknown();
               }
-              finish(op, begunIn, "the submitter was killed");
+              finish(op, flight, "the submitter was killed");
             });
   }
 
@@ -177,11 +203,9 @@ final class Traffic {
     }
   }
 
-  private void finish(Operation op, long begunIn, String result) {
-    inFlight--;
-    if (begunIn != period) {
-      fromEarlierPeriods--;
-    }
+  private void finish(Operation op, Flight flight, String result) {
+    moves--;
+    flight.land();
     op.source().cell().busy = false;
     op.target().cell().lastEvent = op + ", which gave: " + result;
     inspector.inspect(op.target().cell());
