@@ -1,35 +1,44 @@
 package dev.remora.internal.benchmarks;
 
+import dev.remora.internal.benchmarks.load.Load;
 import dev.remora.internal.benchmarks.pair.NodePair;
-import dev.remora.internal.benchmarks.pair.Operation;
-import dev.remora.internal.benchmarks.pair.RegionPair;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Runs a plan between this JVM and a second one. */
 public final class Benchmark {
-  /** The dispatcher of the actor that submits the operations. */
-  public static final String DISPATCHER = Driver.DISPATCHER;
+  /** A source and a target for Remora, and the same for each of two baselines. */
+  private static final int BUFFERS = 6;
 
-  /** A source and a target for Remora, and the same for a baseline. */
-  private static final int BUFFERS = 4;
+  /** Is told what is being done. */
+  @FunctionalInterface
+  public interface Progress {
+    void onStep(int done, int cases, Case what, String step);
+  }
 
   private Benchmark() {}
 
   /** Blocks until all is measured and the second JVM is gone. */
-  public static List<Measurement> run(Plan plan) {
-    plan.sizes().forEach(size -> NodePair.checkMemoryFor(size, BUFFERS));
-    List<Measurement> measurements = new ArrayList<>();
+  public static List<Measurement> run(Plan plan, Progress progress) {
+    // Sizes that the user gave are the same on every transport, and need no cluster to be refused.
+    plan.cases().apply(plan.transport()).forEach(Benchmark::checkMemory);
+    List<Measurement> results = new ArrayList<>();
     try (NodePair nodes = NodePair.start(plan.transport())) {
-      for (long size : plan.sizesOver(nodes.transport())) {
-        RegionPair regions = nodes.allocate(size);
-        for (Operation operation : plan.operations()) {
-          measurements.add(
-              new Case(nodes, regions, plan, operation, regions.op(operation)).measure());
+      List<Case> cases = plan.cases().apply(nodes.transport());
+      cases.forEach(Benchmark::checkMemory);
+      for (Case what : cases) {
+        try (Load load = Load.of(nodes, what)) {
+          results.add(
+              new Trial(nodes, plan, what, load)
+                  .measure(step -> progress.onStep(results.size(), cases.size(), what, step)));
         }
-        regions.release();
       }
     }
-    return measurements;
+    return results;
+  }
+
+  private static void checkMemory(Case what) {
+    NodePair.checkMemoryFor(what.regionBytes(), BUFFERS);
+    NodePair.checkMemoryFor(what.besideBytes(), 2);
   }
 }

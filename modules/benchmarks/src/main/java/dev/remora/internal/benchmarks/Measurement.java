@@ -1,22 +1,25 @@
 package dev.remora.internal.benchmarks;
 
-import dev.remora.internal.benchmarks.pair.Operation;
+import java.util.List;
 
-/** The figures of one operation at one size. */
+/**
+ * The figures of one case.
+ *
+ * @param heapBytes what all threads of the submitting JVM allocated, for each operation
+ * @param missing why other baselines could not be run
+ */
 public record Measurement(
-    String transport, Operation operation, long size, Rates remora, Comparison comparison) {
+    String transport,
+    Case what,
+    Figures remora,
+    double heapBytes,
+    List<Compared> baselines,
+    List<String> missing) {
+  /** A baseline's rounds, each run straight after one of Remora's. */
+  public record Compared(String name, String detail, Figures figures) {}
 
-  /** What Remora's figure stands beside. */
-  public sealed interface Comparison {}
-
-  /** The baseline's rounds, each run straight after one of Remora's. */
-  public record Compared(String name, String detail, Rates rates) implements Comparison {
-    /** Remora's median over the baseline's. */
-    public double ratioOf(Rates remora) {
-      return remora.median() / rates.median();
-    }
+  /** Remora's median rate over the baseline's. */
+  public double ratioTo(Compared baseline) {
+    return remora.rates().median() / baseline.figures.rates().median();
   }
-
-  /** The baseline could not be run. */
-  public record NoBaseline(String reason) implements Comparison {}
 }

@@ -1,28 +1,18 @@
 package dev.remora.internal.benchmarks;
 
-import dev.remora.internal.benchmarks.pair.Operation;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Function;
 
 /**
- * What to measure: each operation at each size.
+ * What to measure.
  *
  * @param transport a value of {@code remora.transport}
- * @param sizes in bytes; none for the usual one of the transport that is taken
- * @param window the operations in flight
+ * @param cases gives the cases for the transport that is taken
  */
 public record Plan(
     String transport,
-    List<Operation> operations,
-    List<Long> sizes,
-    int window,
+    Function<String, List<Case>> cases,
     int rounds,
-    Duration roundTime) {
-
-  List<Long> sizesOver(String takenTransport) {
-    if (!sizes.isEmpty()) {
-      return sizes;
-    }
-    return List.of(takenTransport.equals("verbs") ? 64L << 10 : 1L << 20);
-  }
-}
+    Duration roundTime,
+    boolean withBaselines) {}

@@ -3,7 +3,7 @@ package dev.remora.internal.benchmarks;
 import java.util.Collections;
 import java.util.List;
 
-/** The bytes a second of each round, in order; at least one. */
+/** The operations a second of each round, in order; at least one. */
 public record Rates(List<Double> rounds) {
   public Rates {
     rounds = List.copyOf(rounds);

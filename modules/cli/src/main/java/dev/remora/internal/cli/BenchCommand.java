@@ -1,8 +1,10 @@
 package dev.remora.internal.cli;
 
 import dev.remora.internal.benchmarks.Benchmark;
+import dev.remora.internal.benchmarks.Case;
 import dev.remora.internal.benchmarks.Measurement;
 import dev.remora.internal.benchmarks.Plan;
+import dev.remora.internal.benchmarks.Suite;
 import dev.remora.internal.benchmarks.pair.Operation;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -20,8 +22,14 @@ import picocli.CommandLine.Spec;
     name = "bench",
     sortOptions = false,
     description =
-        "Measure transfers between two JVMs, beside what the machine does without Remora.")
+        "Measure transfers between two JVMs, beside what the machine does without Remora. With no"
+            + " flag that names a case, it runs a suite of some minutes.")
 final class BenchCommand implements Runnable {
+  private static final int MOST_AT_ONCE = 250_000;
+  private static final int MOST_REGIONS = 4_000_000;
+  private static final List<String> CASE_FLAGS =
+      List.of("--op", "--size", "--window", "--batch", "--dispatcher", "--regions", "--beside");
+
   @Spec CommandSpec spec = CommandSpec.create();
 
   @Mixin TransportOption transport = new TransportOption();
@@ -30,9 +38,8 @@ final class BenchCommand implements Runnable {
       names = "--op",
       paramLabel = "OP",
       split = ",",
-      defaultValue = "put",
       converter = OperationName.class,
-      description = "put or get (default: ${DEFAULT-VALUE}).")
+      description = "put (the default), get, rows or first-put.")
   List<Operation> operations = new ArrayList<>();
 
   @Option(
@@ -40,26 +47,58 @@ final class BenchCommand implements Runnable {
       paramLabel = "S",
       split = ",",
       converter = Size.class,
-      description = "Bytes an operation, such as 64MiB (default: 64KiB on verbs, else 1MiB).")
+      description =
+          "Bytes an operation or row, such as 64MiB (default: 1MiB; 64KiB on verbs; 512 for rows).")
   List<Long> sizes = new ArrayList<>();
 
   @Option(
       names = "--window",
       paramLabel = "N",
-      description = "Operations in flight (default: ${DEFAULT-VALUE}).")
-  int window = 16;
+      split = ",",
+      description = "Messages in flight (default: 16).")
+  List<Integer> windows = new ArrayList<>();
+
+  @Option(
+      names = "--batch",
+      paramLabel = "N",
+      description = "Puts or gets in each message (default: ${DEFAULT-VALUE}).")
+  int batch = 1;
+
+  @Option(
+      names = "--dispatcher",
+      paramLabel = "D",
+      converter = CallerName.class,
+      description =
+          "Where the submitting actor runs: remora or default (default: ${DEFAULT-VALUE}).")
+  Case.Caller caller = Case.Caller.REMORA;
+
+  @Option(
+      names = "--regions",
+      paramLabel = "N",
+      description = "Other regions that each node holds meanwhile.")
+  int regions;
+
+  @Option(
+      names = "--beside",
+      paramLabel = "S",
+      converter = Size.class,
+      description = "Run puts of this size to the same node meanwhile.")
+  long besideBytes;
+
+  @Option(names = "--no-baselines", description = "Measure Remora alone, as for a profile.")
+  boolean noBaselines;
 
   @Option(
       names = "--rounds",
       paramLabel = "N",
       description = "Measured rounds, after the warm-up (default: ${DEFAULT-VALUE}).")
-  int rounds = 9;
+  int rounds = 7;
 
   @Option(
       names = "--round-millis",
       paramLabel = "N",
       description = "The length of a round (default: ${DEFAULT-VALUE}).")
-  int roundMillis = 500;
+  int roundMillis = 300;
 
   @Option(names = "--json", description = "Print JSON, with every round.")
   boolean json;
@@ -67,19 +106,60 @@ final class BenchCommand implements Runnable {
   @Override
   public void run() {
     sizes.forEach(size -> checkPositive("--size", size));
-    checkPositive("--window", window);
+    windows.forEach(window -> checkRange("--window", window, 1, MOST_AT_ONCE));
+    checkRange("--batch", batch, 1, MOST_AT_ONCE);
+    checkRange("--regions", regions, 0, MOST_REGIONS);
     checkPositive("--rounds", rounds);
     checkPositive("--round-millis", roundMillis);
     var plan =
-        new Plan(transport.name, operations, sizes, window, rounds, Duration.ofMillis(roundMillis));
-    List<Measurement> results = Benchmark.run(plan);
+        new Plan(transport.name, this::cases, rounds, Duration.ofMillis(roundMillis), !noBaselines);
+    List<Measurement> results;
+    try (var progress = new BenchProgress(spec.commandLine().getErr())) {
+      results = Benchmark.run(plan, progress);
+    }
     String report = json ? BenchJson.render(plan, results) : BenchTable.render(plan, results);
     spec.commandLine().getOut().println(report);
+  }
+
+  private List<Case> cases(String taken) {
+    if (CASE_FLAGS.stream().noneMatch(spec.commandLine().getParseResult()::hasMatchedOption)) {
+      return Suite.of(taken);
+    }
+    List<Case> cases = new ArrayList<>();
+    for (Operation operation : or(operations, Operation.PUT)) {
+      boolean move = operation == Operation.PUT || operation == Operation.GET;
+      for (long size : or(sizes, Suite.usualSize(taken, operation))) {
+        for (int window : operation == Operation.FIRST_PUT ? List.of(1) : or(windows, 16)) {
+          cases.add(
+              new Case(operation, size, window, move ? batch : 1, caller, regions, besideBytes));
+        }
+      }
+    }
+    return cases;
+  }
+
+  private static <T> List<T> or(List<T> given, T usual) {
+    return given.isEmpty() ? List.of(usual) : given;
   }
 
   private void checkPositive(String flag, long value) {
     if (value < 1) {
       throw new ParameterException(spec.commandLine(), flag + " must be at least 1, not " + value);
+    }
+  }
+
+  private void checkRange(String flag, int value, int least, int most) {
+    if (value < least || value > most) {
+      throw new ParameterException(
+          spec.commandLine(),
+          "%s must be from %d to %d, not %d".formatted(flag, least, most, value));
+    }
+  }
+
+  static final class CallerName implements ITypeConverter<Case.Caller> {
+    @Override
+    public Case.Caller convert(String text) {
+      return Choices.parse(text, List.of(Case.Caller.values()));
     }
   }
 

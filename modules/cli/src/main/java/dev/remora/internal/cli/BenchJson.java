@@ -3,7 +3,8 @@ package dev.remora.internal.cli;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.remora.internal.benchmarks.Benchmark;
+import dev.remora.internal.benchmarks.Case;
+import dev.remora.internal.benchmarks.Figures;
 import dev.remora.internal.benchmarks.Measurement;
 import dev.remora.internal.benchmarks.Plan;
 import dev.remora.internal.benchmarks.Rates;
@@ -15,9 +16,9 @@ final class BenchJson {
 
   static String render(Plan plan, List<Measurement> results) {
     ObjectNode report = JsonNodeFactory.instance.objectNode();
-    report.put("window", plan.window());
+
     report.put("roundMillis", plan.roundTime().toMillis());
-    report.put("dispatcher", Benchmark.DISPATCHER);
+
     ArrayNode rows = report.putArray("results");
     results.forEach(result -> write(rows.addObject(), result));
     return report.toPrettyString();
@@ -25,24 +26,39 @@ final class BenchJson {
 
   private static void write(ObjectNode row, Measurement result) {
     row.put("transport", result.transport());
-    row.put("op", result.operation().toString());
-    row.put("sizeBytes", result.size());
-    write(row.putObject("remora"), result.remora());
-    switch (result.comparison()) {
-      case Measurement.Compared it -> {
-        write(
-            row.putObject("baseline").put("name", it.name()).put("detail", it.detail()),
-            it.rates());
-        row.put("ratio", it.ratioOf(result.remora()));
-      }
-      case Measurement.NoBaseline(String reason) -> row.put("noBaseline", reason);
+    Case what = result.what();
+    row.put("op", what.operation().toString());
+    row.put("sizeBytes", what.size());
+    row.put("window", what.window());
+    row.put("operationsPerMessage", what.perMessage());
+    row.put("dispatcher", what.caller().dispatcher);
+    row.put("regions", what.regions());
+    row.put("besideBytes", what.besideBytes());
+    write(
+        row.putObject("remora").put("heapBytesPerOperation", result.heapBytes()),
+        what,
+        result.remora());
+    ArrayNode baselines = row.putArray("baselines");
+    for (Measurement.Compared it : result.baselines()) {
+      write(
+          baselines
+              .addObject()
+              .put("name", it.name())
+              .put("detail", it.detail())
+              .put("ratio", result.ratioTo(it)),
+          what,
+          it.figures());
     }
+    result.missing().forEach(row.putArray("missingBaselines")::add);
   }
 
-  private static void write(ObjectNode figures, Rates rates) {
-    figures.put("medianBytesPerSecond", Math.round(rates.median()));
-    figures.put("spread", rates.spread());
-    ArrayNode rounds = figures.putArray("roundsBytesPerSecond");
-    rates.rounds().forEach(rate -> rounds.add(Math.round(rate)));
+  private static void write(ObjectNode out, Case what, Figures figures) {
+    Rates rates = figures.rates();
+    out.put("medianOperationsPerSecond", rates.median());
+    out.put("medianBytesPerSecond", Math.round(rates.median() * what.size()));
+    out.put("spread", rates.spread());
+    figures.p50Nanos().ifPresent(nanos -> out.put("p50Nanos", nanos));
+    figures.p99Nanos().ifPresent(nanos -> out.put("p99Nanos", nanos));
+    rates.rounds().forEach(out.putArray("roundsOperationsPerSecond")::add);
   }
 }

@@ -1,69 +1,88 @@
 package dev.remora.internal.cli;
 
-import dev.remora.internal.benchmarks.Benchmark;
+import dev.remora.internal.benchmarks.Case;
+import dev.remora.internal.benchmarks.Figures;
 import dev.remora.internal.benchmarks.Measurement;
 import dev.remora.internal.benchmarks.Plan;
 import dev.remora.internal.benchmarks.Rates;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.OptionalLong;
+import java.util.stream.Stream;
 
 /** A benchmark's results for people. */
 final class BenchTable {
-  private static final String ROW = "%-9s  %-3s  %9s  %11s  %6s  %-18s  %11s  %6s  %5s";
+  private static final String ROW = "  %-18s  %11s  %11s  %6s  %9s  %9s  %7s";
 
   private BenchTable() {}
 
   static String render(Plan plan, List<Measurement> results) {
     List<String> lines = new ArrayList<>();
-    lines.add(
-        ROW.formatted(
-            "transport",
-            "op",
-            "size",
-            "median",
-            "spread",
-            "baseline",
-            "median",
-            "spread",
-            "ratio"));
-    results.stream().map(BenchTable::row).forEach(lines::add);
+    lines.add(ROW.formatted("", "bytes", "operations", "spread", "p50", "p99", "ratio"));
+    for (Measurement result : results) {
+      lines.add(
+          String.format(
+              Locale.ROOT,
+              "%s %s (%.0f B of heap an operation)",
+              result.transport(),
+              label(result.what()),
+              result.heapBytes()));
+      lines.add(row("Remora", result.what(), result.remora(), "").stripTrailing());
+      for (Measurement.Compared it : result.baselines()) {
+        lines.add(
+            row(
+                it.name(),
+                result.what(),
+                it.figures(),
+                String.format(Locale.ROOT, "%.2f", result.ratioTo(it))));
+      }
+    }
     lines.add("");
     lines.add(
-        "%d rounds of %d ms, each checked by SHA-256; %d in flight from an actor on %s"
-            .formatted(
-                plan.rounds(), plan.roundTime().toMillis(), plan.window(), Benchmark.DISPATCHER));
-    results.stream().map(BenchTable::note).distinct().forEach(lines::add);
+        "Medians of %d checked rounds of %d ms. The ratio is Remora's rate over the baseline's."
+            .formatted(plan.rounds(), plan.roundTime().toMillis()));
+    results.stream().flatMap(BenchTable::notes).distinct().forEach(lines::add);
     return String.join(System.lineSeparator(), lines);
   }
 
-  private static String row(Measurement result) {
-    Rates ours = result.remora();
-    List<String> cells = new ArrayList<>();
-    cells.addAll(
-        List.of(result.transport(), result.operation().toString(), Units.size(result.size())));
-    cells.addAll(List.of(Units.rate(ours.median()), spread(ours)));
-    cells.addAll(
-        switch (result.comparison()) {
-          case Measurement.Compared it ->
-              List.of(
-                  it.name(),
-                  Units.rate(it.rates().median()),
-                  spread(it.rates()),
-                  String.format(Locale.ROOT, "%.2f", it.ratioOf(ours)));
-          case Measurement.NoBaseline _ -> List.of("none", "-", "-", "-");
-        });
-    return ROW.formatted(cells.toArray());
+  static String label(Case what) {
+    List<String> parts = new ArrayList<>(List.of(what.operation() + " " + Units.size(what.size())));
+    if (what.perMessage() > 1) {
+      parts.add(what.perMessage() + " a message");
+    }
+    parts.add(what.window() + " in flight");
+    if (what.caller() != Case.Caller.REMORA) {
+      parts.add("from the default dispatcher");
+    }
+    if (what.regions() > 0) {
+      parts.add(what.regions() + " regions");
+    }
+    if (what.besideBytes() > 0) {
+      parts.add("beside puts of " + Units.size(what.besideBytes()));
+    }
+    return String.join(", ", parts);
   }
 
-  private static String note(Measurement result) {
-    return switch (result.comparison()) {
-      case Measurement.Compared it -> "baseline: " + it.detail();
-      case Measurement.NoBaseline(String reason) -> "no baseline: " + reason;
-    };
+  private static String row(String name, Case what, Figures figures, String ratio) {
+    Rates rates = figures.rates();
+    return ROW.formatted(
+        name,
+        Units.rate(rates.median() * what.size()),
+        Units.count(rates.median()),
+        Math.round(100 * rates.spread()) + "%",
+        time(figures.p50Nanos()),
+        time(figures.p99Nanos()),
+        ratio);
   }
 
-  private static String spread(Rates rates) {
-    return Math.round(100 * rates.spread()) + "%";
+  private static String time(OptionalLong nanos) {
+    return nanos.isPresent() ? Units.time(nanos.getAsLong()) : "-";
+  }
+
+  private static Stream<String> notes(Measurement result) {
+    return Stream.concat(
+        result.baselines().stream().map(it -> it.name() + ": " + it.detail()),
+        result.missing().stream().map(reason -> "no baseline: " + reason));
   }
 }

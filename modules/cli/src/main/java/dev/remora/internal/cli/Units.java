@@ -41,11 +41,23 @@ final class Units {
 
   /** In powers of ten, as link speeds are given. */
   static String rate(double bytesPerSecond) {
+    return scaled(bytesPerSecond, DECIMAL) + "/s";
+  }
+
+  static String count(double perSecond) {
+    return scaled(perSecond, List.of("", "k", "M", "G")) + "/s";
+  }
+
+  static String time(long nanos) {
+    return scaled((double) nanos, List.of("ns", "us", "ms", "s"));
+  }
+
+  private static String scaled(double value, List<String> units) {
     int power = 0;
-    double scaled = bytesPerSecond;
-    for (; scaled >= 1000 && power < DECIMAL.size() - 1; power++) {
+    double scaled = value;
+    for (; scaled >= 1000 && power < units.size() - 1; power++) {
       scaled /= 1000;
     }
-    return String.format(Locale.ROOT, "%.2f %s/s", scaled, DECIMAL.get(power));
+    return String.format(Locale.ROOT, "%.2f %s", scaled, units.get(power));
   }
 }

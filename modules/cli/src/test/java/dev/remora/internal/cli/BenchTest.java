@@ -5,13 +5,17 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.remora.internal.benchmarks.Case;
+import dev.remora.internal.benchmarks.Figures;
 import dev.remora.internal.benchmarks.Measurement;
 import dev.remora.internal.benchmarks.Plan;
 import dev.remora.internal.benchmarks.Rates;
+import dev.remora.internal.benchmarks.Suite;
 import dev.remora.internal.benchmarks.pair.Operation;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.OptionalLong;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -23,42 +27,95 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class BenchTest {
   @Test
-  void showsAMebibytePutBesideTheCopyByDefault() {
-    assertThat(Run.of("bench", "--rounds=1", "--round-millis=5").assertSucceeded())
-        .containsPattern("shm +put +1 MiB .*B/s .* MemorySegment.copy .*B/s .* \\d+\\.\\d\\d\\n");
+  void showsEachOperationBesideItsBaselines() {
+    Run run =
+        Run.of(
+            "bench",
+            "--op=put,rows,first-put",
+            "--size=5000",
+            "--window=1",
+            "--rounds=1",
+            "--round-millis=5");
+
+    assertThat(run.assertMeasured(3))
+        .containsPattern(
+            "shm put 5000 B, 1 in flight.*\\n"
+                + " +Remora .*B/s .*/s +0% .*s .*s\\n"
+                + " +MemorySegment.copy .*B/s .* \\d+\\.\\d\\d\\n")
+        .containsPattern(" +Artery .*B/s")
+        .containsPattern(" +row copies .*B/s")
+        .containsPattern(" +allocate and copy .*B/s");
   }
 
   @Test
   void jsonHasEveryRoundOfEveryCase() throws IOException {
     Run run =
         Run.of(
-            "bench", "--json", "--op=put,GET", "--size=9,4KiB", "--rounds=3", "--round-millis=5");
-    JsonNode results = new ObjectMapper().readTree(run.assertSucceeded()).get("results");
+            "bench",
+            "--json",
+            "--op=put,GET",
+            "--size=9,8KiB",
+            "--regions=10",
+            "--dispatcher=default",
+            "--rounds=3",
+            "--round-millis=5");
 
+    JsonNode results = new ObjectMapper().readTree(run.assertMeasured(4)).get("results");
     assertThat(results)
-        .extracting(row -> row.get("op").asText() + " " + row.get("sizeBytes"))
-        .containsExactly("put 9", "get 9", "put 4096", "get 4096");
+        .extracting(
+            row ->
+                row.get("op").asText()
+                    + " "
+                    + row.get("sizeBytes")
+                    + " "
+                    + row.at("/baselines/0/name").asText())
+        .containsExactly(
+            "put 9 bare actor",
+            "put 8192 MemorySegment.copy",
+            "get 9 bare actor",
+            "get 8192 MemorySegment.copy");
     for (JsonNode row : results) {
-      assertThat(row.at("/remora/roundsBytesPerSecond")).hasSize(3);
-      assertThat(row.at("/baseline/roundsBytesPerSecond")).hasSize(3);
-      double ours = row.at("/remora/medianBytesPerSecond").asDouble();
-      double theirs = row.at("/baseline/medianBytesPerSecond").asDouble();
-      assertThat(row.get("ratio").asDouble()).isCloseTo(ours / theirs, withinPercentage(1));
+      assertThat(row.at("/remora/roundsOperationsPerSecond")).hasSize(3);
+      assertThat(row.at("/baselines/0/roundsOperationsPerSecond")).hasSize(3);
+      assertThat(row.at("/remora/p50Nanos").asLong())
+          .isBetween(1L, row.at("/remora/p99Nanos").asLong());
+      double ours = row.at("/remora/medianOperationsPerSecond").asDouble();
+      double theirs = row.at("/baselines/0/medianOperationsPerSecond").asDouble();
+      assertThat(row.at("/baselines/0/ratio").asDouble())
+          .isCloseTo(ours / theirs, withinPercentage(1));
     }
   }
 
   @Test
   void aMissingBaselineIsExplained() {
-    var plan = new Plan("verbs", List.of(), List.of(), 1, 1, Duration.ofSeconds(1));
-    var why = new Measurement.NoBaseline("no perftest");
-    var results = List.of(new Measurement("verbs", Operation.PUT, 8, new Rates(List.of(1.0)), why));
+    var plan = new Plan("verbs", Suite::of, 1, Duration.ofSeconds(1), true);
+    var figures = new Figures(new Rates(List.of(1.0)), OptionalLong.empty(), OptionalLong.empty());
+    var results =
+        List.of(
+            new Measurement(
+                "verbs",
+                Case.of(Operation.PUT, 8, 1),
+                figures,
+                0,
+                List.of(),
+                List.of("no perftest")));
 
     assertThat(BenchTable.render(plan, results)).contains("no baseline: no perftest");
-    assertThat(BenchJson.render(plan, results)).contains("no perftest").doesNotContain("ratio");
+    assertThat(BenchJson.render(plan, results)).contains("no perftest").doesNotContain("\"ratio");
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"--size=0", "--size=big", "--window=0", "--rounds=-1", "--op=swap"})
+  @ValueSource(
+      strings = {
+        "--size=0",
+        "--size=big",
+        "--window=0",
+        "--rounds=-1",
+        "--op=swap",
+        "--batch=0",
+        "--regions=-1",
+        "--dispatcher=mine"
+      })
   void aBadFlagIsNamed(String flag) {
     Run.of("bench", flag).assertFailed(Main.USAGE, flag.substring(0, flag.indexOf('=')));
   }

@@ -31,6 +31,15 @@ record Run(int status, String out, String err) {
     return out;
   }
 
+  /** Returns the output of a benchmark, which says on the error stream when each case begins. */
+  String assertMeasured(int cases) {
+    assertThat(err.lines())
+        .hasSize(cases)
+        .allMatch(line -> line.matches("\\[\\d+/" + cases + "] .*"));
+    assertThat(status).isZero();
+    return out;
+  }
+
   void assertFailed(int expectedStatus, String words) {
     assertThat(err).startsWith("remora: ").contains(words).hasLineCount(1);
     assertThat(status).isEqualTo(expectedStatus);

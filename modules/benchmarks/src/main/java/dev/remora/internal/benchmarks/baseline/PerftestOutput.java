@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Reads what perftest's bandwidth programs print. */
+/** Reads what perftest's programs print. */
 final class PerftestOutput {
   /** Older versions write MB for it. */
   private static final double MEBIBYTE = 1 << 20;
@@ -16,7 +16,11 @@ final class PerftestOutput {
           "BW average\\[Mi?B/sec].*?^ *\\d+ +\\d+ +[\\d.]+ +(\\d+\\.\\d+)\\s",
           Pattern.DOTALL | Pattern.MULTILINE);
 
-  private static final int LAST_LINES = 2;
+  /** The heading, then size, iterations, least, most, typical and average microseconds. */
+  private static final Pattern AVERAGE_LATENCY =
+      Pattern.compile(
+          "t_avg\\[usec].*?^ *\\d+ +\\d+(?:\\s+[\\d.]+){3}\\s+(\\d+\\.\\d+)\\s",
+          Pattern.DOTALL | Pattern.MULTILINE);
 
   private PerftestOutput() {}
 
@@ -24,19 +28,20 @@ final class PerftestOutput {
     Matcher average = AVERAGE.matcher(String.join("\n", lines));
     double rate = average.find() ? Double.parseDouble(average.group(1)) * MEBIBYTE : 0;
     if (rate == 0) {
-      throw new RunFailure("perftest printed no average bandwidth above zero: " + lastWords(lines));
+      throw new RunFailure(
+          "perftest printed no average bandwidth above zero: " + ServedProgram.lastWords(lines));
     }
     return rate;
   }
 
-  static boolean foundNoServer(List<String> lines) {
-    return lines.stream().anyMatch(line -> line.contains("Couldn't connect to"));
-  }
-
-  /** Where the reason of a failure is. */
-  static String lastWords(List<String> lines) {
-    List<String> words =
-        lines.stream().filter(line -> !line.matches("[-*\\s]*")).map(String::strip).toList();
-    return String.join("; ", words.subList(Math.max(0, words.size() - LAST_LINES), words.size()));
+  /** A read's latency is a whole round trip, unlike a write's. */
+  static double roundTripsPerSecond(List<String> lines) {
+    Matcher average = AVERAGE_LATENCY.matcher(String.join("\n", lines));
+    double micros = average.find() ? Double.parseDouble(average.group(1)) : 0;
+    if (micros == 0) {
+      throw new RunFailure(
+          "perftest printed no average latency above zero: " + ServedProgram.lastWords(lines));
+    }
+    return 1e6 / micros;
   }
 }

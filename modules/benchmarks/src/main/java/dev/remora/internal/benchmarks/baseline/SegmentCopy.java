@@ -6,7 +6,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
 /** One thread copies between the same two native segments, again and again. */
-final class SegmentCopy implements Baseline {
+final class SegmentCopy extends Counted {
   /** As Remora's regions are aligned; a copy between unequal alignments is slower. */
   private static final long PAGE_BYTES = 4096;
 
@@ -31,7 +31,7 @@ final class SegmentCopy implements Baseline {
   }
 
   @Override
-  public double bytesPerSecond(long operations) {
+  double rateOf(long operations) {
     Contents.fill(source, ++rounds);
     long start = System.nanoTime();
     copy(source, target, operations);
@@ -39,7 +39,7 @@ final class SegmentCopy implements Baseline {
     if (source.mismatch(target) >= 0) {
       throw new RunFailure("the baseline's copy differs from its source");
     }
-    return 1e9 * operations * source.byteSize() / nanos;
+    return 1e9 * operations / nanos;
   }
 
   @Override

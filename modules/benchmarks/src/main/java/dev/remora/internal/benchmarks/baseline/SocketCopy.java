@@ -16,15 +16,15 @@ import java.nio.channels.SocketChannel;
 import java.util.concurrent.CompletableFuture;
 
 /** One thread writes a native segment to a socket on loopback, and another reads it into one. */
-final class SocketCopy implements Baseline {
+sealed class SocketCopy extends Counted permits SocketPingPong {
   private static final long PAGE_BYTES = 4096;
   private static final long LONGEST_BUFFER = 1 << 30;
 
   private final Arena arena = Arena.ofShared();
-  private final MemorySegment source;
-  private final MemorySegment target;
-  private final SocketChannel out;
-  private final SocketChannel in;
+  final MemorySegment source;
+  final MemorySegment target;
+  final SocketChannel out;
+  final SocketChannel in;
   private long rounds;
 
   SocketCopy(long size) {
@@ -35,6 +35,7 @@ final class SocketCopy implements Baseline {
       out = SocketChannel.open(listener.getLocalAddress());
       out.setOption(StandardSocketOptions.TCP_NODELAY, true);
       in = listener.accept();
+      in.setOption(StandardSocketOptions.TCP_NODELAY, true);
     } catch (IOException e) {
       throw new RunFailure("no socket on loopback: " + e.getMessage(), e);
     }
@@ -51,20 +52,19 @@ final class SocketCopy implements Baseline {
   }
 
   @Override
-  public double bytesPerSecond(long operations) {
+  double rateOf(long operations) {
     Contents.fill(source, ++rounds);
     long start = System.nanoTime();
-    var written =
+    var other =
         CompletableFuture.runAsync(
-            () -> move(source, operations, out::write),
-            Thread.ofPlatform().name("socket-copy")::start);
-    move(target, operations, in::read);
+            () -> write(operations), Thread.ofPlatform().name("socket-copy")::start);
+    read(operations);
     long nanos = Math.max(1, System.nanoTime() - start);
-    written.join();
+    other.join();
     if (source.mismatch(target) >= 0) {
       throw new RunFailure("the baseline's copy differs from its source");
     }
-    return 1e9 * operations * source.byteSize() / nanos;
+    return 1e9 * operations / nanos;
   }
 
   @Override
@@ -73,11 +73,19 @@ final class SocketCopy implements Baseline {
     arena.close();
   }
 
-  private interface Call {
+  void write(long times) {
+    move(source, times, out::write);
+  }
+
+  void read(long times) {
+    move(target, times, in::read);
+  }
+
+  interface Call {
     int on(ByteBuffer buffer) throws IOException;
   }
 
-  private void move(MemorySegment memory, long times, Call call) {
+  final void move(MemorySegment memory, long times, Call call) {
     try {
       for (long i = 0; i < times; i++) {
         for (long at = 0; at < memory.byteSize(); at += LONGEST_BUFFER) {

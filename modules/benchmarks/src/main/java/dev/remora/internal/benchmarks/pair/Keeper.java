@@ -8,7 +8,9 @@ import dev.remora.RdmaRegion;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.pekko.actor.typed.ActorRef;
+import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.Behavior;
+import org.apache.pekko.actor.typed.Props;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
 
 /**
@@ -22,7 +24,7 @@ final class Keeper {
   }
 
   /** Is answered with {@link Allocated}. */
-  record Allocate(long size, ActorRef<Reply> replyTo) implements Command {}
+  record Allocate(long size, boolean touched, ActorRef<Reply> replyTo) implements Command {}
 
   /** Is answered with {@link Finished}. */
   record Fill(RdmaBuffer buffer, long seed, ActorRef<Reply> replyTo) implements Command {}
@@ -33,7 +35,15 @@ final class Keeper {
   /** Is answered with {@link Finished}. */
   record Release(RdmaBuffer buffer, ActorRef<Reply> replyTo) implements Command {}
 
+  /** Is answered with {@link Finished}. */
+  record Hold(int regions, ActorRef<Reply> replyTo) implements Command {}
+
+  /** Is answered with {@link Echoing}. */
+  record FindEcho(boolean large, ActorRef<Reply> replyTo) implements Command {}
+
   sealed interface Reply extends Message {}
+
+  record Echoing(ActorRef<Object> echo) implements Reply {}
 
   record Allocated(RdmaBuffer buffer) implements Reply {}
 
@@ -44,15 +54,21 @@ final class Keeper {
   /** May answer any command. */
   record Refused(String reason) implements Reply {}
 
+  private final ActorRef<Object> echo;
+  private final ActorRef<Object> largeEcho;
   private final Rdma rdma;
+  private final IdleRegions idle = new IdleRegions();
   private final Map<RdmaBuffer, RdmaRegion> regions = new HashMap<>();
 
-  private Keeper(Rdma rdma) {
+  private Keeper(ActorSystem<?> system, Rdma rdma) {
+    echo = system.systemActorOf(Echo.create(), "echo", Props.empty());
+    largeEcho = system.systemActorOf(Echo.create(), "large-echo", Props.empty());
     this.rdma = rdma;
   }
 
   static Behavior<Command> create(Rdma rdma) {
-    return Behaviors.setup(_ -> Behaviors.receiveMessage(new Keeper(rdma)::onCommand));
+    return Behaviors.setup(
+        context -> Behaviors.receiveMessage(new Keeper(context.getSystem(), rdma)::onCommand));
   }
 
   private Behavior<Command> onCommand(Command command) {
@@ -66,7 +82,12 @@ final class Keeper {
 
   private Reply answer(Command command) {
     return switch (command) {
-      case Allocate(long size, _) -> allocate(size);
+      case Allocate(long size, boolean touched, _) -> allocate(size, touched);
+      case Hold(int count, _) -> {
+        idle.hold(rdma, count);
+        yield new Finished();
+      }
+      case FindEcho(boolean large, _) -> new Echoing(large ? largeEcho : echo);
       case Fill(RdmaBuffer buffer, long seed, _) -> {
         Contents.fill(regionOf(buffer).segment(), seed);
         yield new Finished();
@@ -81,10 +102,12 @@ final class Keeper {
     };
   }
 
-  private Reply allocate(long size) {
+  private Reply allocate(long size, boolean touched) {
     RdmaRegion region = rdma.allocate(size).toCompletableFuture().join();
     // The kernel finds pages on first touch, which would otherwise be timed as part of a put.
-    region.segment().fill((byte) 0);
+    if (touched) {
+      region.segment().fill((byte) 0);
+    }
     regions.put(region.buffer(), region);
     return new Allocated(region.buffer());
   }

@@ -3,7 +3,6 @@ package dev.remora.internal.benchmarks.pair;
 import com.sun.management.OperatingSystemMXBean;
 import dev.remora.Rdma;
 import dev.remora.RdmaBuffer;
-import dev.remora.RdmaRegion;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.List;
@@ -28,6 +27,7 @@ public final class NodePair implements AutoCloseable {
   private final ActorSystem<Meeting.Command> system;
   private final CompletableFuture<ActorRef<Keeper.Command>> keeper = new CompletableFuture<>();
   private final Waiter waiter;
+  private final IdleRegions idle = new IdleRegions();
   private String transport = "";
 
   private NodePair(SecondJvm second, String wanted, String host) {
@@ -99,10 +99,24 @@ public final class NodePair implements AutoCloseable {
 
   /** Allocates a region of that size on each node. */
   public RegionPair allocate(long size) {
-    RdmaRegion own = await(rdma().allocate(size));
-    RdmaBuffer remote =
-        ask(Keeper.Allocated.class, size, replyTo -> new Keeper.Allocate(size, replyTo)).buffer();
-    return new RegionPair(this, own, remote);
+    return new RegionPair(this, await(rdma().allocate(size)), allocateRemote(size, true));
+  }
+
+  RdmaBuffer allocateRemote(long size, boolean touched) {
+    return ask(Keeper.Allocated.class, size, to -> new Keeper.Allocate(size, touched, to)).buffer();
+  }
+
+  /** Has each node hold that many regions that nothing uses. */
+  public void holdIdleRegions(int count) {
+    idle.hold(rdma(), count);
+    ask(Keeper.Finished.class, (long) count << 12, to -> new Keeper.Hold(count, to));
+  }
+
+  /** An {@link Echo} on the second node, for messages of that size. */
+  public ActorRef<Object> remoteEcho(int bytes) {
+
+    return ask(Keeper.Echoing.class, 0, to -> new Keeper.FindEcho(bytes > Echo.SMALL_BYTES, to))
+        .echo();
   }
 
   /** Asks the second node for something that takes time in proportion to {@code bytes}. */

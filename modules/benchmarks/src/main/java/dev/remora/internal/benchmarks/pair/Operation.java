@@ -5,11 +5,15 @@ import java.util.Locale;
 /** What the first node does to the second one's memory. */
 public enum Operation {
   PUT,
-  GET;
+  GET,
+  /** A {@code getRows} of many rows from random places. */
+  ROWS,
+  /** The allocation of a region, and the first put into it. */
+  FIRST_PUT;
 
   /** As users write it. */
   @Override
   public String toString() {
-    return name().toLowerCase(Locale.ROOT);
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 }

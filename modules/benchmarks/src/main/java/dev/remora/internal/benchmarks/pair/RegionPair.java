@@ -24,25 +24,40 @@ public final class RegionPair {
 
   /** Moves all of one region to the other. */
   public RdmaOp op(Operation operation) {
-    return op(operation, remote.size());
+    return patient(part(operation, 0, remote.size()));
   }
 
-  /** Moves the first bytes of one region to the other. */
-  public RdmaOp op(Operation operation, long bytes) {
-    RdmaOp op =
-        switch (operation) {
-          case PUT -> RdmaOp.put(own.buffer().slice(0, bytes), remote);
-          case GET -> RdmaOp.get(remote.slice(0, bytes), own.buffer());
-        };
-    return op.withTimeout(Waiter.patienceFor(bytes));
+  /** Moves a range of one region to the same place in the other. */
+  public RdmaOp part(Operation operation, long offset, long bytes) {
+    RdmaBuffer here = own.buffer().slice(offset, bytes);
+    RdmaBuffer there = remote.slice(offset, bytes);
+    return operation == Operation.GET ? RdmaOp.get(there, here) : RdmaOp.put(here, there);
+  }
+
+  public RdmaOp rows(long[] offsets, int rowBytes) {
+    return patient(RdmaOp.getRows(remote, offsets, rowBytes, own.buffer()));
+  }
+
+  /** With time enough for all of a region, on any machine. */
+  public RdmaOp patient(RdmaOp op) {
+    return op.withTimeout(Waiter.patienceFor(remote.size()));
+  }
+
+  /** The same region here, and a new one there. */
+  public RegionPair withUntouchedRemote() {
+    return new RegionPair(nodes, own, nodes.allocateRemote(remote.size(), false));
+  }
+
+  public void checkEqual() {
+    Mismatch.check("the second node's region", remoteSha256(), "this node's", ownSha256());
   }
 
   /** Gives the operation's source new contents, on the node that has it. */
   public void fillSource(Operation operation, long seed) {
-    switch (operation) {
-      case PUT -> Contents.fill(own(), seed);
-      case GET ->
-          nodes.ask(Keeper.Finished.class, remote.size(), to -> new Keeper.Fill(remote, seed, to));
+    if (operation == Operation.GET) {
+      nodes.ask(Keeper.Finished.class, remote.size(), to -> new Keeper.Fill(remote, seed, to));
+    } else {
+      Contents.fill(own(), seed);
     }
   }
 
@@ -59,6 +74,10 @@ public final class RegionPair {
 
   public void release() {
     nodes.await(own.release());
+    releaseRemote();
+  }
+
+  public void releaseRemote() {
     nodes.ask(Keeper.Finished.class, remote.size(), to -> new Keeper.Release(remote, to));
   }
 }

@@ -58,9 +58,9 @@ class PerftestTest {
         printf %s "$2"
         """;
     var perftest =
-        new Perftest("fake", List.of("sh", "-c", script, "sh", folder.toString(), REPORT));
+        new Perftest("fake", List.of("sh", "-c", script, "sh", folder.toString(), REPORT), 1);
 
-    assertThat(perftest.bytesPerSecond(10)).isEqualTo(REPORTED);
+    assertThat(perftest.rateOf(10)).isEqualTo(REPORTED);
     assertThat(ProcessHandle.current().children()).isEmpty();
   }
 
@@ -72,9 +72,9 @@ class PerftestTest {
         case "$*" in *127.0.0.1) echo "Couldn't connect to 127.0.0.1"; exit 1 ;; esac
         echo ' IB device rxe9 not found'; exit 7
         """;
-    var perftest = new Perftest("fake", List.of("sh", "-c", script, "sh"));
+    var perftest = new Perftest("fake", List.of("sh", "-c", script, "sh"), 1);
 
-    assertThatThrownBy(() -> perftest.bytesPerSecond(10))
+    assertThatThrownBy(() -> perftest.rateOf(10))
         .hasMessage("fake exited with status 7: IB device rxe9 not found");
   }
 

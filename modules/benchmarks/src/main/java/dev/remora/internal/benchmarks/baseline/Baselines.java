@@ -1,0 +1,59 @@
+package dev.remora.internal.benchmarks.baseline;
+
+import dev.remora.internal.benchmarks.Case;
+import dev.remora.internal.benchmarks.pair.Echo;
+import dev.remora.internal.benchmarks.pair.NodePair;
+import dev.remora.internal.benchmarks.pair.Operation;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** Says what each case stands beside. */
+public final class Baselines {
+  /** Up to here the cost of an operation is that of its messages, and not of its bytes. */
+  private static final long SMALL_BYTES = 4096;
+
+  private Baselines() {}
+
+  /** Each may throw a {@link RunFailure}, if this machine cannot run it. */
+  public static List<Supplier<Baseline>> of(NodePair nodes, Case what) {
+    if (what.besideBytes() > 0) {
+      return List.of();
+    }
+    return switch (what.operation()) {
+      case ROWS -> List.of(() -> new RowCopy(what.size()));
+      case FIRST_PUT -> List.of(() -> new FreshCopy(what.size()));
+      case PUT, GET ->
+          nodes.transport().equals("verbs")
+              ? List.of(
+                  () ->
+                      Perftest.of(
+                          what, nodes.system().settings().config().getConfig("remora.verbs")))
+              : ofMoves(nodes, what);
+    };
+  }
+
+  private static List<Supplier<Baseline>> ofMoves(NodePair nodes, Case what) {
+    boolean shm = nodes.transport().equals("shm");
+    boolean small = what.size() <= SMALL_BYTES;
+    List<Supplier<Baseline>> all = new ArrayList<>();
+    if (!shm) {
+      all.add(
+          () ->
+              small && what.window() == 1
+                  ? new SocketPingPong(what.size())
+                  : new SocketCopy(what.size()));
+    } else if (!small) {
+      all.add(() -> new SegmentCopy(what.size()));
+    } else if (what.batch() == 1) {
+      all.add(() -> Echoes.bareActor(nodes, what));
+    }
+    if (what.regions() == 0) {
+      all.add(() -> Ucx.of(shm, what));
+      if (what.operation() == Operation.PUT && what.batch() == 1 && what.size() <= Echo.MAX_BYTES) {
+        all.add(() -> Echoes.artery(nodes, what));
+      }
+    }
+    return all;
+  }
+}

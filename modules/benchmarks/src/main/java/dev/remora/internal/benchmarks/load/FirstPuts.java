@@ -1,0 +1,54 @@
+package dev.remora.internal.benchmarks.load;
+
+import dev.remora.internal.benchmarks.Case;
+import dev.remora.internal.benchmarks.drive.Round;
+import dev.remora.internal.benchmarks.pair.NodePair;
+import dev.remora.internal.benchmarks.pair.Operation;
+import dev.remora.internal.benchmarks.pair.RegionPair;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.HdrHistogram.Histogram;
+
+/**
+ * Each round has the second node allocate a region, and puts to it once. The regions are kept until
+ * the end, so that none gets memory that has been used before.
+ */
+final class FirstPuts implements Load {
+  private final NodePair nodes;
+  private final RegionPair first;
+  private final List<RegionPair> fresh = new ArrayList<>();
+
+  FirstPuts(NodePair nodes, Case what) {
+    this.nodes = nodes;
+    first = nodes.allocate(what.size());
+  }
+
+  @Override
+  public void prepare(long seed) {
+    NodePair.checkMemoryFor(first.own().byteSize(), 2 * fresh.size() + 4);
+    first.fillSource(Operation.PUT, seed);
+  }
+
+  @Override
+  public Round run(Duration time) {
+    long start = System.nanoTime();
+    fresh.add(first.withUntouchedRemote());
+    nodes.await(nodes.rdma().run(fresh.getLast().op(Operation.PUT)));
+    long nanos = System.nanoTime() - start;
+    Histogram latencies = Round.newLatencies();
+    latencies.recordValue(nanos);
+    return new Round(1, nanos, latencies);
+  }
+
+  @Override
+  public void check() {
+    fresh.getLast().checkEqual();
+  }
+
+  @Override
+  public void close() {
+    fresh.forEach(RegionPair::releaseRemote);
+    first.release();
+  }
+}

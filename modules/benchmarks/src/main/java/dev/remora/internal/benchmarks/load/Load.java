@@ -1,0 +1,31 @@
+package dev.remora.internal.benchmarks.load;
+
+import dev.remora.internal.benchmarks.Case;
+import dev.remora.internal.benchmarks.drive.Round;
+import dev.remora.internal.benchmarks.pair.NodePair;
+import java.time.Duration;
+
+/** Remora's side of a case, with its regions. Its methods block. */
+public interface Load extends AutoCloseable {
+  static Load of(NodePair nodes, Case what) {
+    nodes.holdIdleRegions(what.regions());
+    Load load =
+        switch (what.operation()) {
+          case PUT, GET -> Moves.of(nodes, what);
+          case ROWS -> new Rows(nodes, what);
+          case FIRST_PUT -> new FirstPuts(nodes, what);
+        };
+    return what.besideBytes() == 0 ? load : new Beside(nodes, load, what.besideBytes());
+  }
+
+  /** Gives the source new contents, so that the round before cannot pass this one's check. */
+  void prepare(long seed);
+
+  Round run(Duration time);
+
+  /** Throws a {@link Mismatch} unless the round's bytes have arrived. */
+  void check();
+
+  @Override
+  void close();
+}
