@@ -69,6 +69,24 @@ public abstract class Transfer {
     return deadlineNanos;
   }
 
+  /** The first fault is the one that is reported. */
+  final void blame(Fault cause, String words) {
+    if (fault == null) {
+      fault = cause;
+      detail = words;
+    }
+  }
+
+  final void reportFailure(Fault cause) {
+    if (outOfReach) {
+      onOutOfReach();
+    } else if (skipped && !touched) {
+      onSkipped();
+    } else {
+      onFailed(cause, detail, touched);
+    }
+  }
+
   final boolean isDataCut() {
     return piece == pieces.count();
   }

@@ -30,6 +30,12 @@ public final class TransferQueue {
   private final TransferList open = new TransferList();
   private final Turns uncut = new Turns();
   private final Deque<Work> reposts = new ArrayDeque<>();
+
+  /**
+   * What the link has given back in this step. It was posted before any repost that still waits.
+   */
+  private final Deque<Work> returned = new ArrayDeque<>();
+
   private final Cutter cutter = new Cutter();
   private final DeadGrants deadGrants = new DeadGrants();
 
@@ -86,6 +92,7 @@ public final class TransferQueue {
       link = null;
       lossDetail = why;
       closing.close(completions);
+      requeueReturned();
       if (worksInFlight > 0) {
         open.forEach(this::failIfDropped);
         worksInFlight = 0;
@@ -133,7 +140,14 @@ public final class TransferQueue {
       detach(failure);
       count++;
     }
+    requeueReturned();
     return count;
+  }
+
+  private void requeueReturned() {
+    while (!returned.isEmpty()) {
+      reposts.push(returned.removeLast());
+    }
   }
 
   /**
@@ -300,7 +314,7 @@ public final class TransferQueue {
       cutter.rewind(work);
       uncut.add(transfer);
     } else {
-      reposts.add(work);
+      returned.add(work);
     }
     endIfSettled(transfer);
   }
@@ -327,30 +341,26 @@ public final class TransferQueue {
   }
 
   private void fail(Transfer transfer, Fault fault, String detail) {
-    if (transfer.fault == null) {
-      transfer.fault = fault;
-      transfer.detail = detail;
-    }
+    transfer.blame(fault, detail);
     endIfSettled(transfer);
   }
 
-  private void endIfSettled(Transfer transfer) {
-    Fault fault = transfer.fault;
-    if (fault == null || transfer.worksInFlight > 0 || transfer.ended) {
-      return;
-    }
-    end(transfer);
-    if (transfer.outOfReach) {
-      transfer.onOutOfReach();
-    } else if (transfer.skipped && !transfer.touched) {
-      transfer.onSkipped();
-    } else {
-      transfer.onFailed(fault, transfer.detail, transfer.touched);
-    }
-    Transfer follower = transfer.follower;
-    if (follower != null) {
-      follower.skipped = true;
-      fail(follower, fault, transfer.detail);
+  /** Ends a failed transfer that no link holds, and then its followers, which may be very many. */
+  private void endIfSettled(Transfer first) {
+    Transfer transfer = first;
+    while (transfer != null
+        && transfer.fault != null
+        && transfer.worksInFlight == 0
+        && !transfer.ended) {
+      Fault fault = transfer.fault;
+      end(transfer);
+      transfer.reportFailure(fault);
+      Transfer follower = transfer.follower;
+      if (follower != null) {
+        follower.skipped = true;
+        follower.blame(fault, transfer.detail);
+      }
+      transfer = follower;
     }
   }
 

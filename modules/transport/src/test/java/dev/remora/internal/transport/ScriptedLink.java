@@ -54,7 +54,14 @@ public final class ScriptedLink implements Link {
   @Override
   public void post(Work work) {
     assertThat(hasRoom()).isTrue();
-    assertThat(work.length()).isLessThanOrEqualTo(chunkBytes);
+    if (work.verb().isMove()) {
+      assertThat(work.length()).isLessThanOrEqualTo(chunkBytes);
+    }
+    assertThat(work.pieces()).isBetween(1, abilities.maxPieces(work.transfer.pieces));
+    assertThat(!work.isFenced() || abilities.fences()).isTrue();
+    if (work.verb() == Verb.WRITE && work.immediate().isPresent()) {
+      assertThat(abilities.notifyingWrite()).isTrue();
+    }
     held.add(work);
     posted.add(work.remoteOffset() + "+" + work.length());
   }
