@@ -58,13 +58,14 @@ public final class TestInbox implements AutoCloseable {
   /** Senders are numbered from zero, and closed with the inbox. */
   public TestConnection connect(Device from) {
     int number = senders.size();
-    var sender =
-        new TestConnection(
-            from::dialInbox,
-            offer -> call(() -> inlet.accept(offer, arrivalsOf(number))),
-            this::release);
+    var sender = new TestConnection(from::dialInbox, offer -> accept(offer, number), this::release);
     senders.add(sender);
     return sender;
+  }
+
+  /** For a sender that is no {@link TestConnection}. */
+  public PassiveEnd accept(byte[] offer, int sender) {
+    return call(() -> inlet.accept(offer, arrivalsOf(sender)));
   }
 
   /** For a sender that comes by another way than the inlet. */
