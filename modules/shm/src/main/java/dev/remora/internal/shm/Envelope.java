@@ -21,7 +21,7 @@ final class Envelope {
   static ByteBuffer open(byte[] bytes, int bodyBytes, String what) {
     ByteBuffer in = ByteBuffer.wrap(bytes);
     if (bytes.length < BYTES || in.getLong() != Header.MAGIC) {
-      throw malformed(bytes, what);
+      throw malformed(bytes.length, what);
     }
     int version = in.getInt();
     if (version != Header.VERSION) {
@@ -31,13 +31,13 @@ final class Envelope {
               .formatted(version, Header.VERSION));
     }
     if (in.remaining() != bodyBytes) {
-      throw malformed(bytes, what);
+      throw malformed(bytes.length, what);
     }
     return in;
   }
 
-  static TransportException malformed(byte[] bytes, String what) {
+  static TransportException malformed(int length, String what) {
     return new TransportException(
-        Fault.INVALID, "the peer's " + bytes.length + " bytes are no shared-memory " + what);
+        Fault.INVALID, "the peer's " + length + " bytes are no shared-memory " + what);
   }
 }

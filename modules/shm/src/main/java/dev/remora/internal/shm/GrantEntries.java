@@ -55,11 +55,12 @@ record GrantEntries(MemorySegment memory) {
         && (long) KEY.getVolatile(memory, 0L, (long) slot) == key;
   }
 
-  boolean allows(int slot, long offset, long length, boolean write) {
-    return offset >= 0
-        && length >= 0
-        && offset <= (long) SIZE.get(memory, 0L, (long) slot) - length
-        && (!write || (int) WRITABLE.get(memory, 0L, (long) slot) != 0);
+  long size(int slot) {
+    return (long) SIZE.get(memory, 0L, (long) slot);
+  }
+
+  boolean isWritable(int slot) {
+    return (int) WRITABLE.get(memory, 0L, (long) slot) != 0;
   }
 
   int slab(int slot) {

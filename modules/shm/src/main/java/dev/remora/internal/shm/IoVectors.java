@@ -20,6 +20,11 @@ record IoVectors(MemorySegment memory) {
     return new IoVectors(arena.allocate(LAYOUT, count));
   }
 
+  /** Lengthens a vector. */
+  void extend(long index, long length) {
+    LENGTH.set(memory, 0L, index, (long) LENGTH.get(memory, 0L, index) + length);
+  }
+
   void set(long index, long address, long length) {
     BASE.set(memory, 0L, index, address);
     LENGTH.set(memory, 0L, index, length);

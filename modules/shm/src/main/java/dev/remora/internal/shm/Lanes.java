@@ -7,7 +7,10 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 
-/** The owner's record of which process has which lane. It holds the control file's mapping. */
+/**
+ * The owner's record of which process has which lane. It holds the control file's mapping.
+ * Thread-safe, because inboxes have owners of their own.
+ */
 final class Lanes {
   private final ControlFile control;
   private final Identity self;
@@ -21,7 +24,13 @@ final class Lanes {
     this.self = self;
   }
 
-  PassiveEnd open(PeerProcess initiator, long token) {
+  synchronized PassiveEnd open(PeerProcess initiator, long token) {
+    if (closed) {
+      throw ShmDevice.shutDown();
+    }
+    // An inbox that closes does not wait for a frozen sender, so nobody else may come back for
+    // these.
+    inUse.stream().filter(end -> end.releasing).toList().forEach(End::tryRelease);
     int index = taken.nextClearBit(0);
     if (index == ControlFile.MAX_LANES) {
       throw new TransportException(
@@ -36,7 +45,7 @@ final class Lanes {
   }
 
   /** Whether a living process may be moving bytes of this slot. Also answers after the close. */
-  boolean anyBusyWith(int slot) {
+  synchronized boolean anyBusyWith(int slot) {
     if (closed) {
       releaseAll();
     }
@@ -52,7 +61,7 @@ final class Lanes {
    * Closes every lane, and unmaps the control file. If a peer is in mid-copy, the mapping stays
    * until a later release finds that it has finished, so that no release is ever reported early.
    */
-  void close() {
+  synchronized void close() {
     closed = true;
     if (inUse.isEmpty()) {
       control.unmap();
@@ -68,6 +77,7 @@ final class Lanes {
     private final PeerProcess initiator;
     private final Answer answer;
     private final Lane lane;
+    private boolean releasing;
     private boolean released;
 
     End(PeerProcess initiator, Answer answer) {
@@ -83,9 +93,16 @@ final class Lanes {
 
     @Override
     public boolean tryRelease() {
+      synchronized (Lanes.this) {
+        return release();
+      }
+    }
+
+    private boolean release() {
       if (released) {
         return true;
       }
+      releasing = true;
       lane.close();
       if (!lane.tryRetire() && !initiator.hasExited()) {
         return false;

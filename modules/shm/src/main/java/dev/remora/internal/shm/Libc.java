@@ -17,11 +17,14 @@ import java.nio.file.Path;
 
 /** The C calls that are off the data path. Loading this class fails if one of them is absent. */
 final class Libc {
+  static final int O_WRONLY = 1;
   static final int O_RDWR = 2;
+  static final int O_NONBLOCK = 1 << 11;
   static final int O_PATH = 1 << 21;
 
   private static final int O_CLOEXEC = 1 << 19;
   private static final int MFD_CLOEXEC = 1;
+  private static final int EPOLL_CTL_ADD = 1;
   private static final int PROT_READ_WRITE = 3;
   private static final int MAP_SHARED = 1;
   private static final int MADV_REMOVE = 9;
@@ -37,6 +40,10 @@ final class Libc {
   private static final Call MADVISE = Call.of("madvise", JAVA_INT, ADDRESS, JAVA_LONG, JAVA_INT);
   private static final Call SYSCONF = Call.of("sysconf", JAVA_LONG, JAVA_INT);
   private static final Call GETEUID = Call.of("geteuid", JAVA_INT);
+  private static final Call PIPE2 = Call.of("pipe2", JAVA_INT, ADDRESS, JAVA_INT);
+  private static final Call EPOLL_CREATE = Call.of("epoll_create1", JAVA_INT, JAVA_INT);
+  private static final Call EPOLL_CTL =
+      Call.of("epoll_ctl", JAVA_INT, JAVA_INT, JAVA_INT, JAVA_INT, ADDRESS);
   private static final Call OPEN =
       new Call(
           "open",
@@ -57,6 +64,27 @@ final class Libc {
   static int open(Path path, int flags) throws IOException {
     try (Arena arena = Arena.ofConfined()) {
       return (int) OPEN.run(arena.allocateFrom(path.toString()), flags | O_CLOEXEC);
+    }
+  }
+
+  /** The reading and the writing end of a new pipe. Neither blocks. */
+  static int[] pipe() throws IOException {
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment ends = arena.allocate(JAVA_INT, 2);
+      PIPE2.run(ends, O_CLOEXEC | O_NONBLOCK);
+      return ends.toArray(JAVA_INT);
+    }
+  }
+
+  static int epollCreate() throws IOException {
+    return (int) EPOLL_CREATE.run(O_CLOEXEC);
+  }
+
+  static void epollAdd(int epoll, int fd, int events, long data) throws IOException {
+    try (Arena arena = Arena.ofConfined()) {
+      EpollEvent event = EpollEvent.allocate(arena);
+      event.set(events, data);
+      EPOLL_CTL.run(epoll, EPOLL_CTL_ADD, fd, event.memory());
     }
   }
 

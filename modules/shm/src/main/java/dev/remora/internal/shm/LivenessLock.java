@@ -99,17 +99,7 @@ final class LivenessLock implements AutoCloseable {
   @Override
   public void close() {
     closing.complete(true);
-    boolean interrupted = false;
-    while (holder.isAlive()) {
-      try {
-        holder.join();
-      } catch (InterruptedException e) {
-        interrupted = true;
-      }
-    }
-    if (interrupted) {
-      Thread.currentThread().interrupt();
-    }
+    Threads.join(holder);
   }
 
   /** A function that returns zero or an error number. */

@@ -8,14 +8,21 @@ import java.nio.ByteBuffer;
  * @param token comes back in the answer, so that a lane is used only by the process it was made for
  */
 record Offer(Identity initiator, long token) {
-  private static final int BYTES = Identity.BYTES + Long.BYTES;
+  static final int BYTES = Identity.BYTES + Long.BYTES;
 
   static Offer fromBytes(byte[] bytes) {
-    ByteBuffer in = Envelope.open(bytes, BYTES, "offer");
+    return read(Envelope.open(bytes, BYTES, "offer"));
+  }
+
+  static Offer read(ByteBuffer in) {
     return new Offer(Identity.read(in), in.getLong());
   }
 
   byte[] toBytes() {
-    return Envelope.seal(BYTES, out -> initiator.write(out).putLong(token));
+    return Envelope.seal(BYTES, this::write);
+  }
+
+  ByteBuffer write(ByteBuffer out) {
+    return initiator.write(out).putLong(token);
   }
 }

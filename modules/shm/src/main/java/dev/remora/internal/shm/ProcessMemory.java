@@ -7,12 +7,17 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.remora.internal.ffi.Downcalls;
 import dev.remora.internal.ffi.Errno;
+import dev.remora.internal.transport.Verb;
+import dev.remora.internal.transport.Work;
 import dev.remora.internal.transport.WorkStatus;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
+import java.util.Arrays;
+import java.util.Collections;
 
 /**
  * Reaches the owner's private memory with {@code process_vm_readv} and {@code process_vm_writev}.
@@ -24,14 +29,16 @@ import java.lang.invoke.MethodHandle;
 final class ProcessMemory {
   private static final int ENOSYS = 38;
   private static final long GUARD = 0;
-  private static final long PAYLOAD = 1;
-  private static final long VECTORS = 2;
+  private static final int IOV_MAX = 1024;
+  private static final int MAX_SEGMENTS = 8;
 
-  // C ignores the last parameter, which is not its own. Passing the local segment there makes the
-  // JVM check its arena and hold it open during the call, as an address in a vector would not.
+  // C ignores the last parameters, which are not its own. Passing the local segments there makes
+  // the
+  // JVM check their arenas and hold them open during the call, as an address in a vector would not.
   private static final FunctionDescriptor TYPE =
-      FunctionDescriptor.of(
-          JAVA_LONG, JAVA_INT, ADDRESS, JAVA_LONG, ADDRESS, JAVA_LONG, JAVA_LONG, ADDRESS);
+      FunctionDescriptor.of(JAVA_LONG, JAVA_INT, ADDRESS, JAVA_LONG, ADDRESS, JAVA_LONG, JAVA_LONG)
+          .appendArgumentLayouts(
+              Collections.nCopies(MAX_SEGMENTS, ADDRESS).toArray(MemoryLayout[]::new));
   private static final MethodHandle READV = Downcalls.libc("process_vm_readv", TYPE, Errno.CAPTURE);
   private static final MethodHandle WRITEV =
       Downcalls.libc("process_vm_writev", TYPE, Errno.CAPTURE);
@@ -40,9 +47,17 @@ final class ProcessMemory {
   private final Arena arena = Arena.ofAuto();
   private final MemorySegment state = Errno.newState(arena);
   private final MemorySegment guard = arena.allocate(JAVA_BYTE);
-  private final IoVectors local = IoVectors.allocate(arena, VECTORS);
-  private final IoVectors remote = IoVectors.allocate(arena, VECTORS);
+  private final IoVectors local = IoVectors.allocate(arena, IOV_MAX);
+  private final IoVectors remote = IoVectors.allocate(arena, IOV_MAX);
   private final boolean permitted;
+
+  // The call that is being put together.
+  private final MemorySegment[] held = new MemorySegment[MAX_SEGMENTS];
+  private int heldCount;
+  private long localCount;
+  private long remoteCount;
+  private long remoteEnd;
+  private long bytes;
 
   /** Probes the owner by reading its nonce. A refusal is no error: its slabs can still be used. */
   ProcessMemory(int pid, Header header) throws IOException {
@@ -50,8 +65,9 @@ final class ProcessMemory {
     local.set(GUARD, guard.address(), guard.byteSize());
     remote.set(GUARD, header.addressAtOwner(header.guard()), guard.byteSize());
     MemorySegment nonce = arena.allocate(header.nonce().byteSize());
+    Arrays.fill(held, MemorySegment.NULL);
     WorkStatus probe =
-        transfer(false, nonce, 0, header.addressAtOwner(header.nonce()), nonce.byteSize());
+        move(false, nonce, 0, header.addressAtOwner(header.nonce()), nonce.byteSize());
     permitted = probe != WorkStatus.UNREACHABLE_MEMORY;
     if (permitted && nonce.mismatch(header.nonce()) != -1) {
       throw new IOException("process " + pid + " does not have the peer's memory");
@@ -59,52 +75,112 @@ final class ProcessMemory {
   }
 
   /**
-   * Moves all of the bytes, or says why not. Unless that is {@code UNREACHABLE_MEMORY}, some may
-   * have moved.
+   * Moves all of a work's bytes, or says why not. Unless that is {@code UNREACHABLE_MEMORY}, some
+   * may have moved.
    *
+   * @param start the remote grant's address in the owner's process
    * @throws IOException if the process can no longer be used
    */
+  WorkStatus move(Work work, long start) throws IOException {
+    WorkStatus status = permitted ? WorkStatus.DONE : WorkStatus.UNREACHABLE_MEMORY;
+    for (int piece = 0; piece < work.pieces() && status == WorkStatus.DONE; ) {
+      boolean first = piece == 0;
+      begin();
+      while (piece < work.pieces() && localCount < IOV_MAX && tryHold(work.local(piece).memory())) {
+        add(
+            work.local(piece).memory().address() + work.localOffset(piece),
+            start + work.remoteOffset(piece),
+            work.length(piece));
+        piece++;
+      }
+      status = finish(work.verb() == Verb.WRITE, first);
+    }
+    return status;
+  }
+
+  /** The same for one range. */
   WorkStatus move(boolean write, MemorySegment near, long offset, long address, long length)
       throws IOException {
-    return permitted
-        ? transfer(write, near, offset, address, length)
-        : WorkStatus.UNREACHABLE_MEMORY;
+    begin();
+    tryHold(near);
+    add(near.address() + offset, address, length);
+    return finish(write, true);
   }
 
-  private WorkStatus transfer(
-      boolean write, MemorySegment near, long offset, long address, long length)
-      throws IOException {
-    for (long done = 0; done < length; ) {
-      local.set(PAYLOAD, near.address() + offset + done, length - done);
-      remote.set(PAYLOAD, address + done, length - done);
-      long moved = call(write, near);
-      if (moved < 0) {
-        int errno = Errno.of(state);
-        if (done == 0 && (errno == Errno.EPERM || errno == Errno.EACCES || errno == ENOSYS)) {
-          return WorkStatus.UNREACHABLE_MEMORY;
-        }
-        throw new IOException(
-            (write ? "process_vm_writev" : "process_vm_readv")
-                + " failed: "
-                + Errno.describe(errno));
+  private void begin() {
+    localCount = GUARD + 1;
+    remoteCount = GUARD + 1;
+    remoteEnd = -1;
+    bytes = guard.byteSize();
+  }
+
+  /** False if the call has no room for another segment. */
+  private boolean tryHold(MemorySegment near) {
+    for (int i = heldCount - 1; i >= 0; i--) {
+      if (held[i].scope().equals(near.scope())) {
+        return true;
       }
-      if (moved <= guard.byteSize()) {
-        return WorkStatus.BAD_MEMORY;
-      }
-      done += moved - guard.byteSize();
     }
-    return WorkStatus.DONE;
+    if (heldCount == MAX_SEGMENTS) {
+      return false;
+    }
+    held[heldCount++] = near;
+    return true;
   }
 
-  private long call(boolean write, MemorySegment near) {
-    MemorySegment here = local.memory();
-    MemorySegment there = remote.memory();
+  private void add(long here, long there, long length) {
+    local.set(localCount++, here, length);
+    // The kernel pins the pages of each remote vector apart.
+    if (there == remoteEnd) {
+      remote.extend(remoteCount - 1, length);
+    } else {
+      remote.set(remoteCount++, there, length);
+    }
+    remoteEnd = there + length;
+    bytes += length;
+  }
+
+  private WorkStatus finish(boolean write, boolean first) throws IOException {
+    long moved = call(write);
+    if (moved >= 0) {
+      return moved == bytes ? WorkStatus.DONE : WorkStatus.BAD_MEMORY;
+    }
+    int errno = Errno.of(state);
+    if (first && (errno == Errno.EPERM || errno == Errno.EACCES || errno == ENOSYS)) {
+      return WorkStatus.UNREACHABLE_MEMORY;
+    }
+    throw new IOException(
+        (write ? "process_vm_writev" : "process_vm_readv") + " failed: " + Errno.describe(errno));
+  }
+
+  private long call(boolean write) {
     try {
-      return write
-          ? (long) WRITEV.invokeExact(state, pid, here, VECTORS, there, VECTORS, 0L, near)
-          : (long) READV.invokeExact(state, pid, here, VECTORS, there, VECTORS, 0L, near);
+      return write ? call(WRITEV) : call(READV);
     } catch (Throwable thrown) {
       throw Downcalls.unchecked(thrown);
+    } finally {
+      Arrays.fill(held, 0, heldCount, MemorySegment.NULL);
+      heldCount = 0;
     }
+  }
+
+  private long call(MethodHandle function) throws Throwable {
+    return (long)
+        function.invokeExact(
+            state,
+            pid,
+            local.memory(),
+            localCount,
+            remote.memory(),
+            remoteCount,
+            0L,
+            held[0],
+            held[1],
+            held[2],
+            held[3],
+            held[4],
+            held[5],
+            held[6],
+            held[7]);
   }
 }

@@ -8,8 +8,10 @@ import dev.remora.internal.transport.Block;
 import dev.remora.internal.transport.Device;
 import dev.remora.internal.transport.Fault;
 import dev.remora.internal.transport.Grant;
+import dev.remora.internal.transport.Inlet;
 import dev.remora.internal.transport.PassiveEnd;
 import dev.remora.internal.transport.PendingLink;
+import dev.remora.internal.transport.ReceiveQueue;
 import dev.remora.internal.transport.Releasable;
 import dev.remora.internal.transport.TransportException;
 import java.io.IOException;
@@ -35,6 +37,7 @@ public final class ShmDevice implements Device, Allocator {
   private final Lanes lanes;
   private final SlabAllocator allocator;
   private final LivenessLock liveness;
+  private @Nullable Waiter waiter;
   private boolean closed;
 
   /** Pushes onto {@code undo} what frees each thing that it has made. */
@@ -120,6 +123,27 @@ public final class ShmDevice implements Device, Allocator {
   }
 
   @Override
+  public PendingLink dialInbox() {
+    Waiter own = waiter();
+    return new PendingInboxLink(
+        new InboxOffer(new Offer(self, random.nextLong()), own.newAddress()), own);
+  }
+
+  @Override
+  public Inlet openInlet(ReceiveQueue receives) {
+    return new ShmInlet(self, lanes, waiter(), receives);
+  }
+
+  /** A node that uses no inbox has no such thread. */
+  private Waiter waiter() {
+    requireOpen();
+    if (waiter == null) {
+      waiter = Waiter.start();
+    }
+    return waiter;
+  }
+
+  @Override
   public PassiveEnd accept(byte[] offerBytes) {
     requireOpen();
     Offer offer = Offer.fromBytes(offerBytes);
@@ -142,6 +166,9 @@ public final class ShmDevice implements Device, Allocator {
       closed = true;
       liveness.close();
       lanes.close();
+      if (waiter != null) {
+        waiter.close();
+      }
       allocator.close();
       controlFile.close();
       dataFile.close();
@@ -150,8 +177,12 @@ public final class ShmDevice implements Device, Allocator {
 
   private void requireOpen() {
     if (closed) {
-      throw new TransportException(Fault.SHUT_DOWN, "the shared-memory device is closed");
+      throw shutDown();
     }
+  }
+
+  static TransportException shutDown() {
+    return new TransportException(Fault.SHUT_DOWN, "the shared-memory device is closed");
   }
 
   private final class Registration implements Releasable {

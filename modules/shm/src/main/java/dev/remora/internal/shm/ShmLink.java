@@ -90,35 +90,27 @@ final class ShmLink extends CopyingLink {
 
   private WorkStatus checkAndMove(Work work) {
     int slot = work.remote().slot();
-    boolean write = work.verb() == Verb.WRITE;
+
     if (!grants.holds(slot, work.remote().key())) {
       return WorkStatus.STALE;
     }
-    if (!grants.allows(slot, work.remoteOffset(), work.length(), write)) {
+    if (!fits(work, grants.size(slot)) || (work.verb() != Verb.READ && !grants.isWritable(slot))) {
       return WorkStatus.DENIED;
     }
+    int slab = grants.slab(slot);
+    if (work.verb().isAtomic() && slab == GrantEntries.NO_SLAB) {
+      return WorkStatus.OUT_OF_REACH;
+    }
     try {
-      return move(work, write, grants.slab(slot), grants.position(slot) + work.remoteOffset());
+      return slab == GrantEntries.NO_SLAB
+          ? process.move(work, grants.position(slot))
+          : run(work, slabs.get(slab), grants.position(slot));
     } catch (IllegalStateException | WrongThreadException | InternalError closedOrTruncated) {
       return WorkStatus.BAD_MEMORY;
     } catch (IOException e) {
       failure = "the peer's memory is out of reach: " + e.getMessage();
       return WorkStatus.LOST;
     }
-  }
-
-  private WorkStatus move(Work work, boolean write, int slab, long position) throws IOException {
-    MemorySegment near = work.local().memory();
-    if (slab == GrantEntries.NO_SLAB) {
-      return process.move(write, near, work.localOffset(), position, work.length());
-    }
-    MemorySegment far = slabs.get(slab);
-    if (write) {
-      MemorySegment.copy(near, work.localOffset(), far, position, work.length());
-    } else {
-      MemorySegment.copy(far, position, near, work.localOffset(), work.length());
-    }
-    return WorkStatus.DONE;
   }
 
   private void report(Work work, WorkStatus status, Completions completions) {

@@ -24,7 +24,7 @@ record ShmPendingLink(Offer made) implements PendingLink {
     }
   }
 
-  private Link open(Answer answer) {
+  ShmLink open(Answer answer) {
     if (answer.token() != made.token()) {
       throw new TransportException(Fault.INVALID, "the peer's answer belongs to another offer");
     }

@@ -1,6 +1,7 @@
 /**
  * The shared-memory device: the initiator copies straight into or out of the owner's memory, and
- * the owner does no work. Same-user processes trust each other to follow these invariants.
+ * the owner does no work but for sends. Same-user processes trust each other to follow these
+ * invariants.
  *
  * <ol>
  *   <li>An initiator touches a grant's bytes only while its lane is busy with the grant's slot, and
@@ -15,6 +16,8 @@
  *   <li>A slab never moves, shrinks or changes its number, so a peer maps it once.
  *   <li>Mappings have no arena, so each has one holder, who forgets it when unmapping it. Users get
  *       only blocks, and a slab stays mapped while any of its blocks is open.
+ *   <li>A side that is to sleep sets its flag in the ring and then looks once more. The other side
+ *       publishes and then reads the flag. So either sees the other, and no wake-up is lost.
  * </ol>
  */
 @NullMarked

@@ -6,8 +6,10 @@ import dev.remora.internal.transport.Bytes;
 import dev.remora.internal.transport.CopyingLink;
 import dev.remora.internal.transport.Grant;
 import dev.remora.internal.transport.GrantRef;
+import dev.remora.internal.transport.Order;
 import dev.remora.internal.transport.PendingLink;
 import dev.remora.internal.transport.RecordedTransfer;
+import dev.remora.internal.transport.TestInbox;
 import dev.remora.internal.transport.TestNode;
 import dev.remora.internal.transport.TransferQueue;
 import dev.remora.internal.transport.TransportException;
@@ -30,7 +32,8 @@ final class ChildMain {
   private final TestNode node = new TestNode(_ -> ShmDevice.open());
   private final Map<Integer, Grant> grants = new HashMap<>();
   private final TransferQueue queue = new TransferQueue(0, false);
-  private final PendingLink pending = node.device().dial();
+  private PendingLink pending = node.device().dial();
+  private TestInbox inbox;
 
   public static void main(String[] args) throws IOException {
     var child = new ChildMain();
@@ -52,8 +55,35 @@ final class ChildMain {
         queue.attach(pending.connect(HEX.parseHex(words[1])).toCompletableFuture().join());
         yield "connected";
       }
+      case "offerToInbox" -> {
+        pending = node.device().dialInbox();
+        yield HEX.formatHex(pending.offer());
+      }
+      case "startSend" -> {
+        Grant source = node.allocate(Long.parseLong(words[1]));
+        Bytes.fill(source.memory(), ChildNode.SEED);
+        Order send = Order.send(source, 0, source.memory().byteSize());
+        queue.add(new RecordedTransfer(send, System.nanoTime() + TimeUnit.MINUTES.toNanos(5)));
+        yield queue.pump(System.nanoTime());
+      }
+      case "finish" -> {
+        while (queue.size() > 0 && queue.link() != null) {
+          queue.pump(System.nanoTime());
+        }
+        yield queue.link() == null ? queue.lossDetail() : "done";
+      }
+      case "openInbox" -> {
+        inbox = new TestInbox(node, Integer.parseInt(words[2]));
+        yield HEX.formatHex(inbox.accept(HEX.parseHex(words[1]), 0).answer());
+      }
+      case "receive" -> {
+        inbox.post(1);
+        MemorySegment bytes = inbox.next().bytes();
+        yield bytes.byteSize() + " " + holds(bytes, ChildNode.SEED);
+      }
       case "grant" -> grant(Boolean.parseBoolean(words[1]), Long.parseLong(words[2]));
-      case "holds" -> holds(grants.get(Integer.parseInt(words[1])), Long.parseLong(words[2]));
+      case "holds" ->
+          holds(grants.get(Integer.parseInt(words[1])).memory(), Long.parseLong(words[2]));
       case "putUntilRefused" ->
           putUntilRefused(
               new GrantRef(
@@ -78,9 +108,9 @@ final class ChildMain {
     return grant.slot() + " " + grant.key();
   }
 
-  private static boolean holds(Grant grant, long seed) {
-    var expected = MemorySegment.ofArray(new byte[(int) grant.memory().byteSize()]);
-    return grant.memory().mismatch(Bytes.fill(expected, seed)) == -1;
+  private static boolean holds(MemorySegment memory, long seed) {
+    var expected = MemorySegment.ofArray(new byte[(int) memory.byteSize()]);
+    return memory.mismatch(Bytes.fill(expected, seed)) == -1;
   }
 
   private Object putUntilRefused(GrantRef target) {

@@ -8,6 +8,7 @@ import dev.remora.internal.transport.GrantRef;
 import dev.remora.internal.transport.Link;
 import dev.remora.internal.transport.PassiveEnd;
 import dev.remora.internal.transport.PendingLink;
+import dev.remora.internal.transport.TestInbox;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -63,6 +64,20 @@ final class ChildNode implements AutoCloseable {
     PassiveEnd end = owner.accept(offer());
     assertThat(ask("connect", HEX.formatHex(end.answer()))).isEqualTo("connected");
     return end;
+  }
+
+  /** Connects the child to an inbox of this process. */
+  PassiveEnd connectTo(TestInbox inbox) throws IOException {
+    PassiveEnd end = inbox.accept(HEX.parseHex(ask("offerToInbox")), 0);
+    assertThat(ask("connect", HEX.formatHex(end.answer()))).isEqualTo("connected");
+    return end;
+  }
+
+  /** Connects a device of this process to a new inbox of the child, which has no receives. */
+  Link inboxLinkFrom(Device sender, int maxBytes) throws IOException {
+    PendingLink pending = sender.dialInbox();
+    byte[] answer = HEX.parseHex(ask("openInbox", HEX.formatHex(pending.offer()), maxBytes));
+    return pending.connect(answer).toCompletableFuture().join();
   }
 
   /** Connects a device of this process to the child. */

@@ -1,0 +1,68 @@
+package dev.remora.internal.shm;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+
+/**
+ * How one end of a {@link Ring} wakes the other, and is woken. It has one owner; the {@code on}
+ * methods are the {@link Waiter}'s.
+ */
+final class Bell {
+
+  /** Where a bell is rung: the pipe of its device, and its number there. */
+  record Address(int fd, long inode, long number) {
+    static final int BYTES = Integer.BYTES + 2 * Long.BYTES;
+
+    static Address read(ByteBuffer in) {
+      return new Address(in.getInt(), in.getLong(), in.getLong());
+    }
+
+    ByteBuffer write(ByteBuffer out) {
+      return out.putInt(fd).putLong(inode).putLong(number);
+    }
+  }
+
+  private final int peerPipe;
+  private final MemorySegment peerNumber;
+  private final Runnable onClose;
+  private volatile Runnable wake = () -> {};
+  private volatile boolean cutOff;
+
+  Bell(int peerPipe, long peerNumber, Runnable onClose) {
+    this.peerPipe = peerPipe;
+    this.peerNumber = Arena.ofAuto().allocateFrom(JAVA_LONG, peerNumber);
+    this.onClose = onClose;
+  }
+
+  void setWake(Runnable newWake) {
+    wake = newWake;
+  }
+
+  /** Whether the peer's process has died, or either side's device has closed. */
+  boolean isCutOff() {
+    return cutOff;
+  }
+
+  /** Never blocks. It fails only if the pipe is full, which wakes all, or if nobody is left. */
+  void ringPeer() {
+    PipeCalls.write(peerPipe, peerNumber);
+  }
+
+  /** Called once, and last. */
+  void close() {
+    onClose.run();
+    Libc.close(peerPipe);
+  }
+
+  void onRung() {
+    wake.run();
+  }
+
+  void onCutOff() {
+    cutOff = true;
+    wake.run();
+  }
+}

@@ -1,0 +1,179 @@
+package dev.remora.internal.shm;
+
+import dev.remora.internal.transport.Completions;
+import dev.remora.internal.transport.CopyingLink;
+import dev.remora.internal.transport.Link;
+import dev.remora.internal.transport.Work;
+import dev.remora.internal.transport.WorkStatus;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The sender's end of a {@link Ring}. A send is done when the owner has counted it as delivered.
+ */
+final class RingLink implements Link {
+  /** A message up to this size is published whole, so its sender never holds up a receive. */
+  static final long SLICE_BYTES = Ring.CAPACITY / 4;
+
+  private static final int MAX_QUEUED = 256;
+
+  private final Link lane;
+  private final Ring ring;
+  private final Bell bell;
+  private final int maxBytes;
+  private final Deque<Work> unsent = new ArrayDeque<>();
+  private final Deque<Work> sent = new ArrayDeque<>();
+  private long written;
+  private long reported;
+
+  /** Of the first unsent work. */
+  private long copied;
+
+  private boolean badMemory;
+  private @Nullable String failure;
+  private boolean closed;
+
+  /** {@code lane} is the connection's other link, whose failure is this one's too. */
+  RingLink(Link lane, Ring ring, Bell bell, int maxBytes) {
+    this.lane = lane;
+    this.ring = ring;
+    this.bell = bell;
+    this.maxBytes = maxBytes;
+  }
+
+  @Override
+  public String transport() {
+    return ShmDevice.TRANSPORT;
+  }
+
+  @Override
+  public long chunkBytes() {
+    return lane.chunkBytes();
+  }
+
+  @Override
+  public boolean hasRoom() {
+    return unsent.size() + sent.size() < MAX_QUEUED;
+  }
+
+  @Override
+  public void post(Work work) {
+    unsent.add(work);
+  }
+
+  @Override
+  public int progress(Completions completions) {
+    if (failure() != null) {
+      return 0;
+    }
+    int count = reportDelivered(completions);
+    long limit = written + CopyingLink.SLICE_BYTES;
+    while (!unsent.isEmpty() && written < limit && step(unsent.element(), completions)) {
+      count++;
+    }
+    return count;
+  }
+
+  private int reportDelivered(Completions completions) {
+    int count = sent.isEmpty() ? 0 : Math.clamp(ring.delivered() - reported, 0, sent.size());
+    for (int i = 0; i < count; i++) {
+      reported++;
+      completions.onWork(sent.remove(), WorkStatus.DONE, true);
+    }
+    return count;
+  }
+
+  /** False if the work must wait for the owner. */
+  private boolean step(Work work, Completions completions) {
+    boolean tooLong = work.length() > maxBytes;
+    if (!tooLong && (copied > 0 || work.local().memory().scope().isAlive())) {
+      return writeSlice(work);
+    }
+    if (!sent.isEmpty()) {
+      return false; // Sends are reported in order.
+    }
+    completions.onWork(
+        unsent.remove(), tooLong ? WorkStatus.TOO_LONG : WorkStatus.BAD_MEMORY, false);
+    return true;
+  }
+
+  private boolean writeSlice(Work work) {
+    long length = Math.min(work.length() - copied, SLICE_BYTES);
+    long start = written + (copied == 0 ? Ring.HEADER_BYTES : 0);
+    long end = start + Ring.padded(length);
+    if (end - ring.consumed() > Ring.CAPACITY) {
+      return false;
+    }
+    if (copied == 0) {
+      ring.putHeader(written, (int) work.length(), work.immediate());
+    }
+    try {
+      ring.put(start, work.local().memory(), work.localOffset() + copied, length);
+    } catch (IllegalStateException | WrongThreadException | InternalError e) {
+      badMemory = true;
+      failure = "a registered segment was closed or unmapped in the middle of a send: " + e;
+      return false;
+    }
+    copied += length;
+    if (copied == work.length()) {
+      copied = 0;
+      sent.add(unsent.remove());
+    }
+    written = end;
+    if (ring.setWritten(end)) {
+      bell.ringPeer();
+    }
+    return true;
+  }
+
+  @Override
+  public void arm(Runnable wake) {
+    bell.setWake(wake);
+    if (!closed) {
+      ring.setSenderSleeps();
+    }
+  }
+
+  @Override
+  public @Nullable String failure() {
+    if (failure == null) {
+      failure = lane.failure();
+    }
+    if (failure == null && bell.isCutOff()) {
+      failure = "the peer has exited, or a shared-memory device has been closed";
+    }
+    return failure;
+  }
+
+  @Override
+  public String state() {
+    return failure() == null ? "RTS" : "ERR";
+  }
+
+  @Override
+  public void close(Completions completions) {
+    if (closed) {
+      return;
+    }
+    closed = true;
+    // With a failure set, nothing reads the mapping again.
+    failure = Objects.requireNonNullElse(failure, "the link is closed");
+    ring.hangUp();
+    bell.ringPeer();
+    bell.close();
+    reportDelivered(completions);
+    ring.unmap();
+    while (!sent.isEmpty()) {
+      completions.onWork(sent.remove(), WorkStatus.LOST, true);
+    }
+    if (badMemory) {
+      completions.onWork(unsent.remove(), WorkStatus.BAD_MEMORY, false);
+    }
+    // A message that is cut short is never delivered.
+    while (!unsent.isEmpty()) {
+      completions.onWork(unsent.remove(), WorkStatus.NOT_RUN, false);
+    }
+  }
+}

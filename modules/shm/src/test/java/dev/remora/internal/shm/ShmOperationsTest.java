@@ -1,0 +1,60 @@
+package dev.remora.internal.shm;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.remora.internal.transport.Availability;
+import dev.remora.internal.transport.Block;
+import dev.remora.internal.transport.Bytes;
+import dev.remora.internal.transport.Fault;
+import dev.remora.internal.transport.Grant;
+import dev.remora.internal.transport.GrantTable;
+import dev.remora.internal.transport.OperationsContract;
+import dev.remora.internal.transport.Order;
+import dev.remora.internal.transport.Pieces;
+import dev.remora.internal.transport.RecordedTransfer;
+import dev.remora.internal.transport.TestNode;
+import dev.remora.internal.transport.Verb;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ShmOperationsTest extends OperationsContract {
+  @Override
+  protected Availability open(GrantTable grants) {
+    return ShmDevice.open();
+  }
+
+  @Test
+  void atomicOnRegisteredMemoryIsLeftToItsOwner() {
+    Grant word = far.register(8);
+    RecordedTransfer add = connection.run(Order.atomic(Verb.FETCH_ADD, word.ref(), 0, 1, 0));
+    assertThat(add.assertFailed(Fault.UNSUPPORTED).touched()).isFalse();
+    Bytes.assertZero(word.memory());
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void gathersFromManySegmentsAndFailsIfAnyIsClosed(boolean allocated) {
+    List<Block> blocks = Stream.generate(() -> Block.allocatePrivate(8)).limit(20).toList();
+    List<Pieces.Range> ranges = new ArrayList<>();
+    for (Block block : blocks) {
+      ranges.add(
+          new Pieces.Range(
+              near.grant(Bytes.fill(block.segment(), ranges.size())), 0, 8L * ranges.size(), 8));
+    }
+    Grant target = allocated ? far.allocate(160) : far.register(160);
+    Order gather = Order.move(Verb.WRITE, new Pieces.Scattered(ranges), target.ref());
+
+    connection.run(gather).assertCompleted();
+    ranges.forEach(
+        it -> Bytes.assertSame(target.memory().asSlice(it.remoteOffset(), 8), it.local().memory()));
+
+    for (Block block : blocks.reversed()) {
+      TestNode.release(block);
+      connection.run(gather).assertFailed(Fault.INVALID);
+    }
+  }
+}
