@@ -7,6 +7,7 @@ import dev.remora.internal.transport.Block;
 import dev.remora.internal.transport.Bytes;
 import dev.remora.internal.transport.Fault;
 import dev.remora.internal.transport.Grant;
+import dev.remora.internal.transport.GrantRef;
 import dev.remora.internal.transport.GrantTable;
 import dev.remora.internal.transport.OperationsContract;
 import dev.remora.internal.transport.Order;
@@ -14,6 +15,7 @@ import dev.remora.internal.transport.Pieces;
 import dev.remora.internal.transport.RecordedTransfer;
 import dev.remora.internal.transport.TestNode;
 import dev.remora.internal.transport.Verb;
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -25,6 +27,27 @@ class ShmOperationsTest extends OperationsContract {
   @Override
   protected Availability open(GrantTable grants) {
     return ShmDevice.open();
+  }
+
+  @ParameterizedTest
+  @ValueSource(longs = {-8, 86, Long.MAX_VALUE - 7, Long.MAX_VALUE, Long.MIN_VALUE})
+  void rowsGoToTheirPlacesUnlessOneIsOutsideTheGrant(long outside) {
+    MemorySegment memory = Bytes.fill(far.allocate(300).memory(), 1);
+    GrantRef table = far.grant(memory.asSlice(100, 100)).ref();
+    Grant local = near.allocate(40);
+    long[] offsets = {-7, outside, 85};
+    Order rows =
+        Order.move(
+            Verb.READ, new Pieces.Rows(local, 2, new long[] {30, 0, 10}, 7, offsets, 8), table);
+
+    connection.run(rows).assertFailed(Fault.ACCESS_DENIED);
+    Bytes.assertZero(local.memory());
+
+    offsets[1] = 20;
+    connection.run(rows).assertCompleted();
+    Bytes.assertSame(local.memory().asSlice(32, 8), memory.asSlice(100, 8));
+    Bytes.assertSame(local.memory().asSlice(2, 8), memory.asSlice(127, 8));
+    Bytes.assertSame(local.memory().asSlice(12, 8), memory.asSlice(192, 8));
   }
 
   @Test

@@ -19,6 +19,9 @@ public abstract class CopyingLink implements Link {
 
   /** Whether each of the work's remote ranges lies in a grant of that size. */
   protected static boolean fits(Work work, long grantBytes) {
+    if (work.count > 1 && work.transfer.pieces instanceof Pieces.Rows rows) {
+      return RowCopies.fit(work, rows, grantBytes);
+    }
     for (int i = 0; i < work.pieces(); i++) {
       long offset = work.remoteOffset(i);
       if (offset < 0 || offset > grantBytes - work.length(i)) {
@@ -48,6 +51,8 @@ public abstract class CopyingLink implements Link {
             start + work.remoteOffset(i),
             work.length(i));
       }
+    } else if (work.count > 1 && work.transfer.pieces instanceof Pieces.Rows rows) {
+      RowCopies.read(work, rows, far, start);
     } else {
       for (int i = 0; i < work.pieces(); i++) {
         MemorySegment.copy(

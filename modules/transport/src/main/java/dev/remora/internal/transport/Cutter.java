@@ -104,6 +104,10 @@ final class Cutter {
     int most = Math.min(abilities.maxPieces(pieces), pieces.count() - first);
     int count = 1;
     long length = pieces.length(first);
+    if (pieces instanceof Pieces.Rows && length > 0) {
+      count = (int) Math.min(most, chunkBytes / length);
+      length *= count;
+    }
     while (count < most && pieces.length(first + count) <= chunkBytes - length) {
       length += pieces.length(first + count++);
     }
