@@ -8,6 +8,7 @@ import dev.remora.internal.transport.Fault;
 import dev.remora.internal.transport.Grant;
 import dev.remora.internal.transport.Order;
 import java.lang.management.ManagementFactory;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 
 /** What a session does while its inbox is full, with TLS or without. */
@@ -27,7 +28,10 @@ abstract class StalledInboxContract extends CopyingInboxContract {
     sender.queue().failAll(Fault.SHUT_DOWN, "it hangs up");
 
     await().until(() -> sender.passive().state().equals("ERR"));
-    assertThat(reactorCpuNanos() - cpuBefore).isLessThan((System.nanoTime() - start) / 10);
+    // The hang-up may be found at once, and then closing the socket is most of the time.
+    long closingNanos = TimeUnit.MILLISECONDS.toNanos(50);
+    assertThat(reactorCpuNanos() - cpuBefore)
+        .isLessThan(closingNanos + (System.nanoTime() - start) / 10);
     assertThat(inbox.receives.isShort()).isFalse();
   }
 
