@@ -1,17 +1,18 @@
 package dev.remora.internal.cli;
-import java.util.Optional;
 
 import dev.remora.internal.benchmarks.Benchmark;
 import dev.remora.internal.benchmarks.Case;
 import java.io.Console;
 import java.io.PrintWriter;
+import java.util.Optional;
 
 /** Says how far a benchmark is: on one line of a terminal, or else with a line for each case. */
 final class BenchProgress implements Benchmark.Progress, AutoCloseable {
   private static final String CLEAR_LINE = "\r\033[K";
 
   private final PrintWriter out;
-  private final boolean terminal = Optional.ofNullable(System.console()).filter(Console::isTerminal).isPresent();
+  private final boolean terminal =
+      Optional.ofNullable(System.console()).filter(Console::isTerminal).isPresent();
   private int announced = -1;
 
   BenchProgress(PrintWriter out) {

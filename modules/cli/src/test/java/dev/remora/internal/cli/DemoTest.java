@@ -52,7 +52,7 @@ class DemoTest {
   @ParameterizedTest
   @CsvSource({"PUT, what the other node has", "GET, what came back"})
   void oneLostByteIsAMismatch(Operation faulty, String blamed) throws IOException {
-    DemoCommand.Transfers lossy = (regions, op) -> regions.op(op, op == faulty ? 999 : 1000);
+    DemoCommand.Transfers lossy = (regions, op) -> regions.part(op, 0, op == faulty ? 999 : 1000);
 
     Run.with(lossy, "demo", fileOf(1000).toString())
         .assertFailed(Main.MISMATCH, "mismatch: the SHA-256 of " + blamed);
