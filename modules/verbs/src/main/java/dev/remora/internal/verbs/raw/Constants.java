@@ -5,6 +5,9 @@ public final class Constants {
   public static final int IBV_ACCESS_LOCAL_WRITE = 1;
   public static final int IBV_ACCESS_REMOTE_WRITE = 1 << 1;
   public static final int IBV_ACCESS_REMOTE_READ = 1 << 2;
+  public static final int IBV_ACCESS_REMOTE_ATOMIC = 1 << 3;
+
+  public static final int IBV_ATOMIC_NONE = 0;
 
   public static final int IBV_PORT_ACTIVE = 4;
   public static final int IBV_LINK_LAYER_ETHERNET = 2;
@@ -43,13 +46,23 @@ public final class Constants {
   public static final int IBV_QP_DEST_QPN = 1 << 20;
 
   public static final int IBV_WR_RDMA_WRITE = 0;
+  public static final int IBV_WR_RDMA_WRITE_WITH_IMM = 1;
+  public static final int IBV_WR_SEND = 2;
+  public static final int IBV_WR_SEND_WITH_IMM = 3;
   public static final int IBV_WR_RDMA_READ = 4;
+  public static final int IBV_WR_ATOMIC_CMP_AND_SWP = 5;
+  public static final int IBV_WR_ATOMIC_FETCH_AND_ADD = 6;
   public static final int IBV_SEND_FENCE = 1;
   public static final int IBV_SEND_SIGNALED = 1 << 1;
   public static final int IBV_SEND_INLINE = 1 << 3;
 
   public static final int IBV_WC_SUCCESS = 0;
+  public static final int IBV_WC_LOC_PROT_ERR = 4;
+  public static final int IBV_WC_REM_INV_REQ_ERR = 9;
   public static final int IBV_WC_REM_ACCESS_ERR = 10;
+  public static final int IBV_WC_REM_OP_ERR = 11;
+  public static final int IBV_WC_RECV_RDMA_WITH_IMM = 129;
+  public static final int IBV_WC_WITH_IMM = 1 << 1;
 
   public static final int IBV_EVENT_CQ_ERR = 0;
   public static final int IBV_EVENT_QP_FATAL = 1;
@@ -60,6 +73,8 @@ public final class Constants {
   public static final int IBV_EVENT_PORT_ERR = 10;
   public static final int IBV_EVENT_LID_CHANGE = 11;
   public static final int IBV_EVENT_PKEY_CHANGE = 12;
+  public static final int IBV_EVENT_SRQ_ERR = 14;
+  public static final int IBV_EVENT_QP_LAST_WQE_REACHED = 16;
 
   public static final int EIO = 5;
   public static final int ENODATA = 61;

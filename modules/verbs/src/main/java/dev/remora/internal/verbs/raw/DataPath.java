@@ -14,7 +14,7 @@ import java.lang.invoke.MethodHandle;
  * {@link #pollCq} returns a count, negative on failure; the others return the error itself.
  */
 public final class DataPath {
-  private static final MethodHandle POST_SEND =
+  private static final MethodHandle POST =
       Linker.nativeLinker()
           .downcallHandle(FunctionDescriptor.of(JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_LONG));
   private static final MethodHandle POLL_CQ =
@@ -24,19 +24,29 @@ public final class DataPath {
       Linker.nativeLinker().downcallHandle(FunctionDescriptor.of(JAVA_INT, JAVA_LONG, JAVA_INT));
 
   private final MemorySegment postSend;
+  private final MemorySegment postSrqRecv;
   private final MemorySegment pollCq;
   private final MemorySegment reqNotifyCq;
 
   public DataPath(long context) {
     MemorySegment ops = IbvContext.OPS.of(IbvContext.TYPE.at(context));
     postSend = MemorySegment.ofAddress(IbvContextOps.POST_SEND.get(ops));
+    postSrqRecv = MemorySegment.ofAddress(IbvContextOps.POST_SRQ_RECV.get(ops));
     pollCq = MemorySegment.ofAddress(IbvContextOps.POLL_CQ.get(ops));
     reqNotifyCq = MemorySegment.ofAddress(IbvContextOps.REQ_NOTIFY_CQ.get(ops));
   }
 
   public int postSend(long qp, long first, long refusedOut) {
     try {
-      return (int) POST_SEND.invokeExact(postSend, qp, first, refusedOut);
+      return (int) POST.invokeExact(postSend, qp, first, refusedOut);
+    } catch (Throwable thrown) {
+      throw unchecked(thrown);
+    }
+  }
+
+  public int postSrqRecv(long srq, long first, long refusedOut) {
+    try {
+      return (int) POST.invokeExact(postSrqRecv, srq, first, refusedOut);
     } catch (Throwable thrown) {
       throw unchecked(thrown);
     }

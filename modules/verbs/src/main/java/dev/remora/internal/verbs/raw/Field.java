@@ -6,6 +6,8 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.nio.ByteOrder;
 
 /** Accessors for the members of a {@link Struct}. As records, the JIT folds their offsets. */
 public final class Field {
@@ -42,6 +44,24 @@ public final class Field {
     public void set(MemorySegment struct, int value) {
       struct.set(JAVA_INT, offset, value);
     }
+
+    /** For the struct that starts {@code at} bytes into an array. */
+    public void set(MemorySegment array, long at, int value) {
+      array.set(JAVA_INT, at + offset, value);
+    }
+  }
+
+  /** Four bytes in network order. */
+  public record Be32(long offset) {
+    private static final ValueLayout.OfInt BIG_ENDIAN = JAVA_INT.withOrder(ByteOrder.BIG_ENDIAN);
+
+    public int get(MemorySegment struct) {
+      return struct.get(BIG_ENDIAN, offset);
+    }
+
+    public void set(MemorySegment struct, int value) {
+      struct.set(BIG_ENDIAN, offset, value);
+    }
   }
 
   /** Eight bytes, or a pointer. */
@@ -52,6 +72,11 @@ public final class Field {
 
     public void set(MemorySegment struct, long value) {
       struct.set(JAVA_LONG, offset, value);
+    }
+
+    /** For the struct that starts {@code at} bytes into an array. */
+    public void set(MemorySegment array, long at, long value) {
+      array.set(JAVA_LONG, at + offset, value);
     }
   }
 

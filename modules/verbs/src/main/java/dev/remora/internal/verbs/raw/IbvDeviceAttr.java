@@ -55,6 +55,10 @@ public final class IbvDeviceAttr {
   public static final Field.U64 MAX_MR_SIZE = TYPE.u64("max_mr_size");
   public static final Field.U32 MAX_QP_WR = TYPE.u32("max_qp_wr");
   public static final Field.U32 MAX_CQE = TYPE.u32("max_cqe");
+  public static final Field.U32 MAX_SGE = TYPE.u32("max_sge");
+  public static final Field.U32 MAX_SGE_RD = TYPE.u32("max_sge_rd");
+  public static final Field.U32 ATOMIC_CAP = TYPE.u32("atomic_cap");
+  public static final Field.U32 MAX_SRQ_WR = TYPE.u32("max_srq_wr");
   public static final Field.U32 MAX_QP_RD_ATOM = TYPE.u32("max_qp_rd_atom");
   public static final Field.U32 MAX_QP_INIT_RD_ATOM = TYPE.u32("max_qp_init_rd_atom");
   public static final Field.U8 PHYS_PORT_CNT = TYPE.u8("phys_port_cnt");

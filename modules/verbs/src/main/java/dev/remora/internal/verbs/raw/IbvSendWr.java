@@ -38,6 +38,11 @@ public final class IbvSendWr {
   public static final Field.U32 SEND_FLAGS = TYPE.u32("send_flags");
   public static final Field.U64 REMOTE_ADDR = TYPE.u64("wr.rdma.remote_addr");
   public static final Field.U32 RKEY = TYPE.u32("wr.rdma.rkey");
+  public static final Field.Be32 IMM_DATA = TYPE.be32("imm_data");
+  public static final Field.U64 ATOMIC_REMOTE_ADDR = TYPE.u64("wr.atomic.remote_addr");
+  public static final Field.U64 COMPARE_ADD = TYPE.u64("wr.atomic.compare_add");
+  public static final Field.U64 SWAP = TYPE.u64("wr.atomic.swap");
+  public static final Field.U32 ATOMIC_RKEY = TYPE.u32("wr.atomic.rkey");
 
   private IbvSendWr() {}
 }

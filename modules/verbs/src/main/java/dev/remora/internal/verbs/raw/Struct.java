@@ -61,6 +61,10 @@ public record Struct(String name, MemoryLayout layout, boolean complete) {
     return new Field.U32(offset(path, Integer.BYTES));
   }
 
+  Field.Be32 be32(String path) {
+    return new Field.Be32(offset(path, Integer.BYTES));
+  }
+
   Field.U64 u64(String path) {
     return new Field.U64(offset(path, Long.BYTES));
   }
