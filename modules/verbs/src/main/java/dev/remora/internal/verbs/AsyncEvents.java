@@ -1,7 +1,10 @@
 package dev.remora.internal.verbs;
 
 import static dev.remora.internal.verbs.raw.Constants.F_SETFL;
+import static dev.remora.internal.verbs.raw.Constants.IBV_EVENT_CQ_ERR;
 import static dev.remora.internal.verbs.raw.Constants.IBV_EVENT_DEVICE_FATAL;
+import static dev.remora.internal.verbs.raw.Constants.IBV_EVENT_QP_LAST_WQE_REACHED;
+import static dev.remora.internal.verbs.raw.Constants.IBV_EVENT_SRQ_ERR;
 import static dev.remora.internal.verbs.raw.Constants.O_NONBLOCK;
 
 import dev.remora.internal.ffi.Errno;
@@ -13,6 +16,9 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 
 /** The file through which a device tells what has happened to it. Reading it never blocks. */
 final class AsyncEvents extends Resource {
@@ -24,6 +30,7 @@ final class AsyncEvents extends Resource {
 
   private final Context context;
   private final Waiter.Watch watch;
+  private final Map<Long, Consumer<Event>> listeners = new ConcurrentHashMap<>();
 
   AsyncEvents(Context context, Waiter waiter) {
     int fd = IbvContext.ASYNC_FD.get(IbvContext.TYPE.at(context.address()));
@@ -48,6 +55,30 @@ final class AsyncEvents extends Resource {
     }
   }
 
+  /**
+   * Has the device's owner run {@code listener} for the events of one queue. Any thread may ask.
+   */
+  void listen(long queue, Consumer<Event> listener) {
+    listeners.put(queue, listener);
+  }
+
+  /** To be called before the queue is destroyed. */
+  void forget(long queue) {
+    listeners.remove(queue);
+  }
+
+  /** Passes on an event, if it is of a type that listeners need. */
+  void tell(long queue, Event event) {
+    int type = event.type();
+    Consumer<Event> listener = listeners.get(queue);
+    if (listener != null
+        && (type == IBV_EVENT_CQ_ERR
+            || type == IBV_EVENT_SRQ_ERR
+            || type == IBV_EVENT_QP_LAST_WQE_REACHED)) {
+      listener.accept(event);
+    }
+  }
+
   /** Takes some events. Each is acknowledged at once, or its queue pair could never be freed. */
   List<Event> take() {
     List<Event> events = new ArrayList<>();
@@ -66,8 +97,10 @@ final class AsyncEvents extends Resource {
         }
         int type = IbvAsyncEvent.EVENT_TYPE.get(event);
         int port = IbvAsyncEvent.PORT_NUM.get(event);
-        EventVerbs.ackAsyncEvent(event);
         events.add(new Event(type, port, Libc.string(EventVerbs.eventTypeText(type))));
+        // Until the acknowledgement, no other queue can get this address.
+        tell(IbvAsyncEvent.QUEUE.get(event), events.getLast());
+        EventVerbs.ackAsyncEvent(event);
       }
     }
     return events;

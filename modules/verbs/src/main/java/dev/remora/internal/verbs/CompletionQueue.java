@@ -1,11 +1,15 @@
 package dev.remora.internal.verbs;
 
+import static dev.remora.internal.verbs.raw.Constants.IBV_WC_RECV_RDMA_WITH_IMM;
+import static dev.remora.internal.verbs.raw.Constants.IBV_WC_WITH_IMM;
+
 import dev.remora.internal.verbs.raw.DataPath;
 import dev.remora.internal.verbs.raw.IbvWc;
 import dev.remora.internal.verbs.raw.Libc;
 import dev.remora.internal.verbs.raw.QueueVerbs;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /** Where a queue pair's requests end. It has one owner. */
@@ -44,6 +48,23 @@ final class CompletionQueue extends Resource {
 
   int status(int index) {
     return IbvWc.STATUS.get(polled[index]);
+  }
+
+  int queuePair(int index) {
+    return IbvWc.QP_NUM.get(polled[index]);
+  }
+
+  /** The bytes in a receive that succeeded. A write leaves none there, whatever its length. */
+  int receivedBytes(int index) {
+    return IbvWc.OPCODE.get(polled[index]) == IBV_WC_RECV_RDMA_WITH_IMM
+        ? 0
+        : IbvWc.BYTE_LEN.get(polled[index]);
+  }
+
+  OptionalInt immediate(int index) {
+    return (IbvWc.WC_FLAGS.get(polled[index]) & IBV_WC_WITH_IMM) == 0
+        ? OptionalInt.empty()
+        : OptionalInt.of(IbvWc.IMM_DATA.get(polled[index]));
   }
 
   String describe(int index) {

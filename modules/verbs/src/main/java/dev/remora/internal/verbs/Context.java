@@ -1,6 +1,7 @@
 package dev.remora.internal.verbs;
 
 import static dev.remora.internal.verbs.raw.Constants.ENODATA;
+import static dev.remora.internal.verbs.raw.Constants.IBV_ATOMIC_NONE;
 
 import dev.remora.internal.ffi.Errno;
 import dev.remora.internal.verbs.raw.DataPath;
@@ -14,8 +15,20 @@ import org.jspecify.annotations.Nullable;
 
 /** An open device, and what can be asked of it. */
 final class Context extends Resource {
-  /** What the device can do at the most. */
-  record Limits(int ports, long regionBytes, int queueDepth, int outstandingReads) {}
+  /**
+   * What the device can do at the most.
+   *
+   * @param ranges scatter entries in a request, be it a read
+   * @param sharedReceives zero without shared receive queues
+   */
+  record Limits(
+      int ports,
+      long regionBytes,
+      int queueDepth,
+      int outstandingReads,
+      int ranges,
+      int sharedReceives,
+      boolean atomics) {}
 
   private final String name;
   private final long address;
@@ -47,12 +60,18 @@ final class Context extends Resource {
       MemorySegment attr = IbvDeviceAttr.TYPE.allocate(arena);
       Calls.check("ibv_query_device(" + name + ")", DeviceVerbs.queryDevice(address, attr));
       long unsignedRegionBytes = IbvDeviceAttr.MAX_MR_SIZE.get(attr);
+      int ranges = IbvDeviceAttr.MAX_SGE.get(attr);
+      // Zero if the driver has no limit of its own for reads.
+      int readRanges = IbvDeviceAttr.MAX_SGE_RD.get(attr);
       return new Limits(
           IbvDeviceAttr.PHYS_PORT_CNT.get(attr),
           unsignedRegionBytes < 0 ? Long.MAX_VALUE : unsignedRegionBytes,
           Math.min(IbvDeviceAttr.MAX_QP_WR.get(attr), IbvDeviceAttr.MAX_CQE.get(attr)),
           Math.min(
-              IbvDeviceAttr.MAX_QP_RD_ATOM.get(attr), IbvDeviceAttr.MAX_QP_INIT_RD_ATOM.get(attr)));
+              IbvDeviceAttr.MAX_QP_RD_ATOM.get(attr), IbvDeviceAttr.MAX_QP_INIT_RD_ATOM.get(attr)),
+          readRanges > 0 ? Math.min(ranges, readRanges) : ranges,
+          Math.min(IbvDeviceAttr.MAX_SRQ_WR.get(attr), IbvDeviceAttr.MAX_CQE.get(attr) - 1),
+          IbvDeviceAttr.ATOMIC_CAP.get(attr) != IBV_ATOMIC_NONE);
     }
   }
 

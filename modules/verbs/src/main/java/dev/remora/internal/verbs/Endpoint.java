@@ -27,7 +27,7 @@ record Endpoint(
   static final int MAX_READS = 255;
 
   private static final byte VERSION = 1;
-  private static final int BYTES = 40;
+  static final int BYTES = 40;
 
   byte[] toBytes() {
     return ByteBuffer.allocate(BYTES)
@@ -83,7 +83,7 @@ record Endpoint(
         && maxMessageBytes > 0;
   }
 
-  private static TransportException malformed(String what) {
+  static TransportException malformed(String what) {
     return new TransportException(
         Fault.INVALID, "the peer's verbs connection info is malformed: " + what);
   }

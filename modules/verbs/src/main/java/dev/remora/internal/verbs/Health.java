@@ -8,6 +8,7 @@ import static dev.remora.internal.verbs.raw.Constants.IBV_EVENT_PORT_ACTIVE;
 import static dev.remora.internal.verbs.raw.Constants.IBV_EVENT_PORT_ERR;
 import static dev.remora.internal.verbs.raw.Constants.IBV_EVENT_QP_FATAL;
 import static dev.remora.internal.verbs.raw.Constants.IBV_EVENT_QP_REQ_ERR;
+import static dev.remora.internal.verbs.raw.Constants.IBV_EVENT_SRQ_ERR;
 
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +33,7 @@ final class Health {
   private final int port;
   private final Runnable wakeLinks;
   private Uptime uptime = new Uptime();
-  private @Nullable String fatal;
+  private volatile @Nullable String fatal;
 
   Health(String device, int port, Runnable wakeLinks) {
     this.device = device;
@@ -44,7 +45,7 @@ final class Health {
     return uptime;
   }
 
-  /** Why the device will never work again, or null. */
+  /** Why the device will never work again, or null. Any thread may ask. */
   @Nullable String fatal() {
     return fatal;
   }
@@ -61,7 +62,7 @@ final class Health {
       case IBV_EVENT_PORT_ACTIVE -> ourPort ? portName() + " is active again" : null;
       case IBV_EVENT_LID_CHANGE, IBV_EVENT_PKEY_CHANGE ->
           ourPort ? portName() + " reports: " + event.text() : null;
-      case IBV_EVENT_CQ_ERR, IBV_EVENT_QP_FATAL, IBV_EVENT_QP_REQ_ERR ->
+      case IBV_EVENT_CQ_ERR, IBV_EVENT_SRQ_ERR, IBV_EVENT_QP_FATAL, IBV_EVENT_QP_REQ_ERR ->
           device + " reports an error on one connection: " + event.text();
       // Among these is the access error that every stale handle causes, and its user is told of.
       default -> null;

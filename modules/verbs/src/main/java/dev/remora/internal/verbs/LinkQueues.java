@@ -1,47 +1,52 @@
 package dev.remora.internal.verbs;
 
+import static dev.remora.internal.verbs.raw.Constants.IBV_ACCESS_LOCAL_WRITE;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import org.jspecify.annotations.Nullable;
 
-/** The native objects of one link. */
+/**
+ * The native objects of one link.
+ *
+ * @param results a word for each request in the queue, where an atomic gets its previous value
+ */
 record LinkQueues(
-    CompletionChannel channel,
-    Waiter.Watch watch,
-    CompletionQueue completions,
-    QueuePair queuePair,
-    Health.Uptime uptime) {
+    WatchedQueue watched, QueuePair queuePair, MemoryRegion results, Health.Uptime uptime) {
   /** Makes them, and leaves it to {@code undo} to free them if the caller then fails. */
   static LinkQueues create(Nic nic, Undo undo) {
-    CompletionChannel channel = undo.add(CompletionChannel.create(nic.context()));
-    Waiter.Watch watch = undo.add(nic.waiter().watch(channel.fd()));
-    var completions = undo.add(new CompletionQueue(nic.context(), nic.queueDepth(), channel));
+    WatchedQueue watched = WatchedQueue.create(nic, nic.queueDepth(), undo);
     QueuePair queuePair =
+        undo.add(QueuePair.create(nic.domain(), watched.completions(), null, nic.linkShape()));
+    return around(queuePair, watched, nic, undo);
+  }
+
+  /** As {@link #create}, for a queue pair whose requests end in {@code watched}. */
+  static LinkQueues around(QueuePair queuePair, WatchedQueue watched, Nic nic, Undo undo) {
+    MemorySegment words = Arena.ofAuto().allocate(ValueLayout.JAVA_LONG, queuePair.shape().depth());
+    MemoryRegion results =
         undo.add(
-            QueuePair.create(
-                nic.domain(), completions, nic.queueDepth(), nic.settings().maxInlineBytes()));
-    return new LinkQueues(channel, watch, completions, queuePair, nic.health().uptime());
+            MemoryRegion.register(nic.domain(), words, words.address(), IBV_ACCESS_LOCAL_WRITE));
+    return new LinkQueues(watched, queuePair, results, nic.health().uptime());
+  }
+
+  CompletionQueue completions() {
+    return watched.completions();
   }
 
   /** Has {@code wake} run when the next completion arrives. Returns what went wrong, or null. */
   @Nullable String arm(Runnable wake) {
-    boolean armed = watch.redirect(wake);
-    // Read after the redirection, so that an outage is either seen here or runs the new wake-up.
+    String problem = watched.arm(wake);
+    // Read after the arming, so that an outage is either seen here or runs the new wake-up.
     String outage = uptime.end();
-    if (armed || outage != null) {
-      return outage;
-    }
-    channel.takeEvent();
-    int error = completions.requestEvent();
-    if (error != 0) {
-      return Calls.describe("ibv_req_notify_cq", error);
-    }
-    return watch.arm() ? null : "epoll_ctl(EPOLL_CTL_MOD) failed on the completion channel";
+    return outage != null ? outage : problem;
   }
 
   /** Once this returns, the NIC touches no memory for the link. */
   void close() {
     queuePair.close();
-    completions.close();
-    watch.close();
-    channel.close();
+    results.close();
+    watched.close();
   }
 }

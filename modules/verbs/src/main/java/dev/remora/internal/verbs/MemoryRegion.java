@@ -63,6 +63,10 @@ final class MemoryRegion extends Resource {
     }
   }
 
+  MemorySegment memory() {
+    return memory;
+  }
+
   long iova() {
     return iova;
   }

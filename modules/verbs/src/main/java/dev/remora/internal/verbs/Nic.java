@@ -1,5 +1,9 @@
 package dev.remora.internal.verbs;
 
+import static dev.remora.internal.verbs.raw.Constants.IBV_ACCESS_REMOTE_ATOMIC;
+import static dev.remora.internal.verbs.raw.Constants.IBV_ACCESS_REMOTE_READ;
+import static dev.remora.internal.verbs.raw.Constants.IBV_ACCESS_REMOTE_WRITE;
+
 import dev.remora.internal.transport.Fault;
 import dev.remora.internal.transport.TransportException;
 
@@ -16,6 +20,8 @@ record Nic(
     Health health,
     String description)
     implements AutoCloseable {
+
+  private static final int MAX_RANGES = 30;
 
   /** Throws, with the reason and all freed, if the device cannot be used. */
   static Nic open(DeviceList.Entry device, VerbsSettings settings) {
@@ -34,7 +40,7 @@ record Nic(
       Waiter waiter = undo.add(new Waiter(device.name()));
       AsyncEvents events = undo.add(new AsyncEvents(context, waiter));
       var health = new Health(device.name(), port.number(), waiter::wakeAll);
-      var registrations = new Registrations(domain, limits.regionBytes());
+      var registrations = new Registrations(domain, limits.regionBytes(), limits.atomics());
       return undo.keepFor(
           new Nic(
               settings,
@@ -52,6 +58,23 @@ record Nic(
 
   int queueDepth() {
     return Math.min(settings.sendQueueDepth(), limits.queueDepth());
+  }
+
+  int receiveDepth() {
+    return Math.min(settings.sendQueueDepth(), limits.sharedReceives());
+  }
+
+  /** The send queue that a link asks for. */
+  QueuePair.Shape linkShape() {
+    return new QueuePair.Shape(
+        queueDepth(), Math.clamp(limits.ranges(), 1, MAX_RANGES), settings.maxInlineBytes());
+  }
+
+  /** What a peer may do through a passive end. */
+  int peerAccess() {
+    return IBV_ACCESS_REMOTE_READ
+        | IBV_ACCESS_REMOTE_WRITE
+        | (limits.atomics() ? IBV_ACCESS_REMOTE_ATOMIC : 0);
   }
 
   int outstandingReads() {

@@ -6,7 +6,10 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The port in use. It is looked at anew for each connection, as addresses and MTUs change. */
+/**
+ * The port in use. It is looked at anew for each connection, as addresses and MTUs change. Any
+ * thread may ask.
+ */
 final class Port {
   /** The port's state and address at one moment. */
   record Address(int port, PortState state, GidSlot slot) {
@@ -20,7 +23,7 @@ final class Port {
   private final Context context;
   private final int number;
   private final int fixedGidIndex;
-  private @Nullable GidSlot chosen;
+  private volatile @Nullable GidSlot chosen;
 
   private Port(Context context, int number, int fixedGidIndex) {
     this.context = context;

@@ -19,47 +19,85 @@ import dev.remora.internal.verbs.raw.QueueVerbs;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** A reliable-connection queue pair, in any state. Its stages are built on this. */
 final class QueuePair extends Resource {
+  /** The size of a send queue, and the most scatter entries and inline bytes of a request. */
+  record Shape(int depth, int ranges, int inlineBytes) {
+    static final Shape LEAST = new Shape(1, 1, 0);
+  }
+
   private final long address;
   private final int number;
-  private final int inlineBytes;
+  private final Shape shape;
 
-  private QueuePair(
-      ProtectionDomain domain, CompletionQueue completions, long address, int inlineBytes) {
-    super(domain, completions);
+  private QueuePair(long address, Shape shape, Resource... parents) {
+    super(parents);
     this.address = address;
-    this.inlineBytes = inlineBytes;
+    this.shape = shape;
     number = IbvQp.QP_NUM.get(IbvQp.TYPE.at(address));
   }
 
-  /** Makes a queue pair in RESET, with as much of {@code inlineBytes} as the device allows. */
+  /**
+   * Makes a queue pair in RESET, with as many of the ranges and inline bytes as the device allows.
+   * Without {@code receives} it takes no messages.
+   */
   static QueuePair create(
-      ProtectionDomain domain, CompletionQueue completions, int depth, int inlineBytes) {
+      ProtectionDomain domain,
+      CompletionQueue sends,
+      @Nullable SharedReceiveQueue receives,
+      Shape wanted) {
+    // No query tells the inline limit, or how large a request may be in so deep a queue. A device
+    // shows them only by refusing.
+    for (Shape shape = wanted; ; ) {
+      try {
+        return createExactly(domain, sends, receives, shape);
+      } catch (TransportException e) {
+        if (shape.inlineBytes > 0) {
+          shape = new Shape(shape.depth, shape.ranges, shape.inlineBytes / 2);
+        } else if (shape.ranges > 1) {
+          shape = new Shape(shape.depth, shape.ranges / 2, wanted.inlineBytes);
+        } else {
+          throw e;
+        }
+      }
+    }
+  }
+
+  private static QueuePair createExactly(
+      ProtectionDomain domain,
+      CompletionQueue sends,
+      @Nullable SharedReceiveQueue receives,
+      Shape shape) {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment attr = IbvQpInitAttr.TYPE.allocate(arena);
       IbvQpInitAttr.QP_TYPE.set(attr, IBV_QPT_RC);
-      IbvQpInitAttr.SEND_CQ.set(attr, completions.address());
-      IbvQpInitAttr.RECV_CQ.set(attr, completions.address());
+      IbvQpInitAttr.SEND_CQ.set(attr, sends.address());
       MemorySegment sizes = IbvQpInitAttr.CAP.of(attr);
-      IbvQpCap.MAX_SEND_WR.set(sizes, depth);
-      IbvQpCap.MAX_SEND_SGE.set(sizes, 1);
-      IbvQpCap.MAX_INLINE_DATA.set(sizes, inlineBytes);
-      // Nothing is received, but not every provider makes an empty queue.
-      IbvQpCap.MAX_RECV_WR.set(sizes, 1);
-      IbvQpCap.MAX_RECV_SGE.set(sizes, 1);
+      IbvQpCap.MAX_SEND_WR.set(sizes, shape.depth);
+      IbvQpCap.MAX_SEND_SGE.set(sizes, shape.ranges);
+      IbvQpCap.MAX_INLINE_DATA.set(sizes, shape.inlineBytes);
+      if (receives == null) {
+        IbvQpInitAttr.RECV_CQ.set(attr, sends.address());
+        // Nothing is received, but not every provider makes an empty queue.
+        IbvQpCap.MAX_RECV_WR.set(sizes, 1);
+        IbvQpCap.MAX_RECV_SGE.set(sizes, 1);
+      } else {
+        IbvQpInitAttr.RECV_CQ.set(attr, receives.completions().address());
+        IbvQpInitAttr.SRQ.set(attr, receives.address());
+      }
       long address =
           Calls.create(
-              "ibv_create_qp(max_send_wr %d, max_inline_data %d)".formatted(depth, inlineBytes),
+              "ibv_create_qp(max_send_wr %d, max_send_sge %d, max_inline_data %d)"
+                  .formatted(shape.depth, shape.ranges, shape.inlineBytes),
               errno -> QueueVerbs.createQp(errno, domain.address(), attr));
-      return new QueuePair(domain, completions, address, inlineBytes);
-    } catch (TransportException e) {
-      // No query tells the inline limit. A device shows it only by refusing.
-      if (inlineBytes == 0) {
-        throw e;
-      }
-      return create(domain, completions, depth, inlineBytes / 2);
+      int ranges = Math.clamp(IbvQpCap.MAX_SEND_SGE.get(sizes), 1, shape.ranges);
+      return new QueuePair(
+          address,
+          new Shape(shape.depth, ranges, shape.inlineBytes),
+          receives == null ? domain : receives,
+          sends);
     }
   }
 
@@ -71,8 +109,8 @@ final class QueuePair extends Resource {
     return number;
   }
 
-  int inlineBytes() {
-    return inlineBytes;
+  Shape shape() {
+    return shape;
   }
 
   /** Changes the state, and the attributes that {@code mask} names. Returns the error. */
@@ -106,7 +144,9 @@ final class QueuePair extends Resource {
 
   /** Moves to ERR, where nothing more is sent or served, and what is queued is flushed. */
   void halt() {
-    Calls.warnIfFailed("ibv_modify_qp(to ERR)", moveTo(IBV_QPS_ERR, 0, _ -> {}));
+    if (!isClosed()) {
+      Calls.warnIfFailed("ibv_modify_qp(to ERR)", moveTo(IBV_QPS_ERR, 0, _ -> {}));
+    }
   }
 
   @Override

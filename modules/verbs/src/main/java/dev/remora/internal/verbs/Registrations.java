@@ -1,6 +1,7 @@
 package dev.remora.internal.verbs;
 
 import static dev.remora.internal.verbs.raw.Constants.IBV_ACCESS_LOCAL_WRITE;
+import static dev.remora.internal.verbs.raw.Constants.IBV_ACCESS_REMOTE_ATOMIC;
 import static dev.remora.internal.verbs.raw.Constants.IBV_ACCESS_REMOTE_READ;
 import static dev.remora.internal.verbs.raw.Constants.IBV_ACCESS_REMOTE_WRITE;
 import static java.util.Objects.requireNonNull;
@@ -26,6 +27,7 @@ final class Registrations implements AutoCloseable {
 
   private final ProtectionDomain domain;
   private final long maxRegionBytes;
+  private final boolean atomics;
   private final Set<MemoryRegion> regions = new HashSet<>();
   private final Map<MemoryRegion, Snapshot> snapshots = new HashMap<>();
   private final Snapshots copies = new Snapshots(PAGE_BYTES);
@@ -36,7 +38,8 @@ final class Registrations implements AutoCloseable {
 
   private final MemoryRegion sink;
 
-  Registrations(ProtectionDomain domain, long maxRegionBytes) {
+  Registrations(ProtectionDomain domain, long maxRegionBytes, boolean atomics) {
+    this.atomics = atomics;
     this.domain = domain;
     this.maxRegionBytes = maxRegionBytes;
     MemorySegment sinkByte = Arena.ofAuto().allocate(1);
@@ -51,7 +54,7 @@ final class Registrations implements AutoCloseable {
   Releasable add(Grant grant) {
     MemoryRegion region = register(grant.memory(), grant.base());
     regions.add(region);
-    grant.setNicKeys(region.lkey(), region.rkey(), false);
+    grant.setNicKeys(region.lkey(), region.rkey(), atomics);
     return () -> tryRelease(region);
   }
 
@@ -81,8 +84,9 @@ final class Registrations implements AutoCloseable {
           MemoryRegion.registerIfPinnable(domain, memory, base, IBV_ACCESS_REMOTE_READ);
       return inPlace != null ? inPlace : registerSnapshot(memory, base);
     }
+    int writable = READ_WRITE | (atomics ? IBV_ACCESS_REMOTE_ATOMIC : 0);
     return MemoryRegion.register(
-        domain, memory, base, memory.isReadOnly() ? IBV_ACCESS_REMOTE_READ : READ_WRITE);
+        domain, memory, base, memory.isReadOnly() ? IBV_ACCESS_REMOTE_READ : writable);
   }
 
   private MemoryRegion registerSnapshot(MemorySegment mapping, long base) {

@@ -3,25 +3,30 @@ package dev.remora.internal.verbs;
 import static dev.remora.internal.verbs.raw.Constants.IBV_SEND_FENCE;
 import static dev.remora.internal.verbs.raw.Constants.IBV_SEND_INLINE;
 import static dev.remora.internal.verbs.raw.Constants.IBV_SEND_SIGNALED;
+import static dev.remora.internal.verbs.raw.Constants.IBV_WR_ATOMIC_CMP_AND_SWP;
+import static dev.remora.internal.verbs.raw.Constants.IBV_WR_ATOMIC_FETCH_AND_ADD;
 import static dev.remora.internal.verbs.raw.Constants.IBV_WR_RDMA_READ;
 import static dev.remora.internal.verbs.raw.Constants.IBV_WR_RDMA_WRITE;
+import static dev.remora.internal.verbs.raw.Constants.IBV_WR_RDMA_WRITE_WITH_IMM;
+import static dev.remora.internal.verbs.raw.Constants.IBV_WR_SEND;
+import static dev.remora.internal.verbs.raw.Constants.IBV_WR_SEND_WITH_IMM;
 
+import dev.remora.internal.transport.Grant;
+import dev.remora.internal.transport.GrantRef;
 import dev.remora.internal.transport.Verb;
 import dev.remora.internal.transport.Work;
 import dev.remora.internal.verbs.raw.IbvSendWr;
-import dev.remora.internal.verbs.raw.IbvSge;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The requests of one send queue, made once and chained in a circle, with the work that each holds.
+ * Turns work into the requests of one send queue, and keeps it until they end.
  *
  * <p>Requests are numbered as they are added, and the number is their {@code wr_id}. Those from
- * {@code oldest} up to {@code sent} are the NIC's, and those from there up to {@code next} wait for
- * the doorbell. The NIC ends them in order, so only some ask for a completion.
+ * {@code oldest} on are the NIC's, but for the newest, which wait in the chain for the doorbell.
+ * The NIC ends them in order, so only some ask for a completion.
  */
 final class SendRing {
   /** Several times what the fastest links hold in flight; more only delays the work behind it. */
@@ -30,48 +35,33 @@ final class SendRing {
   /** Past this a completion costs little beside its transfer, whose result should not wait. */
   private static final long SIGNAL_BYTES = 16L << 10;
 
-  private final ConnectedQueuePair queuePair;
+  private final RequestChain chain;
   private final MemoryRegion sink;
-  private final int inlineBytes;
+  private final MemoryRegion results;
   private final int signalEvery;
-  private final int mask;
   private final int depth;
   private final @Nullable Work[] works;
-  private final MemorySegment[] requests;
-  private final MemorySegment[] ranges;
-  private final MemorySegment inlineCopies;
-  private final MemorySegment refusedOut;
   private long oldest;
-  private long sent;
   private long next;
+
+  /** The number of the newest request that brings bytes back: a read or an atomic. */
   private long newestRead = -1;
+
   private long bytes;
   private int unsignalled;
   private long unsignalledBytes;
 
-  SendRing(ConnectedQueuePair queuePair, int depth, MemoryRegion sink) {
-    this.queuePair = queuePair;
-    this.depth = depth;
+  SendRing(ConnectedQueuePair queuePair, MemoryRegion sink, MemoryRegion results) {
     this.sink = sink;
-    inlineBytes = queuePair.queuePair().inlineBytes();
+    this.results = results;
+    chain = new RequestChain(queuePair);
+    depth = queuePair.queuePair().shape().depth();
     signalEvery = Math.max(1, depth / 4);
-    int slots = Integer.highestOneBit(2 * depth - 1);
-    mask = slots - 1;
-    works = new Work[slots];
-    Arena arena = Arena.ofAuto();
-    requests = IbvSendWr.TYPE.allocateEach(arena, slots);
-    ranges = IbvSge.TYPE.allocateEach(arena, slots);
-    inlineCopies = arena.allocate((long) slots * inlineBytes);
-    refusedOut = arena.allocate(ValueLayout.ADDRESS);
-    for (int slot = 0; slot < slots; slot++) {
-      IbvSendWr.NEXT.set(requests[slot], requests[slot(slot + 1L)].address());
-      IbvSendWr.SG_LIST.set(requests[slot], ranges[slot].address());
-      IbvSendWr.NUM_SGE.set(requests[slot], 1);
-    }
+    works = new Work[Integer.highestOneBit(2 * depth - 1)];
   }
 
   boolean hasRoom() {
-    return next - oldest < depth && bytes < MAX_BYTES;
+    return next - oldest < depth && bytes < MAX_BYTES && chain.hasRoom();
   }
 
   boolean isEmpty() {
@@ -82,107 +72,139 @@ final class SendRing {
     return oldest;
   }
 
+  long next() {
+    return next;
+  }
+
+  int unsent() {
+    return chain.size();
+  }
+
   boolean wasSent(long number) {
-    return number < sent;
+    return number < next - unsent();
   }
 
   /** Writes the request for a work; false, with nothing added, if its local memory has gone. */
   boolean tryAdd(Work work) {
-    if (!work.local().memory().scope().isAlive()) {
+    int opcode = opcode(work);
+    boolean reads = opcode == IBV_WR_RDMA_READ || work.verb().isAtomic();
+    boolean behindRead = newestRead >= oldest;
+    // Inline bytes are taken now, and fenced work must carry what an earlier read has yet to bring.
+    boolean inline =
+        !reads
+            && work.length() > 0
+            && chain.fitsInline(work.length())
+            && !(behindRead && work.isFenced());
+    if (!isAlive(work) || (inline && !chain.tryAddCopy(work))) {
       return false;
     }
-    int slot = slot(next);
-    long length = work.length();
-    boolean write = work.verb() == Verb.WRITE && length > 0;
-    boolean inline = write && length <= inlineBytes;
-    long remote = work.remote().base() + work.remoteOffset();
-    if (length == 0) {
-      // A NIC checks no key for zero bytes, so reading one shows whether the grant lives.
-      remote = work.remote().base();
-      setRange(slot, sink.iova(), 1, sink.lkey());
-    } else if (!inline) {
-      setRange(slot, work.local().base() + work.localOffset(), length, work.local().lkey());
-    } else if (!tryCopyInline(slot, work)) {
-      return false;
+    if (!inline) {
+      addRanges(work);
     }
-    MemorySegment request = requests[slot];
-    IbvSendWr.WR_ID.set(request, next);
-    IbvSendWr.OPCODE.set(request, write ? IBV_WR_RDMA_WRITE : IBV_WR_RDMA_READ);
-    IbvSendWr.SEND_FLAGS.set(
-        request, (inline ? IBV_SEND_INLINE : 0) | fenceIfDue(write) | signalIfDue(length));
-    IbvSendWr.REMOTE_ADDR.set(request, remote);
-    IbvSendWr.RKEY.set(request, work.remote().rkey());
-    works[slot] = work;
-    bytes += length;
-    next++;
+    // A peer may refuse a read after it has run what is behind it: when the grant is revoked
+    // midway,
+    // or the read is sent again. Only with the fence does a refusal prove that nothing has run.
+    // Behind a write no fence is needed, even for a read into the write's source: the peer serves
+    // requests in order, and drops a write that it has had before.
+    boolean fence = behindRead && (opcode != IBV_WR_RDMA_READ || work.isFenced());
+    int flags =
+        (inline ? IBV_SEND_INLINE : 0) | (fence ? IBV_SEND_FENCE : 0) | signalIfDue(work.length());
+    if (work.verb() == Verb.SEND || work.immediate().isPresent()) {
+      // It may wait for a receive for ever, and the results before it must not.
+      chain.signalLast();
+    }
+    writeRemoteEnd(chain.add(next, opcode, flags), work);
+    if (reads) {
+      newestRead = next;
+    }
+    works[slot(next++)] = work;
+    bytes += work.length();
     return true;
-  }
-
-  int unsent() {
-    return (int) (next - sent);
   }
 
   /** Hands all unsent requests, of which there must be some, to the NIC. Returns the error. */
   int ringDoorbell() {
-    MemorySegment last = requests[slot(next - 1)];
-    IbvSendWr.SEND_FLAGS.set(last, IbvSendWr.SEND_FLAGS.get(last) | IBV_SEND_SIGNALED);
     unsignalled = 0;
     unsignalledBytes = 0;
-    refusedOut.set(ValueLayout.JAVA_LONG, 0, 0);
-    IbvSendWr.NEXT.set(last, 0);
-    int error = queuePair.post(requests[slot(sent)], refusedOut);
-    IbvSendWr.NEXT.set(last, requests[slot(next)].address());
-    if (error == 0) {
-      sent = next;
-    } else {
-      // If the provider names no request, all must count as taken.
-      long refused = refusedOut.get(ValueLayout.JAVA_LONG, 0);
-      while (sent < next && requests[slot(sent)].address() != refused) {
-        sent++;
-      }
-    }
-    return error;
+    return chain.ringDoorbell();
+  }
+
+  /** The work of a request that has not been removed. */
+  Work work(long number) {
+    return Objects.requireNonNull(works[slot(number)]);
   }
 
   Work removeOldest() {
-    int slot = slot(oldest++);
-    Work work = Objects.requireNonNull(works[slot]);
-    works[slot] = null;
+    Work work = work(oldest);
+    works[slot(oldest++)] = null;
     bytes -= work.length();
     return work;
   }
 
-  /**
-   * The provider reads inline bytes with the CPU, at their real address. Were that the grant's, a
-   * user who closed the segment before the doorbell would crash the JVM.
-   */
-  private boolean tryCopyInline(int slot, Work work) {
-    long at = (long) slot * inlineBytes;
-    try {
-      MemorySegment.copy(
-          work.local().memory(), work.localOffset(), inlineCopies, at, work.length());
-    } catch (IllegalStateException | InternalError closedOrTruncated) {
-      return false;
+  /** As {@link #removeOldest}, for a request that has succeeded. */
+  Work finishOldest() {
+    long number = oldest;
+    Work work = removeOldest();
+    if (work.verb().isAtomic()) {
+      work.setPrevious(results.memory().get(ValueLayout.JAVA_LONG, resultOffset(number)));
     }
-    setRange(slot, inlineCopies.address() + at, work.length(), 0);
+    return work;
+  }
+
+  private static int opcode(Work work) {
+    boolean immediate = work.immediate().isPresent();
+    return switch (work.verb()) {
+      case READ -> IBV_WR_RDMA_READ;
+      case WRITE ->
+          isProbe(work)
+              ? IBV_WR_RDMA_READ
+              : immediate ? IBV_WR_RDMA_WRITE_WITH_IMM : IBV_WR_RDMA_WRITE;
+      case SEND -> immediate ? IBV_WR_SEND_WITH_IMM : IBV_WR_SEND;
+      case FETCH_ADD -> IBV_WR_ATOMIC_FETCH_AND_ADD;
+      case COMPARE_SWAP -> IBV_WR_ATOMIC_CMP_AND_SWP;
+    };
+  }
+
+  /** A NIC checks no key for zero bytes, so reading one shows whether the grant lives. */
+  private static boolean isProbe(Work work) {
+    return work.verb().isMove() && work.length() == 0;
+  }
+
+  private static boolean isAlive(Work work) {
+    for (int i = 0; i < work.pieces(); i++) {
+      if (!work.local(i).memory().scope().isAlive()) {
+        return false;
+      }
+    }
     return true;
   }
 
-  private void setRange(int slot, long address, long length, int lkey) {
-    IbvSge.ADDR.set(ranges[slot], address);
-    IbvSge.LENGTH.set(ranges[slot], (int) length);
-    IbvSge.LKEY.set(ranges[slot], lkey);
+  private void addRanges(Work work) {
+    if (work.verb().isAtomic()) {
+      chain.addRange(results.iova() + resultOffset(next), Long.BYTES, results.lkey());
+    } else if (isProbe(work)) {
+      chain.addRange(sink.iova(), 1, sink.lkey());
+    } else if (work.length() > 0) {
+      for (int i = 0; i < work.pieces(); i++) {
+        Grant local = work.local(i);
+        chain.addRange(local.base() + work.localOffset(i), work.length(i), local.lkey());
+      }
+    }
   }
 
-  /**
-   * A peer may refuse a read after it has run the writes behind it: when the grant is revoked
-   * midway, or the read is sent again. Only with the fence does a refusal prove that none has run.
-   */
-  private int fenceIfDue(boolean write) {
-    if (!write) {
-      newestRead = next;
+  private static void writeRemoteEnd(MemorySegment request, Work work) {
+    GrantRef remote = work.remote();
+    long address = remote.base() + (isProbe(work) ? 0 : work.remoteOffset());
+    IbvSendWr.IMM_DATA.set(request, work.immediate().orElse(0));
+    if (work.verb().isAtomic()) {
+      IbvSendWr.ATOMIC_REMOTE_ADDR.set(request, address);
+      IbvSendWr.COMPARE_ADD.set(request, work.operand());
+      IbvSendWr.SWAP.set(request, work.update());
+      IbvSendWr.ATOMIC_RKEY.set(request, remote.rkey());
+    } else if (work.verb().isMove()) {
+      IbvSendWr.REMOTE_ADDR.set(request, address);
+      IbvSendWr.RKEY.set(request, remote.rkey());
     }
-    return write && newestRead >= oldest ? IBV_SEND_FENCE : 0;
   }
 
   private int signalIfDue(long length) {
@@ -195,7 +217,11 @@ final class SendRing {
     return IBV_SEND_SIGNALED;
   }
 
+  private long resultOffset(long number) {
+    return number % depth * Long.BYTES;
+  }
+
   private int slot(long number) {
-    return (int) number & mask;
+    return (int) number & (works.length - 1);
   }
 }

@@ -29,6 +29,8 @@ import java.util.concurrent.ThreadLocalRandom;
 
 /** A queue pair in INIT: it has an address to tell a peer, and cannot post. It owns nothing. */
 final class UnconnectedQueuePair {
+  private static final int MOST_RETRIES = 7;
+
   private final QueuePair queuePair;
   private final DataPath dataPath;
   private final Port.Address address;
@@ -63,9 +65,22 @@ final class UnconnectedQueuePair {
 
   /** Goes on to RTS. On RoCE the kernel looks up the peer's MAC address, which may take seconds. */
   ConnectedQueuePair connect(Endpoint peer) {
+    return connect(peer, settings.retryCount(), settings.rnrRetry());
+  }
+
+  /**
+   * As {@link #connect}, for sends that wait for a receive for ever. Seven means that for a
+   * receiver that is not ready. Soft-RoCE also counts the wait as lost packets, unless that count
+   * is seven too.
+   */
+  ConnectedQueuePair connectPatiently(Endpoint peer) {
+    return connect(peer, MOST_RETRIES, MOST_RETRIES);
+  }
+
+  private ConnectedQueuePair connect(Endpoint peer, int retryCount, int rnrRetry) {
     Agreement terms = Agreement.between(own, peer);
     toReadyToReceive(peer, terms);
-    toReadyToSend(terms);
+    toReadyToSend(terms, retryCount, rnrRetry);
     return new ConnectedQueuePair(queuePair, dataPath, terms);
   }
 
@@ -133,7 +148,7 @@ final class UnconnectedQueuePair {
     }
   }
 
-  private void toReadyToSend(Agreement terms) {
+  private void toReadyToSend(Agreement terms, int retryCount, int rnrRetry) {
     int error =
         queuePair.moveTo(
             IBV_QPS_RTS,
@@ -146,13 +161,12 @@ final class UnconnectedQueuePair {
               IbvQpAttr.SQ_PSN.set(attr, own.psn());
               IbvQpAttr.MAX_RD_ATOMIC.set(attr, terms.reads());
               IbvQpAttr.TIMEOUT.set(attr, settings.ackTimeout());
-              IbvQpAttr.RETRY_CNT.set(attr, settings.retryCount());
-              IbvQpAttr.RNR_RETRY.set(attr, settings.rnrRetry());
+              IbvQpAttr.RETRY_CNT.set(attr, retryCount);
+              IbvQpAttr.RNR_RETRY.set(attr, rnrRetry);
             });
     Calls.check(
         "ibv_modify_qp(to RTS, max_rd_atomic %d, timeout %d, retry_cnt %d, rnr_retry %d)"
-            .formatted(
-                terms.reads(), settings.ackTimeout(), settings.retryCount(), settings.rnrRetry()),
+            .formatted(terms.reads(), settings.ackTimeout(), retryCount, rnrRetry),
         error);
   }
 }

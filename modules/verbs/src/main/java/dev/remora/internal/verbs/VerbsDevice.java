@@ -4,8 +4,10 @@ import dev.remora.internal.transport.Availability;
 import dev.remora.internal.transport.Device;
 import dev.remora.internal.transport.Fault;
 import dev.remora.internal.transport.Grant;
+import dev.remora.internal.transport.Inlet;
 import dev.remora.internal.transport.PassiveEnd;
 import dev.remora.internal.transport.PendingLink;
+import dev.remora.internal.transport.ReceiveQueue;
 import dev.remora.internal.transport.Releasable;
 import dev.remora.internal.transport.TransportException;
 import dev.remora.internal.verbs.raw.Libibverbs;
@@ -89,7 +91,17 @@ public final class VerbsDevice implements Device {
 
   @Override
   public PendingLink dial() {
-    return new VerbsPendingLink(workingNic(), unfinished);
+    return new VerbsPendingLink(workingNic(), false, unfinished);
+  }
+
+  @Override
+  public PendingLink dialInbox() {
+    return new VerbsPendingLink(workingNic(), true, unfinished);
+  }
+
+  @Override
+  public Inlet openInlet(ReceiveQueue receives) {
+    return new VerbsInlet(workingNic(), receives);
   }
 
   @Override

@@ -1,14 +1,16 @@
 package dev.remora.internal.verbs;
 
 import static dev.remora.internal.verbs.raw.Constants.IBV_WC_REM_ACCESS_ERR;
+import static dev.remora.internal.verbs.raw.Constants.IBV_WC_REM_INV_REQ_ERR;
+import static dev.remora.internal.verbs.raw.Constants.IBV_WC_REM_OP_ERR;
 import static dev.remora.internal.verbs.raw.Constants.IBV_WC_SUCCESS;
 
+import dev.remora.internal.transport.Abilities;
 import dev.remora.internal.transport.Completions;
 import dev.remora.internal.transport.Link;
+import dev.remora.internal.transport.Verb;
 import dev.remora.internal.transport.Work;
 import dev.remora.internal.transport.WorkStatus;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,28 +22,36 @@ import org.jspecify.annotations.Nullable;
  */
 final class VerbsLink implements Link {
   private static final long NONE = Long.MAX_VALUE;
-  private static final int MAX_REFUSED = 16;
 
   private final Context context;
   private final LinkQueues queues;
   private final SendRing ring;
   private final long chunkBytes;
   private final int mtuBytes;
-  private final Deque<Work> outOfRange = new ArrayDeque<>(MAX_REFUSED);
-  private final Deque<Work> withoutMemory = new ArrayDeque<>(MAX_REFUSED);
+  private final long maxSendBytes;
+  private final Abilities abilities;
+  private final Reports reports = new Reports();
+  private boolean lastWasRefused;
   private @Nullable String failure;
   private boolean errorPolled;
   private boolean closed;
 
-  /** The number of the request whose key or range the peer refused. */
+  /** The number of the request that the peer refused, and why. */
   private long rejected = NONE;
 
-  VerbsLink(Nic nic, LinkQueues queues, ConnectedQueuePair queuePair) {
+  private WorkStatus rejection = WorkStatus.STALE;
+
+  /** {@code inboxBytes} is the longest message of the inbox at the other end, if there is one. */
+  VerbsLink(Nic nic, LinkQueues queues, ConnectedQueuePair queuePair, int inboxBytes) {
     this.queues = queues;
     context = nic.context();
-    ring = new SendRing(queuePair, nic.queueDepth(), nic.registrations().sink());
+    ring = new SendRing(queuePair, nic.registrations().sink(), queues.results());
     chunkBytes = Math.min(nic.settings().maxChunkBytes(), queuePair.terms().maxMessageBytes());
     mtuBytes = queuePair.terms().mtuBytes();
+    maxSendBytes = Math.min(inboxBytes, queuePair.terms().maxMessageBytes());
+    Abilities.Atomics atomics =
+        nic.limits().atomics() ? Abilities.Atomics.NIC : Abilities.Atomics.NONE;
+    abilities = new Abilities(queuePair.queuePair().shape().ranges(), 1, atomics, true, true);
   }
 
   @Override
@@ -54,32 +64,35 @@ final class VerbsLink implements Link {
     return chunkBytes;
   }
 
+  @Override
+  public Abilities abilities() {
+    return abilities;
+  }
+
   int mtuBytes() {
     return mtuBytes;
   }
 
   @Override
   public boolean hasRoom() {
-    return failure == null
-        && ring.hasRoom()
-        && outOfRange.size() + withoutMemory.size() < MAX_REFUSED;
+    return failure == null && ring.hasRoom() && reports.hasRoom();
   }
 
   @Override
   public void post(Work work) {
-    // A NIC sees only the sum, which a negative offset or a wrap could bring back into range.
-    long base = work.remote().base();
-    long offset = work.remoteOffset();
-    if (base < 0 || offset < 0 || offset > Long.MAX_VALUE - base - work.length()) {
-      outOfRange.add(work);
-    } else if (!ring.tryAdd(work)) {
-      withoutMemory.add(work);
+    WorkStatus refusal = work.isFenced() && lastWasRefused ? WorkStatus.NOT_RUN : check(work);
+    if (refusal == null && !ring.tryAdd(work)) {
+      refusal = WorkStatus.BAD_MEMORY;
+    }
+    lastWasRefused = refusal != null;
+    if (refusal != null) {
+      reports.refuse(work, refusal, ring.next());
     }
   }
 
   @Override
   public int progress(Completions completions) {
-    int count = reportRefused(completions);
+    int count = 0;
     if (context.isClosed()) {
       fail("the device has been closed");
     }
@@ -94,7 +107,10 @@ final class VerbsLink implements Link {
         fail(Calls.describe("ibv_post_send", error));
       }
     }
-    return failure == null && !ring.isEmpty() ? count + poll(completions) : count;
+    if (failure == null && !ring.isEmpty()) {
+      count += poll(completions);
+    }
+    return count + reports.reportRefusedBefore(ring.oldest(), completions);
   }
 
   @Override
@@ -127,10 +143,26 @@ final class VerbsLink implements Link {
     while (!errorPolled && poll(completions) > 0) {}
     queues.close();
     fail("the link has been closed");
-    reportRefused(completions);
     while (!ring.isEmpty()) {
       reportUnfinished(completions);
     }
+    reports.reportRefusedBefore(ring.next(), completions);
+  }
+
+  /** Why the work must not become a request, or null. */
+  private @Nullable WorkStatus check(Work work) {
+    if (work.verb() == Verb.SEND) {
+      return work.length() > maxSendBytes ? WorkStatus.TOO_LONG : null;
+    }
+    // A NIC sees only the sum, which a negative offset or a wrap could bring back into range.
+    long base = work.remote().base();
+    long offset = work.remoteOffset();
+    boolean denied =
+        base < 0
+            || offset < 0
+            || offset > Long.MAX_VALUE - base - work.length()
+            || (work.verb().isAtomic() && (base + offset) % Long.BYTES != 0);
+    return denied ? WorkStatus.DENIED : null;
   }
 
   private int poll(Completions completions) {
@@ -149,44 +181,49 @@ final class VerbsLink implements Link {
       } else {
         errorPolled = true;
         fail("a request ended with " + queue.describe(i));
-        // The peer serves requests in order, so its refusal of one confirms those before it.
-        if (status == IBV_WC_REM_ACCESS_ERR) {
-          rejected = number;
-          reportDoneBefore(number, completions);
-        }
+        onError(number, status, completions);
       }
     }
     return count;
   }
 
-  private void reportDoneBefore(long number, Completions completions) {
-    while (ring.oldest() < number) {
-      completions.onWork(ring.removeOldest(), WorkStatus.DONE, true);
+  private void onError(long number, int status, Completions completions) {
+    boolean send =
+        number >= ring.oldest() && number < ring.next() && ring.work(number).verb() == Verb.SEND;
+    WorkStatus refusal =
+        switch (status) {
+          case IBV_WC_REM_ACCESS_ERR -> WorkStatus.STALE;
+          case IBV_WC_REM_INV_REQ_ERR -> send ? WorkStatus.TOO_LONG : null;
+          case IBV_WC_REM_OP_ERR -> send ? WorkStatus.BAD_MEMORY : null;
+          default -> null;
+        };
+    if (refusal != null) {
+      rejected = number;
+      rejection = refusal;
+      // The peer serves requests in order, so its refusal of one confirms those before it.
+      reportDoneBefore(number, completions);
+    }
+  }
+
+  private void reportDoneBefore(long end, Completions completions) {
+    for (long number = ring.oldest(); number < end; number++) {
+      reports.report(number, ring.finishOldest(), WorkStatus.DONE, true, completions);
     }
   }
 
   private void reportUnfinished(Completions completions) {
     long number = ring.oldest();
+    boolean sent = ring.wasSent(number);
     Work work = ring.removeOldest();
     if (number == rejected) {
-      // The grant may have been revoked between two packets of the request.
-      completions.onWork(work, WorkStatus.STALE, work.length() > mtuBytes);
-    } else if (number > rejected || !ring.wasSent(number)) {
-      completions.onWork(work, WorkStatus.NOT_RUN, false);
+      // The grant may have been revoked between two packets. Part of a send is never delivered.
+      boolean touched = work.verb() != Verb.SEND && work.length() > mtuBytes;
+      reports.report(number, work, rejection, touched, completions);
+    } else if (number > rejected || !sent) {
+      reports.report(number, work, WorkStatus.NOT_RUN, false, completions);
     } else {
-      completions.onWork(work, WorkStatus.LOST, true);
+      reports.report(number, work, WorkStatus.LOST, true, completions);
     }
-  }
-
-  private int reportRefused(Completions completions) {
-    int count = outOfRange.size() + withoutMemory.size();
-    while (!outOfRange.isEmpty()) {
-      completions.onWork(outOfRange.remove(), WorkStatus.DENIED, false);
-    }
-    while (!withoutMemory.isEmpty()) {
-      completions.onWork(withoutMemory.remove(), WorkStatus.BAD_MEMORY, false);
-    }
-    return count;
   }
 
   private void fail(String why) {

@@ -1,12 +1,11 @@
 package dev.remora.internal.verbs;
 
-import static dev.remora.internal.verbs.raw.Constants.IBV_ACCESS_REMOTE_READ;
-import static dev.remora.internal.verbs.raw.Constants.IBV_ACCESS_REMOTE_WRITE;
-
 import dev.remora.internal.transport.PassiveEnd;
 import java.util.Set;
 
-/** The queue pair that serves one peer's reads and writes. The NIC does all of its work. */
+/**
+ * The queue pair that serves one peer's reads, writes and atomics. The NIC does all of its work.
+ */
 final class VerbsPassiveEnd implements PassiveEnd {
   private final Set<Runnable> unfinished;
   private final Runnable closer = this::tryRelease;
@@ -19,10 +18,9 @@ final class VerbsPassiveEnd implements PassiveEnd {
     this.unfinished = unfinished;
     try (var undo = new Undo()) {
       completions = undo.add(new CompletionQueue(nic.context(), 1, null));
-      queuePair = undo.add(QueuePair.create(nic.domain(), completions, 1, 0));
-      var unconnected =
-          new UnconnectedQueuePair(
-              queuePair, nic, IBV_ACCESS_REMOTE_READ | IBV_ACCESS_REMOTE_WRITE);
+      queuePair =
+          undo.add(QueuePair.create(nic.domain(), completions, null, QueuePair.Shape.LEAST));
+      var unconnected = new UnconnectedQueuePair(queuePair, nic, nic.peerAccess());
       unconnected.connect(peer);
       own = undo.keepFor(unconnected.endpoint());
     }

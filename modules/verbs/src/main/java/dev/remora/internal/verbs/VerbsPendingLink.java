@@ -13,13 +13,15 @@ import org.jspecify.annotations.Nullable;
 /** A link whose queue pair waits in INIT for the peer's answer. */
 final class VerbsPendingLink implements PendingLink {
   private final Nic nic;
+  private final boolean toInbox;
   private final Set<Runnable> unfinished;
   private final Runnable closer = this::close;
   private final LinkQueues queues;
   private final UnconnectedQueuePair queuePair;
 
   /** Keeps a way to close it in {@code unfinished}, until it is connected or closed. */
-  VerbsPendingLink(Nic nic, Set<Runnable> unfinished) {
+  VerbsPendingLink(Nic nic, boolean toInbox, Set<Runnable> unfinished) {
+    this.toInbox = toInbox;
     this.nic = nic;
     this.unfinished = unfinished;
     try (var undo = new Undo()) {
@@ -46,8 +48,12 @@ final class VerbsPendingLink implements PendingLink {
                   Fault.SHUT_DOWN, "the pending link has been closed or connected already"));
     }
     try {
-      ConnectedQueuePair connected = queuePair.connect(Endpoint.fromBytes(answer));
-      Link link = new VerbsLink(nic, queues, connected);
+      InboxAnswer inbox = toInbox ? InboxAnswer.fromBytes(answer) : null;
+      ConnectedQueuePair connected =
+          inbox == null
+              ? queuePair.connect(Endpoint.fromBytes(answer))
+              : queuePair.connectPatiently(inbox.endpoint());
+      Link link = new VerbsLink(nic, queues, connected, inbox == null ? 0 : inbox.maxBytes());
       return afterSettling(link)
           .<@Nullable String>thenCompose(_ -> Probe.send(queues, connected))
           .thenApply(problem -> unless(problem, link));

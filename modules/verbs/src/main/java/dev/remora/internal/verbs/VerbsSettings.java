@@ -9,11 +9,13 @@ import java.time.Duration;
  * @param device the device's name, or empty for the first with an active port
  * @param port the port's number, or 0 for the first that is active
  * @param gidIndex the slot in the port's GID table, or -1 to choose one
- * @param sendQueueDepth the most requests that a queue pair holds
+ * @param sendQueueDepth the most requests that a queue pair holds, and the most receives of an
+ *     inbox that the NIC does
  * @param mtu the largest path MTU in bytes, a power of two from 256 to 4096
  * @param ackTimeout a packet is sent again after 4.096 microseconds times two to this power
  * @param retryCount how often a packet is sent again before the connection fails
- * @param rnrRetry the same for a receiver that is not ready; 7 is for ever
+ * @param rnrRetry the same for a receiver that is not ready; 7 is for ever. Links to inboxes use 7
+ *     for both.
  * @param minRnrTimer the code of the pause that a sender is asked to make in that case
  * @param maxOutstandingReads the most RDMA reads in flight on a queue pair
  * @param pkeyIndex the slot in the port's partition table
@@ -21,7 +23,7 @@ import java.time.Duration;
  * @param serviceLevel the InfiniBand service level, or the Ethernet priority
  * @param trafficClass the traffic class in the routing header
  * @param psn the first packet sequence number, or -1 for a random one
- * @param maxInlineBytes writes up to this size travel inside their request
+ * @param maxInlineBytes writes and sends up to this size travel inside their request
  * @param maxChunkBytes the most bytes that one request moves
  * @param settleTime the wait between reaching RTS and the first post, which some fabrics need
  */

@@ -1,121 +1,106 @@
 package dev.remora.internal.verbs;
 
-import static dev.remora.internal.transport.Verb.READ;
-import static dev.remora.internal.transport.Verb.WRITE;
 import static dev.remora.internal.verbs.raw.Constants.IBV_SEND_FENCE;
+import static dev.remora.internal.verbs.raw.Constants.IBV_SEND_INLINE;
+import static dev.remora.internal.verbs.raw.Constants.IBV_WR_ATOMIC_FETCH_AND_ADD;
 import static dev.remora.internal.verbs.raw.Constants.IBV_WR_RDMA_READ;
-import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static dev.remora.internal.verbs.raw.Constants.IBV_WR_RDMA_WRITE;
+import static dev.remora.internal.verbs.raw.Constants.IBV_WR_SEND;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.Grant;
-import dev.remora.internal.transport.GrantTable;
+import dev.remora.internal.transport.Link;
+import dev.remora.internal.transport.Order;
 import dev.remora.internal.transport.RecordedTransfer;
-import dev.remora.internal.transport.TransferQueue;
-import dev.remora.internal.transport.Verb;
-import dev.remora.internal.verbs.raw.DataPath;
-import dev.remora.internal.verbs.raw.IbvContext;
-import dev.remora.internal.verbs.raw.IbvContextOps;
-import dev.remora.internal.verbs.raw.IbvSendWr;
-import java.lang.foreign.Arena;
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.Linker;
-import java.lang.foreign.MemorySegment;
-import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
-import java.util.ArrayList;
-import java.util.HashSet;
+import dev.remora.internal.verbs.ObservedLink.Request;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Soft-RoCE keeps order without a fence, so this looks at the requests on their way to it. */
 @Tag("verbs")
 class FenceTest {
-  private final List<String> posted = new ArrayList<>();
-  private final GrantTable grants = new GrantTable();
-  private final TransferQueue queue = new TransferQueue(0, false);
-  private DataPath real;
-  private Grant local;
-  private Grant remote;
+  private ObservedLink link;
+
+  @BeforeEach
+  void connect() throws ReflectiveOperationException {
+    link = new ObservedLink();
+  }
+
+  @AfterEach
+  void close() {
+    if (link != null) {
+      link.close();
+    }
+  }
 
   @Test
-  void writeIsFencedExactlyWhileAReadBeforeItIsOutstanding() throws ReflectiveOperationException {
-    new TestSettings().node().close();
-    try (Arena arena = Arena.ofConfined();
-        var devices = new DeviceList();
-        Nic nic = Nic.open(devices.entries().getFirst(), new TestSettings().build());
-        var undo = new Undo()) {
-      LinkQueues queues = LinkQueues.create(nic, undo);
-      var unconnected = new UnconnectedQueuePair(queues.queuePair(), nic, 0);
-      var passive = new VerbsPassiveEnd(nic, unconnected.endpoint(), new HashSet<>());
-      try {
-        Agreement terms = unconnected.connect(Endpoint.fromBytes(passive.answer())).terms();
-        var observed =
-            new ConnectedQueuePair(queues.queuePair(), observe(nic.context(), arena), terms);
-        queue.attach(new VerbsLink(nic, queues, observed));
-        local = grants.add(arena.allocate(4096));
-        remote = grants.add(arena.allocate(4096));
-        List.of(local, remote).forEach(nic.registrations()::add);
-
-        assertThat(run(put(8), get(8), get(8), put(8), put(4096)))
-            .containsExactly("write", "read", "read", "fenced write", "fenced write");
-        assertThat(run(put(8))).containsExactly("write");
-        assertThat(run(put(0), put(8))).containsExactly("read", "fenced write");
-      } finally {
-        queue.failAll(Fault.SHUT_DOWN, "the test is over");
-        passive.tryRelease();
-      }
-    }
+  void writeIsFencedExactlyWhileAReadBeforeItIsOutstanding() {
+    assertThat(names(link.run(link.put(8), link.get(8), link.get(8), link.put(8), link.put(4096))))
+        .containsExactly("inline write", "read", "read", "fenced inline write", "fenced write");
+    assertThat(names(link.run(link.put(8)))).containsExactly("inline write");
+    assertThat(names(link.run(link.put(0), link.put(4096))))
+        .containsExactly("read", "fenced write");
   }
 
-  /** Stands in for the provider's {@code post_send}, and passes the call on. */
-  int post(long queuePair, long first, long refusedOut) {
-    for (long at = first; at != 0; at = IbvSendWr.NEXT.get(IbvSendWr.TYPE.at(at))) {
-      MemorySegment request = IbvSendWr.TYPE.at(at);
-      posted.add(
-          ((IbvSendWr.SEND_FLAGS.get(request) & IBV_SEND_FENCE) == 0 ? "" : "fenced ")
-              + (IbvSendWr.OPCODE.get(request) == IBV_WR_RDMA_READ ? "read" : "write"));
-    }
-    return real.postSend(queuePair, first, refusedOut);
+  @Test
+  void atomicsAndSendsWaitForReadsAndAtomicsAreWaitedFor() {
+    Order send = Order.send(link.local, 0, 100);
+    assertThat(names(link.run(link.put(100), link.add(0), link.add(0), link.get(8), link.put(100))))
+        .containsExactly("write", "add", "fenced add", "read", "fenced write");
+    assertThat(names(link.run(link.get(8), link.add(0)))).containsExactly("read", "fenced add");
+    assertThat(names(link.run(link.put(0), send))).containsExactly("read", "fenced send");
   }
 
-  private DataPath observe(Context context, Arena arena) throws ReflectiveOperationException {
-    real = context.dataPath();
-    var type = FunctionDescriptor.of(JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_LONG);
-    MethodHandle post = MethodHandles.lookup().bind(this, "post", type.toMethodType());
-    MemorySegment copy =
-        IbvContext.TYPE.allocate(arena).copyFrom(IbvContext.TYPE.at(context.address()));
-    IbvContextOps.POST_SEND.set(
-        IbvContext.OPS.of(copy), Linker.nativeLinker().upcallStub(post, type, arena).address());
-    return new DataPath(copy.address());
+  @Test
+  void followerIsFencedAndNotInlineOnceAReadIsOutstanding() {
+    Order put = link.put(8);
+    Order get = link.get(8);
+    assertThat(names(link.runInSequence(put, put, get, get, put, put)))
+        .containsExactly(
+            "inline write", "inline write", "read", "fenced read", "fenced write", "fenced write");
+    assertThat(link.doorbells).hasSize(1);
   }
 
-  private List<String> run(RecordedTransfer... transfers) {
-    posted.clear();
-    List.of(transfers).forEach(queue::add);
-    Cable.soon()
-        .until(
-            () -> {
-              queue.pump(System.nanoTime());
-              return queue.size() == 0;
-            });
-    List.of(transfers).forEach(RecordedTransfer::assertCompleted);
-    return posted;
+  @Test
+  void followersOfWorkThatIsRefusedHereNeverBecomeRequests() {
+    List<RecordedTransfer> steps =
+        ObservedLink.sequence(link.add(0), link.add(4), link.add(0), link.add(4), link.put(8));
+    Link before = link.link();
+
+    assertThat(names(link.finish(steps))).containsExactly("add");
+
+    steps.get(0).assertCompleted();
+    assertThat(steps.get(1).assertFailed(Fault.ACCESS_DENIED).wasSkipped()).isFalse();
+    assertThat(steps.subList(2, 5)).allMatch(RecordedTransfer::wasSkipped);
+    assertThat(link.link()).isSameAs(before);
   }
 
-  private RecordedTransfer put(long size) {
-    return transfer(WRITE, size);
+  @Test
+  void followerThatIsRefusedHereIsSkippedIfThePeerRefusesItsLeader() {
+    List<RecordedTransfer> steps = ObservedLink.sequence(link.add(ObservedLink.BYTES), link.add(4));
+
+    link.finish(steps);
+
+    steps.get(0).assertFailed(Fault.STALE_HANDLE);
+    assertThat(steps.get(1).wasSkipped()).isTrue();
   }
 
-  private RecordedTransfer get(long size) {
-    return transfer(READ, size);
-  }
-
-  private RecordedTransfer transfer(Verb verb, long size) {
-    long deadline = System.nanoTime() + TimeUnit.MINUTES.toNanos(5);
-    return new RecordedTransfer(verb, local, 0, remote.ref(), 0, size, deadline);
+  private static List<String> names(List<Request> requests) {
+    return requests.stream()
+        .map(
+            it ->
+                (it.has(IBV_SEND_FENCE) ? "fenced " : "")
+                    + (it.has(IBV_SEND_INLINE) ? "inline " : "")
+                    + switch (it.opcode()) {
+                      case IBV_WR_RDMA_READ -> "read";
+                      case IBV_WR_RDMA_WRITE -> "write";
+                      case IBV_WR_SEND -> "send";
+                      case IBV_WR_ATOMIC_FETCH_AND_ADD -> "add";
+                      default -> "opcode " + it.opcode();
+                    })
+        .toList();
   }
 }

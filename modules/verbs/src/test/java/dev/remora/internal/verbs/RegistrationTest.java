@@ -47,7 +47,7 @@ class RegistrationTest {
     try (var devices = new DeviceList();
         var context = new Context(devices.entries().getFirst());
         var domain = new ProtectionDomain(context);
-        var registrations = new Registrations(domain, 4096)) {
+        var registrations = new Registrations(domain, 4096, false)) {
       assertThat(registrations.add(grants.add(memory.asSlice(1))).tryRelease()).isTrue();
       assertThatThrownBy(() -> registrations.add(grants.add(memory)))
           .isInstanceOf(TransportException.class)

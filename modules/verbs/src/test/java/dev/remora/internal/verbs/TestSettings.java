@@ -14,6 +14,7 @@ final class TestSettings {
   private int sendQueueDepth = 16;
   private int ackTimeout = 18;
   private int psn = -1;
+  private int rnrRetry = 7;
   private int maxInlineBytes = 64;
   private long maxChunkBytes = 1 << 20;
   private Duration settleTime = Duration.ZERO;
@@ -40,6 +41,11 @@ final class TestSettings {
 
   TestSettings ackTimeout(int value) {
     ackTimeout = value;
+    return this;
+  }
+
+  TestSettings rnrRetry(int value) {
+    rnrRetry = value;
     return this;
   }
 
@@ -72,7 +78,7 @@ final class TestSettings {
         4096,
         ackTimeout,
         6,
-        7,
+        rnrRetry,
         12,
         16,
         0,
@@ -83,6 +89,14 @@ final class TestSettings {
         maxInlineBytes,
         maxChunkBytes,
         settleTime);
+  }
+
+  /** The inside of a device. Skips the test if that is missing. */
+  Nic nic() {
+    node().close();
+    try (var devices = new DeviceList()) {
+      return Nic.open(devices.entries().getFirst(), build());
+    }
   }
 
   Availability open() {

@@ -15,9 +15,7 @@ class VerbsContractTest extends DeviceContract {
     return new TestSettings().open();
   }
 
-  /**
-   * Each direction takes the emulated device 100 seconds, and both share the address arithmetic.
-   */
+  /** Each direction takes the emulated device a minute, and both share the address arithmetic. */
   @Override
   @ParameterizedTest
   @EnumSource(names = "WRITE")

@@ -1,0 +1,177 @@
+package dev.remora.internal.verbs;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import dev.remora.internal.transport.Fault;
+import dev.remora.internal.transport.Grant;
+import dev.remora.internal.transport.GrantTable;
+import dev.remora.internal.transport.Link;
+import dev.remora.internal.transport.Order;
+import dev.remora.internal.transport.PassiveEnd;
+import dev.remora.internal.transport.Pieces;
+import dev.remora.internal.transport.Receive;
+import dev.remora.internal.transport.ReceiveQueue;
+import dev.remora.internal.transport.RecordedTransfer;
+import dev.remora.internal.transport.TransferQueue;
+import dev.remora.internal.transport.Verb;
+import dev.remora.internal.verbs.raw.DataPath;
+import dev.remora.internal.verbs.raw.IbvContext;
+import dev.remora.internal.verbs.raw.IbvContextOps;
+import dev.remora.internal.verbs.raw.IbvSendWr;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/** A link to an inbox on its own NIC, whose requests are noted on their way to the provider. */
+final class ObservedLink implements AutoCloseable {
+  /** A request. Its immediate is in hexadecimal, in the order of its bytes. */
+  record Request(int opcode, int flags, int ranges, String immediate) {
+    boolean has(int flag) {
+      return (flags & flag) != 0;
+    }
+  }
+
+  static final int BYTES = 4096;
+
+  /** The requests of each doorbell of the last run. */
+  final List<List<Request>> doorbells = new ArrayList<>();
+
+  final Nic nic = new TestSettings().nic();
+  final Grant local;
+  final Grant remote;
+  private final Arena arena = Arena.ofConfined();
+  private final GrantTable grants = new GrantTable();
+  private final TransferQueue queue = new TransferQueue(0, false);
+  private final VerbsInlet inlet;
+
+  ObservedLink() throws ReflectiveOperationException {
+    local = grant();
+    remote = grant();
+    var receives = new ReceiveQueue(BYTES, _ -> {});
+    receives.post(new Receive(grant(), 0, true));
+    inlet = new VerbsInlet(nic, receives);
+    try (var undo = new Undo()) {
+      LinkQueues queues = LinkQueues.create(nic, undo);
+      var unconnected = new UnconnectedQueuePair(queues.queuePair(), nic, 0);
+      PassiveEnd passive =
+          inlet.accept(unconnected.endpoint().toBytes(), (receive, _, _) -> receives.post(receive));
+      Agreement terms =
+          unconnected.connect(InboxAnswer.fromBytes(passive.answer()).endpoint()).terms();
+      var observed = new ConnectedQueuePair(queues.queuePair(), observe(), terms);
+      queue.attach(undo.keepFor(new VerbsLink(nic, queues, observed, BYTES)));
+    }
+  }
+
+  Link link() {
+    return queue.link();
+  }
+
+  static RecordedTransfer transfer(Order order) {
+    return new RecordedTransfer(order, System.nanoTime() + TimeUnit.MINUTES.toNanos(5));
+  }
+
+  /** Runs orders side by side. They must complete. */
+  List<Request> run(Order... orders) {
+    return complete(Stream.of(orders).map(ObservedLink::transfer).toList());
+  }
+
+  /** Runs each order as the follower of the one before. They must complete. */
+  List<Request> runInSequence(Order... orders) {
+    return complete(sequence(orders));
+  }
+
+  static List<RecordedTransfer> sequence(Order... orders) {
+    List<RecordedTransfer> transfers = Stream.of(orders).map(ObservedLink::transfer).toList();
+    for (int i = 1; i < orders.length; i++) {
+      transfers.get(i).follow(transfers.get(i - 1));
+    }
+    return transfers;
+  }
+
+  List<Request> finish(List<RecordedTransfer> transfers) {
+    doorbells.clear();
+    transfers.forEach(queue::add);
+    Cable.soon()
+        .pollInterval(Duration.ofMillis(5))
+        .until(
+            () -> {
+              queue.pump(System.nanoTime());
+              inlet.progress();
+              return queue.size() == 0;
+            });
+    return doorbells.stream().flatMap(List::stream).toList();
+  }
+
+  Order put(long size) {
+    return Order.move(Verb.WRITE, new Pieces.Range(local, 0, 0, size), remote.ref());
+  }
+
+  Order get(long size) {
+    return Order.move(Verb.READ, new Pieces.Range(local, 0, 0, size), remote.ref());
+  }
+
+  Order add(long offset) {
+    return Order.atomic(Verb.FETCH_ADD, remote.ref(), offset, 1, 0);
+  }
+
+  /** Stands in for the provider's {@code post_send}, and passes the call on. */
+  int post(long queuePair, long first, long refusedOut) {
+    List<Request> chain = new ArrayList<>();
+    for (long at = first; at != 0; at = IbvSendWr.NEXT.get(IbvSendWr.TYPE.at(at))) {
+      MemorySegment request = IbvSendWr.TYPE.at(at);
+      byte[] immediate =
+          request
+              .asSlice(IbvSendWr.IMM_DATA.offset(), Integer.BYTES)
+              .toArray(ValueLayout.JAVA_BYTE);
+      chain.add(
+          new Request(
+              IbvSendWr.OPCODE.get(request),
+              IbvSendWr.SEND_FLAGS.get(request),
+              IbvSendWr.NUM_SGE.get(request),
+              HexFormat.of().formatHex(immediate)));
+    }
+    doorbells.add(chain);
+    return nic.context().dataPath().postSend(queuePair, first, refusedOut);
+  }
+
+  @Override
+  public void close() {
+    queue.failAll(Fault.SHUT_DOWN, "the test is over");
+    inlet.close();
+    nic.close();
+    arena.close();
+  }
+
+  private List<Request> complete(List<RecordedTransfer> transfers) {
+    List<Request> requests = finish(transfers);
+    transfers.forEach(RecordedTransfer::assertCompleted);
+    return requests;
+  }
+
+  private Grant grant() {
+    Grant grant = grants.add(arena.allocate(BYTES, Long.BYTES));
+    nic.registrations().add(grant);
+    return grant;
+  }
+
+  private DataPath observe() throws ReflectiveOperationException {
+    var type = FunctionDescriptor.of(JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_LONG);
+    MethodHandle post = MethodHandles.lookup().bind(this, "post", type.toMethodType());
+    MemorySegment copy =
+        IbvContext.TYPE.allocate(arena).copyFrom(IbvContext.TYPE.at(nic.context().address()));
+    IbvContextOps.POST_SEND.set(
+        IbvContext.OPS.of(copy), Linker.nativeLinker().upcallStub(post, type, arena).address());
+    return new DataPath(copy.address());
+  }
+}
