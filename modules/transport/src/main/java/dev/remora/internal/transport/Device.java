@@ -40,14 +40,10 @@ public interface Device extends AutoCloseable {
   PassiveEnd accept(byte[] offer);
 
   /** Starts a connection that will carry this node's sends and notifying writes to one inbox. */
-  default PendingLink dialInbox() {
-    throw new TransportException(Fault.UNSUPPORTED, "no inboxes");
-  }
+  PendingLink dialInbox();
 
   /** Lets senders reach an inbox through this device. The caller hands the inlet to its owner. */
-  default Inlet openInlet(ReceiveQueue receives) {
-    throw new TransportException(Fault.UNSUPPORTED, "no inboxes");
-  }
+  Inlet openInlet(ReceiveQueue receives);
 
   /** Asks for {@code wake} to be run, on any thread, when {@link #serviceEvents} has work. */
   default void watch(Runnable wake) {}
