@@ -110,4 +110,6 @@ final class ValueAccess implements Values {
       Map<RdmaTicket, RdmaResult> results, List<RdmaTicket> pending, List<RdmaTicket> unknown) {
     return new RdmaPolled(results, pending, unknown);
   }
+
+@Override public boolean wantsHugePages(RegionOptions options) { return options.hugePages; }
 }

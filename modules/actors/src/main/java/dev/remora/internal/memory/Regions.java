@@ -37,7 +37,7 @@ public final class Regions extends Actor<Regions.Command> {
   public sealed interface Command extends RdmaManager.Command {}
 
   /** See {@code Rdma.allocate}. */
-  public record Allocate(long size, Lifetime lifetime, CompletableFuture<RdmaRegion> reply)
+  public record Allocate(long size, boolean hugePages, Lifetime lifetime, CompletableFuture<RdmaRegion> reply)
       implements Command, Asking {}
 
   /** See {@code Rdma.register}. */
@@ -99,7 +99,7 @@ public final class Regions extends Actor<Regions.Command> {
   protected void onMessage(Command message) {
     switch (message) {
       case Allocate it ->
-          Stages.answer(it.reply, () -> open(it.size, it.lifetime, source::allocate));
+          Stages.answer(it.reply, () -> open(it.size, it.lifetime, holding -> source.allocate(holding, it.hugePages)));
       case Register it ->
           Stages.answer(
               it.reply,

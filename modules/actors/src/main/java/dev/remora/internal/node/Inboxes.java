@@ -122,7 +122,7 @@ final class Inboxes {
     long size = request.slots.count() * request.slots.strideBytes();
     context
         .getSelf()
-        .tell(new Regions.Allocate(size, new Lifetime(request.receiver, null), region));
+        .tell(new Regions.Allocate(size, false, new Lifetime(request.receiver, null), region));
     return region.thenApplyAsync(slots -> start(request, slots), mailbox);
   }
 

@@ -1,4 +1,5 @@
 package dev.remora.internal.op;
+import org.jspecify.annotations.Nullable;
 
 import dev.remora.RdmaOp;
 import dev.remora.RdmaResult;
@@ -19,6 +20,7 @@ final class Batch {
   private final RdmaOp op;
   private final Consumer<RdmaResult> onResult;
   private final RdmaResult[] results;
+private final Map<Route, List<Task>> shares = new HashMap<>();
 
   /** The parts without a result, and one more until all have been started. */
   private final AtomicInteger open;
@@ -32,27 +34,22 @@ final class Batch {
 
   void start(Router router, long deadlineNanos) {
     List<RdmaOp> parts = Parts.of(op);
-    Map<Route, List<Task>> shares = new HashMap<>();
-    for (int i = 0; i < results.length; i++) {
-      int index = i;
-      Task task =
-          router.startPart(
-              parts.get(i),
-              deadlineNanos,
-              result -> {
-                results[index] = result;
-                countDown();
-              });
-      if (task != null) {
-        shares.computeIfAbsent(task.route(), _ -> new ArrayList<>()).add(task);
-      }
-    }
-    shares.forEach((route, tasks) -> route.send(new QueuePair.Many(tasks)));
-    countDown();
-  }
+    for (int next = 0; next < results.length; ) {
+Run run = Run.at(parts, next);
+Task together = run.size() == 1 ? null : router.prepare(run, deadlineNanos, result -> { run.spread(result, results); countDown(run.size()); });
+add(together);
+for (int i = run.from(); together == null && i < run.to(); i++) {
+int index = i;
+add(router.startPart(parts.get(i), deadlineNanos, result -> { results[index] = result; countDown(1); }));
+}
+next = run.to();
+}
+shares.forEach((route, tasks) -> route.send(new QueuePair.Many(tasks)));
+    countDown(1); }
 
-  private void countDown() {
-    if (open.decrementAndGet() == 0) {
+private void add(@Nullable Task task) { if (task != null) { shares.computeIfAbsent(task.route(), _ -> new ArrayList<>()).add(task); } }
+
+private void countDown(int parts) { if (open.addAndGet(-parts) == 0) {
       onResult.accept(Parts.sum(op, results));
     }
   }

@@ -82,11 +82,13 @@ public final class Router {
     }
     try {
       Checks.check(action);
-      return taskFor(step, deadlineNanos, onResult);
-    } catch (TransportException refused) {
-      return null;
-    }
-  }
+      return taskFor(step, null, deadlineNanos, onResult); } catch (TransportException refused) { return null; } }
+
+/** One task for all of a run. Null, with nothing begun, if its parts must go one by one. */
+@Nullable Task prepare(Run run, long deadlineNanos, Consumer<RdmaResult> onResult) {
+if (!node.is(placement.runner(run.move(0))) || run.move(0).target().readOnly()) { return null; }
+try { return taskFor(run.parts().get(run.from()), run, deadlineNanos, onResult); } catch (TransportException refused) { return null; }
+}
 
   /** Has another node do something, or throws why not. */
   public void forward(Errand errand, long deadlineNanos, Consumer<RdmaResult> onResult) {
@@ -136,15 +138,15 @@ public final class Router {
     } else if (action instanceof Action.Await wait) {
       inboxes.require(wait.inbox()).await(op, wait.total(), deadline, onResult);
     } else {
-      return taskFor(op, deadline, onResult);
+      return taskFor(op, null, deadline, onResult);
     }
     return null;
   }
 
-  private Task taskFor(RdmaOp op, long deadline, Consumer<RdmaResult> onResult) {
+  private Task taskFor(RdmaOp op, @Nullable Run run, long deadline, Consumer<RdmaResult> onResult) {
     Holds holds = new Holds(node);
     try {
-      Plan plan = Plan.of(VALUES.actionOf(op), placement, holds);
+      Plan plan = run == null ? Plan.of(VALUES.actionOf(op), placement, holds) : Plan.of(run, placement, holds);
       Route route = routes.enter(plan.peer(), plan.channel());
       Task task = new Task(op, plan.order(), holds, route, deadline, onResult, fallback);
       if (plan.backwards()) {

@@ -92,6 +92,7 @@ public final class QueuePair extends Actor<QueuePair.Command> {
   private final long spinNanos;
   private final ActorRef<Command> self;
   private final Runnable wake;
+private final Runnable pumpLater = afterOthers(Pump.AGAIN);
   private final Consumer<Task> add = this::add;
   private boolean linkRequested;
   private boolean pumpQueued;
@@ -270,7 +271,7 @@ public final class QueuePair extends Actor<QueuePair.Command> {
   private void pumpAgain() {
     if (!pumpQueued) {
       pumpQueued = true;
-      self.tell(Pump.AGAIN);
+      pumpLater.run();
     }
   }
 

@@ -1,4 +1,5 @@
 package dev.remora.internal.runtime;
+import java.util.concurrent.Executor;
 
 import dev.remora.internal.transport.Fault;
 import dev.remora.internal.transport.TransportException;
@@ -63,7 +64,18 @@ public abstract class Actor<T> extends ExtensibleBehavior<T> {
   /** The actor has stopped, perhaps with its system and without notice. */
   protected void onStop() {}
 
-  /** Stops the actor after the present message. */
+  /**
+ * Makes an action that sends this actor a message once the other actors that wait for its thread have
+ * had their turn. A plain message to itself would keep the thread for hundreds of polls.
+ */
+protected final Runnable afterOthers(T message) {
+ActorRef<T> self = context.getSelf();
+Executor dispatcher = context.getExecutionContext();
+Runnable send = () -> self.tell(message);
+return () -> dispatcher.execute(send);
+}
+
+/** Stops the actor after the present message. */
   protected final void stop() {
     stopped = true;
   }

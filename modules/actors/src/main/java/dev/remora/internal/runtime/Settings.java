@@ -29,7 +29,8 @@ public record Settings(
     Tcp tcp) {
 
   private static final List<String> TRANSPORTS = List.of("shm", "verbs", "tcp");
-  private static final Duration MILLISECOND = Duration.ofMillis(1);
+  private static final Duration FOR_EVER = Duration.ofDays(36_500);
+private static final Duration MILLISECOND = Duration.ofMillis(1);
 
   /** How much may wait or be held at once. */
   public record Limits(
@@ -54,7 +55,7 @@ public record Settings(
     return new Settings(
         transport.equals("auto") ? TRANSPORTS : List.of(transport),
         in.numberOrAuto("threads", 1, 256, Math.clamp(cores / 4, 1, 4)),
-        in.duration("spin", Duration.ZERO),
+        spin(in),
         in.duration("connect-timeout", MILLISECOND),
         in.duration("handshake-retry", MILLISECOND),
         in.duration("timeout-grace", Duration.ZERO),
@@ -66,7 +67,16 @@ public record Settings(
         tcp(in.below("tcp")));
   }
 
-  private static Limits limits(SettingReader in) {
+  private static Duration spin(SettingReader in) {
+Duration adaptive = in.duration("spin", Duration.ZERO);
+return switch (in.choice("polling", List.of("adaptive", "busy", "interrupt"))) {
+case "busy" -> FOR_EVER;
+case "interrupt" -> Duration.ZERO;
+default -> adaptive;
+};
+}
+
+private static Limits limits(SettingReader in) {
     return new Limits(
         in.number("backlog", 1, Integer.MAX_VALUE),
         in.number("forwarded", 1, Integer.MAX_VALUE),

@@ -64,7 +64,9 @@ public interface Values {
 
   Lifetime lifetimeOf(RegionOptions options);
 
-  Share shareOf(Grant grant);
+  boolean wantsHugePages(RegionOptions options);
+
+Share shareOf(Grant grant);
 
   RdmaConnection connection(Connection connection);
 

@@ -44,7 +44,7 @@ class BenchTest {
                 + " +MemorySegment.copy .*B/s .* \\d+\\.\\d\\d\\n")
         .containsPattern(" +Artery .*B/s")
         .containsPattern(" +row copies .*B/s")
-        .containsPattern(" +allocate and copy .*B/s");
+        .containsPattern(" +first copy .*B/s");
   }
 
   @Test

@@ -1,4 +1,5 @@
 package dev.remora.internal.shm;
+import dev.remora.internal.ffi.Pages;
 
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
@@ -27,6 +28,7 @@ final class Libc {
   private static final int EPOLL_CTL_ADD = 1;
   private static final int PROT_READ_WRITE = 3;
   private static final int MAP_SHARED = 1;
+  private static final int MAP_FIXED = 0x10;
   private static final int MADV_REMOVE = 9;
   private static final int SC_PAGESIZE = 30;
   private static final int SC_PHYS_PAGES = 85;
@@ -100,6 +102,23 @@ final class Libc {
   static MemorySegment mmap(long hint, int fd, long offset, long size) throws IOException {
     long address = MMAP.run(hint, size, PROT_READ_WRITE, MAP_SHARED, fd, offset);
     return MemorySegment.ofAddress(address).reinterpret(size);
+  }
+
+  /** Maps at the start of a huge page, because the kernel uses none in any other mapping. */
+  static MemorySegment mmapAligned(int fd, long offset, long size) throws IOException {
+    MemorySegment room = mmap(0, fd, offset, size + Pages.HUGE_BYTES);
+    long before = -room.address() & (Pages.HUGE_BYTES - 1);
+    try {
+      MMAP.run(room.address() + before, size, PROT_READ_WRITE, MAP_SHARED | MAP_FIXED, fd, offset);
+    } catch (IOException e) {
+      munmap(room);
+      throw e;
+    }
+    if (before > 0) {
+      munmap(room.asSlice(0, before));
+    }
+    munmap(room.asSlice(before + size));
+    return room.asSlice(before, size);
   }
 
   static void munmap(MemorySegment mapping) {

@@ -53,6 +53,10 @@ final class MemFile implements AutoCloseable {
     return Libc.mmap(0, fd, offset, size);
   }
 
+  MemorySegment mapSlab(long offset, long size) throws IOException {
+    return Libc.mmapAligned(fd, offset, size);
+  }
+
   @Override
   public void close() {
     if (fd >= 0) {

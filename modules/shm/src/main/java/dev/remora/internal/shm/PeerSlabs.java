@@ -1,15 +1,28 @@
 package dev.remora.internal.shm;
+import dev.remora.internal.ffi.Pages;
 
+import dev.remora.internal.transport.Work;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A link's view of the owner's data file. Each slab is mapped when work first needs it. */
 final class PeerSlabs {
+  /** The unit in which a large grant's pages are mapped ahead of a copy. */
+  private static final long STRETCH_BYTES = 1 << 20;
+
+  /** Smaller grants come and go on pages that are mapped already. */
+  private static final long LARGE_GRANT_BYTES = 8 * STRETCH_BYTES;
+
   private final MemFile file;
   private final SlabEntries entries;
   private @Nullable MemorySegment[] mapped = new MemorySegment[16];
+
+  /** By slab and stretch, the key of the grant for which its pages were last mapped. */
+  private final Map<Integer, long[]> mappedFor = new HashMap<>();
 
   PeerSlabs(MemFile file, SlabEntries entries) {
     this.file = file;
@@ -21,11 +34,33 @@ final class PeerSlabs {
     return memory != null ? memory : map(slab);
   }
 
+  /** Saves a long copy its page faults, which would take longer than the copy itself. */
+  void prepare(Work work, int slab, long start, long grantBytes) throws IOException {
+    if (work.length() < Pages.BASE_BYTES || work.pieces() > 1 || grantBytes < LARGE_GRANT_BYTES) {
+      return;
+    }
+    MemorySegment memory = get(slab);
+    long[] keys = mappedFor.get(slab);
+    if (keys == null) {
+      keys = new long[(int) (memory.byteSize() / STRETCH_BYTES)];
+      mappedFor.put(slab, keys);
+    }
+    long from = start + work.remoteOffset();
+    for (int stretch = (int) (from / STRETCH_BYTES);
+        stretch * STRETCH_BYTES < from + work.length();
+        stretch++) {
+      if (keys[stretch] != work.remote().key()) {
+        keys[stretch] = work.remote().key();
+        Pages.map(memory.asSlice(stretch * STRETCH_BYTES, STRETCH_BYTES));
+      }
+    }
+  }
+
   private MemorySegment map(int slab) throws IOException {
     if (slab >= mapped.length) {
       mapped = Arrays.copyOf(mapped, 2 * slab);
     }
-    MemorySegment memory = file.map(entries.fileOffset(slab), entries.size(slab));
+    MemorySegment memory = file.mapSlab(entries.fileOffset(slab), entries.size(slab));
     mapped[slab] = memory;
     return memory;
   }

@@ -102,9 +102,12 @@ final class ShmLink extends CopyingLink {
       return WorkStatus.OUT_OF_REACH;
     }
     try {
-      return slab == GrantEntries.NO_SLAB
-          ? process.move(work, grants.position(slot))
-          : run(work, slabs.get(slab), grants.position(slot));
+      long start = grants.position(slot);
+      if (slab == GrantEntries.NO_SLAB) {
+        return process.move(work, start);
+      }
+      slabs.prepare(work, slab, start, grants.size(slot));
+      return run(work, slabs.get(slab), start);
     } catch (IllegalStateException | WrongThreadException | InternalError closedOrTruncated) {
       return WorkStatus.BAD_MEMORY;
     } catch (IOException e) {

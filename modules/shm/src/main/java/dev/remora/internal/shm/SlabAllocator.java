@@ -116,7 +116,7 @@ final class SlabAllocator implements Allocator {
     }
     long size = Math.max(MIN_SLAB_BYTES, cellBytes);
     file.growTo(fileBytes + size);
-    var slab = new Slab(slabs.size(), file.map(fileBytes, size), cellBytes);
+    var slab = new Slab(slabs.size(), file.mapSlab(fileBytes, size), cellBytes);
     entries.publish(slab.number(), fileBytes, size);
     fileBytes += size;
     slabs.add(slab);

@@ -3,7 +3,8 @@ package dev.remora.internal.transport;
 /** A source of native memory. A {@link Device} that is one takes these calls from its owner. */
 public interface Allocator {
   /**
-   * Returns {@code size} zeroed bytes (zero or more), aligned to at least 64.
+   * Returns {@code size} zeroed bytes (zero or more), aligned to at least 64, and to a page or a
+   * huge page if they are as large as one.
    *
    * @throws TransportException with {@link Fault#OUT_OF_MEMORY} if there is no such memory
    */

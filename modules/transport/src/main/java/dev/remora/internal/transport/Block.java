@@ -20,11 +20,15 @@ public final class Block implements Releasable {
   }
 
   /** Allocates from the process's own heap, which needs no downcall. */
-  @SuppressWarnings("MustBeClosedChecker") // The block closes the arena.
   public static Block allocatePrivate(long size) {
+    return allocatePrivate(size, 64);
+  }
+
+  @SuppressWarnings("MustBeClosedChecker") // The block closes the arena.
+  public static Block allocatePrivate(long size, long alignment) {
     Arena arena = Arena.ofShared();
     try {
-      return new Block(arena, arena.allocate(size, 64), () -> {});
+      return new Block(arena, arena.allocate(size, alignment), () -> {});
     } catch (OutOfMemoryError | IllegalArgumentException e) {
       arena.close();
       throw new TransportException(

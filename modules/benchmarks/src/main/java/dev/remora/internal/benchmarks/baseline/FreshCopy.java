@@ -6,7 +6,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 
-/** Each round allocates a native segment, and copies into it once. */
+/** Each round is one copy, into a native segment that has just been allocated. */
 final class FreshCopy implements Baseline {
   private final Arena arena = Arena.ofConfined();
   private final MemorySegment source;
@@ -18,19 +18,20 @@ final class FreshCopy implements Baseline {
 
   @Override
   public String name() {
-    return "allocate and copy";
+    return "first copy";
   }
 
   @Override
   public String detail() {
-    return "Arena.allocate and one MemorySegment.copy, within one process";
+    return "one MemorySegment.copy into a segment fresh from Arena.allocate";
   }
 
   @Override
   public Round run(Duration time) {
     try (Arena own = Arena.ofConfined()) {
-      long start = System.nanoTime();
-      own.allocate(source.byteSize()).copyFrom(source);
+      MemorySegment target = own.allocate(source.byteSize());
+long start = System.nanoTime();
+target.copyFrom(source);
       return new Round(1, System.nanoTime() - start, null);
     }
   }

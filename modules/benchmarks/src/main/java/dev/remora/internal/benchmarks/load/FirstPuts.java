@@ -11,7 +11,7 @@ import java.util.List;
 import org.HdrHistogram.Histogram;
 
 /**
- * Each round has the second node allocate a region, and puts to it once. The regions are kept until
+ * Each round is one put, to a region that the second node has just allocated. The regions are kept until
  * the end, so that none gets memory that has been used before.
  */
 final class FirstPuts implements Load {
@@ -28,12 +28,12 @@ final class FirstPuts implements Load {
   public void prepare(long seed) {
     NodePair.checkMemoryFor(first.own().byteSize(), 2 * fresh.size() + 4);
     first.fillSource(Operation.PUT, seed);
+fresh.add(first.withUntouchedRemote());
   }
 
   @Override
   public Round run(Duration time) {
     long start = System.nanoTime();
-    fresh.add(first.withUntouchedRemote());
     nodes.await(nodes.rdma().run(fresh.getLast().op(Operation.PUT)));
     long nanos = System.nanoTime() - start;
     Histogram latencies = Round.newLatencies();

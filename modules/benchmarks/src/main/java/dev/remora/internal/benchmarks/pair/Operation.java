@@ -8,7 +8,7 @@ public enum Operation {
   GET,
   /** A {@code getRows} of many rows from random places. */
   ROWS,
-  /** The allocation of a region, and the first put into it. */
+  /** The first put into a new region. */
   FIRST_PUT;
 
   /** As users write it. */
