@@ -36,6 +36,7 @@ class Faults extends Seams {
 
   final AtomicInteger accepts = new AtomicInteger();
   final AtomicInteger links = new AtomicInteger();
+  final AtomicInteger forwards = new AtomicInteger();
   final AtomicInteger posts = new AtomicInteger();
 
   /** The calls of {@code progress} that had new work to send. */
@@ -105,6 +106,9 @@ class Faults extends Seams {
       Letter letter = new Letter(message, () -> real.send(to, message));
       if (message instanceof Wire.Handshake) {
         sent.add(letter);
+      }
+      if (message instanceof Wire.Run) {
+        forwards.incrementAndGet();
       }
       if (holds.test(message)) {
         held.add(letter);

@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletionStage;
+import java.util.stream.Stream;
 import org.apache.pekko.actor.Address;
 import org.apache.pekko.actor.testkit.typed.javadsl.TestProbe;
 import org.apache.pekko.actor.typed.ActorRef;
@@ -142,6 +143,33 @@ abstract class InboxesContract extends ThreeNodes {
   }
 
   @Test
+  void sendThatTimesOutOnAFullInboxFailsThoseThatWaitWithIt() {
+    Box box = Box.on(b, SMALL.withSlots(1));
+    get(run(a, RdmaOp.signal(box.inbox, 1)));
+    var patient = run(a, RdmaOp.signal(box.inbox, 2));
+
+    Results.failure(
+        a.rdma().run(RdmaOp.signal(box.inbox, 3).withTimeout(Duration.ofSeconds(1))),
+        Reason.TIMEOUT);
+
+    assertThat(Results.failure(patient, Reason.TRANSPORT_ERROR).outcome())
+        .isEqualTo(RdmaResult.Outcome.UNKNOWN);
+  }
+
+  @Test
+  void forwardedWaitsDoNotHoldUpTheSendThatEndsThem() {
+    Box box = Box.on(b, SMALL);
+    RdmaBuffer source = get(b.rdma().allocate(8)).buffer();
+    var waits =
+        Stream.generate(() -> run(a, RdmaOp.awaitArrivals(box.inbox, 1))).limit(140).toList();
+
+    get(run(a, RdmaOp.awaitArrivals(box.inbox, 0)));
+    get(run(a, RdmaOp.send(source, box.inbox)));
+
+    waits.forEach(Results::get);
+  }
+
+  @Test
   void notificationOfAChunkedGatherComesOnceAfterItsLastByte() {
     Box box = Box.on(b, SMALL);
     RdmaRegion source = filled(a.rdma(), 2L * CHUNK + 5, 1);
@@ -192,13 +220,15 @@ abstract class InboxesContract extends ThreeNodes {
     Box next = Box.on(c, SMALL);
     RdmaRegion relay = get(b.rdma().allocate(3));
     RdmaRegion source = filled(a.rdma(), 3, 1);
+    int forwarded = a.faults().forwards.get();
     var chain =
         run(
                 a,
                 RdmaOp.sequence(
                     List.of(
                         RdmaOp.awaitArrivals(gate.inbox, 3),
-                        RdmaOp.send(relay.buffer(), next.inbox))))
+                        RdmaOp.send(relay.buffer(), next.inbox),
+                        RdmaOp.signal(next.inbox, 7))))
             .toCompletableFuture();
 
     for (int i = 0; i < 3; i++) {
@@ -217,7 +247,9 @@ abstract class InboxesContract extends ThreeNodes {
     }
 
     Bytes.assertSame(bytesOf(next.next()), source.segment());
-    assertThat(get(chain).parts()).hasSize(2);
+    assertThat(next.next().from()).isEqualTo(b.address());
+    assertThat(get(chain).parts()).hasSize(3);
+    assertThat(a.faults().forwards).hasValue(forwarded + 1);
     assertThat(List.of(gate.nextImmediate(), gate.nextImmediate(), gate.nextImmediate()))
         .containsExactly(0, 1, 2);
   }

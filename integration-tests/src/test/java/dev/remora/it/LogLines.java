@@ -17,6 +17,10 @@ final class LogLines implements AutoCloseable {
     System.setErr(new PrintStream(bytes, true, StandardCharsets.UTF_8));
   }
 
+  boolean contain(String words) {
+    return bytes.toString(StandardCharsets.UTF_8).contains(words);
+  }
+
   /** The one line that says how {@code from} reaches {@code to}. */
   String choice(Address from, Address to) {
     return choice(from, to, "");

@@ -191,30 +191,63 @@ abstract class OperationContract extends ThreeNodes {
     assertThat(get(run(a, RdmaOp.batch(List.of()))).parts()).isEmpty();
   }
 
-  @Test void smallMovesBetweenTwoGrantsKeepTheirOwnPlacesTagsAndFates() {
-RdmaRegion source = filled(a.rdma(), 600 * 8, 1);
-RdmaRegion far = get(b.rdma().register(Arena.ofAuto().allocate(600 * 8)));
-RdmaRegion back = get(a.rdma().allocate(600 * 8));
-RdmaBuffer dead = dead(b);
-List<RdmaOp> puts = LongStream.range(0, 602).<RdmaOp>mapToObj(i -> (i < 600 ? RdmaOp.put(source.buffer().slice(i * 8, 8), far.buffer().slice((599 - i) * 8, 8)) : RdmaOp.put(source.buffer().slice(0, 8), dead)).withTag(i)).toList();
+  @Test
+  void smallMovesBetweenTwoGrantsKeepTheirOwnPlacesTagsAndFates() {
+    RdmaRegion source = filled(a.rdma(), 600 * 8, 1);
+    RdmaRegion far = get(b.rdma().register(Arena.ofAuto().allocate(600 * 8)));
+    RdmaRegion back = get(a.rdma().allocate(600 * 8));
+    RdmaBuffer dead = dead(b);
+    List<RdmaOp> puts =
+        LongStream.range(0, 602)
+            .<RdmaOp>mapToObj(
+                i ->
+                    (i < 600
+                            ? RdmaOp.put(
+                                source.buffer().slice(i * 8, 8),
+                                far.buffer().slice((599 - i) * 8, 8))
+                            : RdmaOp.put(source.buffer().slice(0, 8), dead))
+                        .withTag(i))
+            .toList();
 
-RdmaResult.Failed failed = Results.failure(run(a, RdmaOp.batch(puts)), Reason.STALE_HANDLE);
-var got = get(run(a, RdmaOp.batch(LongStream.range(0, 600).mapToObj(i -> RdmaOp.get(far.buffer().slice((599 - i) * 8, 8), back.buffer().slice(i * 8, 8))).toList())));
+    RdmaResult.Failed failed = Results.failure(run(a, RdmaOp.batch(puts)), Reason.STALE_HANDLE);
+    var got =
+        get(
+            run(
+                a,
+                RdmaOp.batch(
+                    LongStream.range(0, 600)
+                        .mapToObj(
+                            i ->
+                                RdmaOp.get(
+                                    far.buffer().slice((599 - i) * 8, 8),
+                                    back.buffer().slice(i * 8, 8)))
+                        .toList())));
 
-assertThat(endings(failed)).isEqualTo(IntStream.range(0, 602).mapToObj(i -> i + (i < 600 ? " done" : " NOT_APPLIED")).toList());
-assertThat(got.bytes()).isEqualTo(600 * 8);
-Bytes.assertSame(far.segment().asSlice(0, 8), source.segment().asSlice(599 * 8));
-Bytes.assertSame(back.segment(), source.segment());
-}
+    assertThat(endings(failed))
+        .isEqualTo(
+            IntStream.range(0, 602)
+                .mapToObj(i -> i + (i < 600 ? " done" : " NOT_APPLIED"))
+                .toList());
+    assertThat(got.bytes()).isEqualTo(600 * 8);
+    Bytes.assertSame(far.segment().asSlice(0, 8), source.segment().asSlice(599 * 8));
+    Bytes.assertSame(back.segment(), source.segment());
+  }
 
-@Test
+  @Test
   void batchIsPostedWholeBeforeItsDoorbell() {
     RdmaBuffer source = get(a.rdma().allocate(8)).buffer();
     RdmaBuffer target = get(b.rdma().allocate(8)).buffer();
     get(a.rdma().put(source, target));
     a.faults().doorbells.set(0);
 
-    var done = get(run(a, RdmaOp.batch(IntStream.range(0, 12).mapToObj(i -> RdmaOp.put(source.slice(0, 1 + i % 2), target)).toList())));
+    var done =
+        get(
+            run(
+                a,
+                RdmaOp.batch(
+                    IntStream.range(0, 12)
+                        .mapToObj(i -> RdmaOp.put(source.slice(0, 1 + i % 2), target))
+                        .toList())));
 
     assertThat(done.bytes()).isEqualTo(18);
     assertThat(a.faults().doorbells).hasValue(1);

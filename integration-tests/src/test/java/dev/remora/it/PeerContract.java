@@ -202,7 +202,9 @@ abstract class PeerContract {
     await().atMost(PATIENCE).until(() -> a.faults().sentCount(Wire.Connect.class) > 0);
     while (!(a.faults().nextHeld().message() instanceof Wire.Run)) {}
 
-    actorsOf(a).forEach(actor -> crash(a, actor));
+    actorsOf(a).stream()
+        .filter(actor -> List.of("forwards", "peer-0").contains(actor.path().name()))
+        .forEach(actor -> crash(a, actor));
 
     Results.failure(forwarded, Reason.TRANSPORT_ERROR);
     refusal(connecting, Reason.TRANSPORT_ERROR);

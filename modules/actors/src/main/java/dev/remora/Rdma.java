@@ -89,7 +89,8 @@ public abstract class Rdma implements Extension {
 
   /**
    * Closes an inbox of this node. Once that is done, nothing more arrives, and the posted buffers
-   * are free. Earlier arrivals stay readable until they are released. May be called again.
+   * are free. Earlier arrivals stay readable until they are released, or the receiver stops. May be
+   * called again.
    */
   public abstract CompletionStage<Done> closeInbox(RdmaInbox inbox);
 

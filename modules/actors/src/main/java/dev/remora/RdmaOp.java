@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The source always comes first. All of the source is moved, to the start of the target, which
  * may be larger. Operations are not ordered, apart from the steps of a {@link #sequence}, a
- * notification after its own bytes, and one node's sends to one inbox. Later versions add
- * subclasses.
+ * notification after its own bytes, and the sends that one node runs to one inbox. Later versions
+ * add subclasses.
  */
 @JsonSerialize(converter = OpForm.Writer.class)
 @JsonDeserialize(converter = OpForm.Reader.class)

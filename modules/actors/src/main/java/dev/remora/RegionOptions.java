@@ -1,22 +1,24 @@
 package dev.remora;
-import java.util.Objects;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.remora.internal.value.Lifetime;
 import java.time.Duration;
+import java.util.Objects;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.jspecify.annotations.Nullable;
 
-/** Says how a region is made, and when it is released without being asked to be. An immutable value. */
+/**
+ * Says how a region is made, and when it is released without being asked to be. An immutable value.
+ */
 public final class RegionOptions {
   private static final RegionOptions DEFAULTS = new RegionOptions(new Lifetime(null, null), false);
 
   final Lifetime lifetime;
-final boolean hugePages;
+  final boolean hugePages;
 
   private RegionOptions(Lifetime lifetime, boolean hugePages) {
-this.hugePages = hugePages;
+    this.hugePages = hugePages;
     this.lifetime = lifetime;
   }
 
@@ -29,7 +31,9 @@ this.hugePages = hugePages;
    * The region is released when {@code owner} stops. A supervised restart is no stop, and keeps it.
    */
   public RegionOptions withOwner(ActorRef<?> owner) {
-    return new RegionOptions(new Lifetime(requireNonNull(owner, "owner"), lifetime.lease()), hugePages); }
+    return new RegionOptions(
+        new Lifetime(requireNonNull(owner, "owner"), lifetime.lease()), hugePages);
+  }
 
   /**
    * The region is released this long after it is ready. The duration must be positive. The release
@@ -37,17 +41,22 @@ this.hugePages = hugePages;
    * have ended.
    */
   public RegionOptions withLease(Duration lease) {
-    return new RegionOptions(new Lifetime(lifetime.owner(), Lifetime.checked(lease)), hugePages); }
+    return new RegionOptions(new Lifetime(lifetime.owner(), Lifetime.checked(lease)), hugePages);
+  }
 
-/**
- * Allocates whole huge pages of 2 MiB, which are faster to make, map and pin. If the system has none,
- * the region gets ordinary pages and the log says why. Registered memory stays as it is.
- */
-public RegionOptions withHugePages() { return new RegionOptions(lifetime, true); }
+  /**
+   * Allocates whole huge pages of 2 MiB, which are faster to make, map and pin. If the system has
+   * none, the region gets ordinary pages and the log says why. Registered memory stays as it is.
+   */
+  public RegionOptions withHugePages() {
+    return new RegionOptions(lifetime, true);
+  }
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof RegionOptions that && lifetime.equals(that.lifetime) && hugePages == that.hugePages;
+    return other instanceof RegionOptions that
+        && lifetime.equals(that.lifetime)
+        && hugePages == that.hugePages;
   }
 
   @Override
@@ -57,6 +66,10 @@ public RegionOptions withHugePages() { return new RegionOptions(lifetime, true);
 
   @Override
   public String toString() {
-    return "RegionOptions(owner " + lifetime.owner() + ", lease " + lifetime.lease() + (hugePages ? ", huge pages)" : ")");
+    return "RegionOptions(owner "
+        + lifetime.owner()
+        + ", lease "
+        + lifetime.lease()
+        + (hugePages ? ", huge pages)" : ")");
   }
 }

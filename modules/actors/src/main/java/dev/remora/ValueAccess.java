@@ -111,5 +111,8 @@ final class ValueAccess implements Values {
     return new RdmaPolled(results, pending, unknown);
   }
 
-@Override public boolean wantsHugePages(RegionOptions options) { return options.hugePages; }
+  @Override
+  public boolean wantsHugePages(RegionOptions options) {
+    return options.hugePages;
+  }
 }

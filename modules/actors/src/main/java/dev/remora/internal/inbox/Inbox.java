@@ -55,7 +55,7 @@ final class Inbox extends Actor<Inbox.Command> {
   private final Map<DeviceRef, CompletableFuture<Inlet>> opening = new HashMap<>();
   private final List<Inlet> inlets = new ArrayList<>();
   private final Runnable wake;
-private final Runnable pollLater = afterOthers(Poll.AGAIN);
+  private final Runnable pollLater = afterOthers(Poll.AGAIN);
   private boolean pollQueued;
   private boolean closing;
   private long lastProgressNanos;

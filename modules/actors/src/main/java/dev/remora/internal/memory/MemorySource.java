@@ -1,9 +1,9 @@
 package dev.remora.internal.memory;
-import dev.remora.internal.ffi.Pages;
 
 import dev.remora.internal.device.DeviceRef;
 import dev.remora.internal.device.Devices;
 import dev.remora.internal.device.ReleaseRetries;
+import dev.remora.internal.ffi.Pages;
 import dev.remora.internal.runtime.Mailbox;
 import dev.remora.internal.runtime.Stages;
 import dev.remora.internal.transport.Allocator;
@@ -23,28 +23,37 @@ final class MemorySource {
   private final Optional<DeviceRef> device;
   private final Mailbox mailbox;
   private final ReleaseRetries retries;
-private final Backer backer;
+  private final Backer backer;
   private final Map<MemorySegment.Scope, Holding> allocations = new HashMap<>();
 
   MemorySource(Devices devices, Mailbox mailbox) {
     this.device = devices.open().values().stream().filter(DeviceRef::allocates).findFirst();
     this.mailbox = mailbox;
     this.retries = new ReleaseRetries(mailbox);
-this.backer = new Backer(mailbox, device.isPresent());
+    this.backer = new Backer(mailbox, device.isPresent());
   }
 
   CompletableFuture<MemorySegment> allocate(Holding holding, boolean hugePages) {
-// A size that overflows is refused as it is.
-long size = hugePages ? Math.max(holding.size, (holding.size + Pages.HUGE_BYTES - 1) & -Pages.HUGE_BYTES) : holding.size;
+    // A size that overflows is refused as it is.
+    long size =
+        hugePages
+            ? Math.max(holding.size, (holding.size + Pages.HUGE_BYTES - 1) & -Pages.HUGE_BYTES)
+            : holding.size;
     var allocated = new CompletableFuture<MemorySegment>();
     mailbox.whenDone(
         device.isPresent()
             ? device.get().call(it -> ((Allocator) it).allocate(size))
-            : CompletableFuture.completedFuture(hugePages ? Block.allocatePrivate(size, Pages.HUGE_BYTES) : Block.allocatePrivate(size)),
+            : CompletableFuture.completedFuture(
+                hugePages
+                    ? Block.allocatePrivate(size, Pages.HUGE_BYTES)
+                    : Block.allocatePrivate(size)),
         block -> {
           holding.block = block;
           allocations.put(block.segment().scope(), holding);
-          backer.back(block.segment(), hugePages, () -> allocated.complete(block.segment().asSlice(0, holding.size)));
+          backer.back(
+              block.segment(),
+              hugePages,
+              () -> allocated.complete(block.segment().asSlice(0, holding.size)));
         },
         allocated::completeExceptionally);
     return allocated;

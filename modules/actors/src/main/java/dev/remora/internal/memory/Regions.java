@@ -37,7 +37,8 @@ public final class Regions extends Actor<Regions.Command> {
   public sealed interface Command extends RdmaManager.Command {}
 
   /** See {@code Rdma.allocate}. */
-  public record Allocate(long size, boolean hugePages, Lifetime lifetime, CompletableFuture<RdmaRegion> reply)
+  public record Allocate(
+      long size, boolean hugePages, Lifetime lifetime, CompletableFuture<RdmaRegion> reply)
       implements Command, Asking {}
 
   /** See {@code Rdma.register}. */
@@ -99,7 +100,9 @@ public final class Regions extends Actor<Regions.Command> {
   protected void onMessage(Command message) {
     switch (message) {
       case Allocate it ->
-          Stages.answer(it.reply, () -> open(it.size, it.lifetime, holding -> source.allocate(holding, it.hugePages)));
+          Stages.answer(
+              it.reply,
+              () -> open(it.size, it.lifetime, holding -> source.allocate(holding, it.hugePages)));
       case Register it ->
           Stages.answer(
               it.reply,
@@ -177,19 +180,28 @@ public final class Regions extends Actor<Regions.Command> {
             holding, request.whole, new Share(request.whole.isReadOnly(), 0, Share.ALL, null));
     ActorRef<?> owner = holding.owner;
     owners.remove(holding);
-    return shared.whenComplete(
-        (buffer, failure) -> {
-          if (holding.releasing) {
-            return;
-          }
-          if (failure == null) {
-            owners.remove(holding);
-            holding.lease.start(mailbox, request.lease, () -> release(holding));
-            grants.markHandedOver(holding, buffer);
-          } else if (owner != null && holding.handedOverKeys.isEmpty()) {
-            owners.add(holding, owner);
-          }
-        });
+    return shared
+        .whenComplete(
+            (buffer, failure) -> {
+              if (holding.releasing) {
+                return;
+              }
+              if (failure == null) {
+                owners.remove(holding);
+                holding.lease.start(mailbox, request.lease, () -> release(holding));
+                grants.markHandedOver(holding, buffer);
+              } else if (owner != null && holding.handedOverKeys.isEmpty()) {
+                owners.add(holding, owner);
+              }
+            })
+        .thenApply(
+            buffer -> {
+              if (holding.releasing) {
+                throw new TransportException(
+                    Fault.STALE_HANDLE, "the region was released meanwhile");
+              }
+              return buffer;
+            });
   }
 
   private CompletableFuture<Done> releaseAll(Collection<Holding> some) {

@@ -34,6 +34,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class Forwards extends Actor<Forwards.Command> {
   private static final int WINDOW = 128;
+
+  /** Waits stay out for long, and a later one may be the first to end. */
+  private static final int WINDOW_OF_WAITS = 1024;
+
   private static final long LONGEST_TIMER_NANOS = TimeUnit.HOURS.toNanos(1);
 
   sealed interface Command extends RdmaManager.Command {}
@@ -50,7 +54,11 @@ final class Forwards extends Actor<Forwards.Command> {
   /** Fails everything. The gate must be closed. */
   record Close() implements Command {}
 
-  private record Pair(long runner, long partner) {}
+  private record Pair(long runner, Errand.Partner partner) {
+    int window() {
+      return partner.arrivals() ? WINDOW_OF_WAITS : WINDOW;
+    }
+  }
 
   private static final class Window {
     final LinkedHashSet<Pending> waiting = new LinkedHashSet<>();
@@ -136,7 +144,7 @@ final class Forwards extends Actor<Forwards.Command> {
 
   private void fillWindow(Pair pair) {
     Window window = windows.get(pair);
-    while (window != null && window.out < WINDOW && !window.waiting.isEmpty()) {
+    while (window != null && window.out < pair.window() && !window.waiting.isEmpty()) {
       Pending pending = window.waiting.getFirst();
       Errand errand = pending.forward.errand;
       long left = pending.forward.deadlineNanos - System.nanoTime();

@@ -76,12 +76,18 @@ final class Peers {
 
   void onHandshake(NodeId from, Wire.Handshake message) {
     long channel = message.channel();
+    Route known = live.get(new Route.Key(from.incarnation(), channel));
     if (message instanceof Wire.Connect
         && channel > 0
         && channels.inboxes().find(channel) == null) {
       node.courier().send(from, new Wire.InboxClosed(channel));
-    } else if (message instanceof Wire.Connect
-        || live.containsKey(new Route.Key(from.incarnation(), channel))) {
+    } else if (message instanceof Wire.Evicted
+        && channel > 0
+        && known != null
+        && routes.closeIfEmpty(known)) {
+      // Without a connection, no word would come of the inbox's end.
+      retire(known, OpenInbox.closed());
+    } else if (message instanceof Wire.Connect || known != null) {
       tell(
           routes.to(from, channel),
           new Peer.FromPeer(message),
@@ -148,7 +154,10 @@ final class Peers {
   /** Ends the connections to one of this node's inboxes. The stage completes when they are gone. */
   CompletableFuture<Done> closeInbox(long number) {
     for (Route route : where(it -> it.key().channel() == number)) {
-      node.courier().send(route.peer(), new Wire.InboxClosed(number));
+      // Only when its passive end is gone can a sender know of every send that was delivered.
+      mailbox.whenDone(
+          whenStopped(route.key()),
+          () -> node.courier().send(route.peer(), new Wire.InboxClosed(number)));
       retire(route, OpenInbox.closed());
     }
     return Stages.all(

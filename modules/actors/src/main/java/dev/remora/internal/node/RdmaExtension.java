@@ -106,7 +106,8 @@ final class RdmaExtension extends Rdma {
   @Override
   public CompletionStage<RdmaRegion> allocate(long size, RegionOptions options) {
     Lifetime lifetime = VALUES.lifetimeOf(requireNonNull(options, "options"));
-    return call(reply -> new Regions.Allocate(size, VALUES.wantsHugePages(options), lifetime, reply));
+    return call(
+        reply -> new Regions.Allocate(size, VALUES.wantsHugePages(options), lifetime, reply));
   }
 
   @Override

@@ -1,5 +1,4 @@
 package dev.remora.internal.op;
-import org.jspecify.annotations.Nullable;
 
 import dev.remora.RdmaOp;
 import dev.remora.RdmaResult;
@@ -12,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One run of a batch. Each queue pair gets its share in one message, and so posts it as one chain.
@@ -20,7 +20,7 @@ final class Batch {
   private final RdmaOp op;
   private final Consumer<RdmaResult> onResult;
   private final RdmaResult[] results;
-private final Map<Route, List<Task>> shares = new HashMap<>();
+  private final Map<Route, List<Task>> shares = new HashMap<>();
 
   /** The parts without a result, and one more until all have been started. */
   private final AtomicInteger open;
@@ -35,21 +35,43 @@ private final Map<Route, List<Task>> shares = new HashMap<>();
   void start(Router router, long deadlineNanos) {
     List<RdmaOp> parts = Parts.of(op);
     for (int next = 0; next < results.length; ) {
-Run run = Run.at(parts, next);
-Task together = run.size() == 1 ? null : router.prepare(run, deadlineNanos, result -> { run.spread(result, results); countDown(run.size()); });
-add(together);
-for (int i = run.from(); together == null && i < run.to(); i++) {
-int index = i;
-add(router.startPart(parts.get(i), deadlineNanos, result -> { results[index] = result; countDown(1); }));
-}
-next = run.to();
-}
-shares.forEach((route, tasks) -> route.send(new QueuePair.Many(tasks)));
-    countDown(1); }
+      Run run = Run.at(parts, next);
+      Task together =
+          run.size() == 1
+              ? null
+              : router.prepare(
+                  run,
+                  deadlineNanos,
+                  result -> {
+                    run.spread(result, results);
+                    countDown(run.size());
+                  });
+      add(together);
+      for (int i = run.from(); together == null && i < run.to(); i++) {
+        int index = i;
+        add(
+            router.startPart(
+                parts.get(i),
+                deadlineNanos,
+                result -> {
+                  results[index] = result;
+                  countDown(1);
+                }));
+      }
+      next = run.to();
+    }
+    shares.forEach((route, tasks) -> route.send(new QueuePair.Many(tasks)));
+    countDown(1);
+  }
 
-private void add(@Nullable Task task) { if (task != null) { shares.computeIfAbsent(task.route(), _ -> new ArrayList<>()).add(task); } }
+  private void add(@Nullable Task task) {
+    if (task != null) {
+      shares.computeIfAbsent(task.route(), _ -> new ArrayList<>()).add(task);
+    }
+  }
 
-private void countDown(int parts) { if (open.addAndGet(-parts) == 0) {
+  private void countDown(int parts) {
+    if (open.addAndGet(-parts) == 0) {
       onResult.accept(Parts.sum(op, results));
     }
   }

@@ -14,8 +14,19 @@ import java.time.Duration;
 public sealed interface Errand {
   NodeId runner();
 
-  /** Stands for the node or inbox that the runner must wait for, which may be the runner. */
-  long partner();
+  /**
+   * What a runner must wait for.
+   *
+   * @param id a node's incarnation, which may be the runner's, or an inbox's number
+   * @param arrivals whether it waits for that inbox's arrivals, and not for room in it
+   */
+  record Partner(long id, boolean arrivals) {
+    static Partner of(long id) {
+      return new Partner(id, false);
+    }
+  }
+
+  Partner partner();
 
   Wire.Question question(long id, Duration timeLeft);
 
@@ -29,8 +40,8 @@ public sealed interface Errand {
     }
 
     @Override
-    public long partner() {
-      return runner().incarnation();
+    public Partner partner() {
+      return Partner.of(runner().incarnation());
     }
 
     @Override
@@ -45,7 +56,7 @@ public sealed interface Errand {
   }
 
   /** An operation whose local end is on the runner. */
-  record Operation(RdmaOp op, NodeId runner, long partner) implements Errand {
+  record Operation(RdmaOp op, NodeId runner, Partner partner) implements Errand {
     @Override
     public Wire.Question question(long id, Duration timeLeft) {
       return new Wire.Run(id, op.withTimeout(timeLeft));

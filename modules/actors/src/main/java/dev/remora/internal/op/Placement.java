@@ -13,7 +13,10 @@ import java.util.Optional;
 
 /** Says which node runs an operation. */
 record Placement(Node node) {
-  /** A batch or sequence goes to another node only if all of it does. */
+  /**
+   * A batch or sequence goes to another node only if all of it does. A sequence's signals and
+   * atomics go along.
+   */
   NodeId runner(Action action) {
     return switch (action) {
       case Action.Move it -> (writes(it) ? it.source() : it.target()).owner();
@@ -23,7 +26,7 @@ record Placement(Node node) {
       case Action.Atomic _ -> node.id();
       case Action.Send(Handle source, _, _) -> source == null ? node.id() : source.owner();
       case Action.Await it -> it.inbox().owner();
-      case Action.Group it -> commonRunner(it.parts());
+      case Action.Group it -> commonRunner(it);
     };
   }
 
@@ -35,9 +38,16 @@ record Placement(Node node) {
     };
   }
 
-  /** Stands for what the runner may have to wait for: an inbox if there is one, or else a node. */
-  long partner(Action action) {
-    return inboxOf(action).map(InboxId::number).orElseGet(() -> farEnd(action).incarnation());
+  /** What the runner may have to wait for. */
+  Errand.Partner partner(Action action) {
+    return awaitedBy(action)
+        .map(inbox -> new Errand.Partner(inbox.number(), true))
+        .orElseGet(
+            () ->
+                Errand.Partner.of(
+                    inboxOf(action)
+                        .map(InboxId::number)
+                        .orElseGet(() -> farEnd(action).incarnation())));
   }
 
   private NodeId farEnd(Action action) {
@@ -64,14 +74,34 @@ record Placement(Node node) {
     };
   }
 
+  private static boolean runsAnywhere(Action action) {
+    return action instanceof Action.Atomic
+        || (action instanceof Action.Send send && send.source() == null);
+  }
+
+  private static Optional<InboxId> awaitedBy(Action action) {
+    return switch (action) {
+      case Action.Await it -> Optional.of(it.inbox());
+      case Action.Group it ->
+          it.parts().stream()
+              .flatMap(part -> awaitedBy(VALUES.actionOf(part)).stream())
+              .findFirst();
+      default -> Optional.empty();
+    };
+  }
+
   private NodeId ownerOf(List<Handle> handles) {
     return handles.isEmpty() ? node.id() : handles.getFirst().owner();
   }
 
-  private NodeId commonRunner(List<RdmaOp> parts) {
+  private NodeId commonRunner(Action.Group group) {
     NodeId common = null;
-    for (RdmaOp part : parts) {
-      NodeId runner = runner(VALUES.actionOf(part));
+    for (RdmaOp part : group.parts()) {
+      Action action = VALUES.actionOf(part);
+      if (group.ordered() && runsAnywhere(action)) {
+        continue;
+      }
+      NodeId runner = runner(action);
       if (node.is(runner) || (common != null && !common.equals(runner))) {
         return node.id();
       }

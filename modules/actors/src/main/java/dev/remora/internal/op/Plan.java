@@ -41,23 +41,27 @@ record Plan(Order order, NodeId peer, long channel, boolean backwards) {
   }
 
   /** As the other, for a run of moves. */
-static Plan of(Run run, Placement placement, Holds holds) {
-Action.Move first = run.move(0);
-boolean write = placement.writes(first);
-long[] near = new long[run.size()];
-long[] far = new long[run.size()];
-for (int i = 0; i < near.length; i++) {
-Action.Move move = run.move(i);
-near[i] = (write ? move.source() : move.target()).offset();
-far[i] = (write ? move.target() : move.source()).offset();
-}
-// Every handle lies within what it says of its grant, so one check of that covers them all.
-Grant local = holds.acquire((write ? first.source() : first.target()).whole(), !write);
-var rows = new Pieces.Rows(local, 0, near, 0, far, (int) first.source().size());
-return to((write ? first.target() : first.source()).whole(), write ? Verb.WRITE : Verb.READ, rows, holds);
-}
+  static Plan of(Run run, Placement placement, Holds holds) {
+    Action.Move first = run.move(0);
+    boolean write = placement.writes(first);
+    long[] near = new long[run.size()];
+    long[] far = new long[run.size()];
+    for (int i = 0; i < near.length; i++) {
+      Action.Move move = run.move(i);
+      near[i] = (write ? move.source() : move.target()).offset();
+      far[i] = (write ? move.target() : move.source()).offset();
+    }
+    // Every handle lies within what it says of its grant, so one check of that covers them all.
+    Grant local = holds.acquire((write ? first.source() : first.target()).whole(), !write);
+    var rows = new Pieces.Rows(local, 0, near, 0, far, (int) first.source().size());
+    return to(
+        (write ? first.target() : first.source()).whole(),
+        write ? Verb.WRITE : Verb.READ,
+        rows,
+        holds);
+  }
 
-private static Plan move(Action.Move move, boolean write, Holds holds) {
+  private static Plan move(Action.Move move, boolean write, Holds holds) {
     Grant source = holds.acquireIfLocal(move.source(), false);
     Grant target = holds.acquireIfLocal(move.target(), true);
     Handle near = write ? move.source() : move.target();
@@ -130,6 +134,10 @@ private static Plan move(Action.Move move, boolean write, Holds holds) {
       order = order.withImmediate(send.immediate().getAsInt());
     }
     return new Plan(order, send.inbox().owner(), send.inbox().number(), false);
+  }
+
+  Route.Key routeKey() {
+    return new Route.Key(peer.incarnation(), channel);
   }
 
   private Plan notifying(Action.@Nullable Notice notice) {

@@ -69,10 +69,11 @@ public final class Router {
   }
 
   /**
-   * The task for a step that a queue pair can take before its turn. Null, with nothing begun, for
-   * any other step, and for one that would be refused now.
+   * The task for a step that a queue pair can take before its turn, behind {@code leader} if there
+   * is one. Null, with nothing begun, for any other step, and for one that would be refused now.
    */
-  @Nullable Task prepareAhead(RdmaOp step, long deadlineNanos, Consumer<RdmaResult> onResult) {
+  @Nullable Task prepareAhead(
+      RdmaOp step, @Nullable Task leader, long deadlineNanos, Consumer<RdmaResult> onResult) {
     Action action = VALUES.actionOf(step);
     if (action instanceof Action.Group
         || VALUES.timeoutNanosOf(step) != 0
@@ -80,15 +81,40 @@ public final class Router {
         || !node.is(placement.runner(action))) {
       return null;
     }
+    Holds holds = new Holds(node);
     try {
       Checks.check(action);
-      return taskFor(step, null, deadlineNanos, onResult); } catch (TransportException refused) { return null; } }
+      Plan plan = Plan.of(action, placement, holds);
+      // A task that has entered a route must go down it, because a closing queue pair waits for it.
+      if (leader == null) {
+        return task(step, plan, holds, enter(plan), deadlineNanos, onResult);
+      }
+      if (leader.route().key().equals(plan.routeKey()) && leader.route().gate().tryEnter()) {
+        Task task = task(step, plan, holds, leader.route(), deadlineNanos, onResult);
+        task.follow(leader);
+        return task;
+      }
+    } catch (TransportException refused) {
+      // It is tried again in its turn, and fails then if it must.
+    }
+    holds.release();
+    return null;
+  }
 
-/** One task for all of a run. Null, with nothing begun, if its parts must go one by one. */
-@Nullable Task prepare(Run run, long deadlineNanos, Consumer<RdmaResult> onResult) {
-if (!node.is(placement.runner(run.move(0))) || run.move(0).target().readOnly()) { return null; }
-try { return taskFor(run.parts().get(run.from()), run, deadlineNanos, onResult); } catch (TransportException refused) { return null; }
-}
+  /** One task for all of a run. Null, with nothing begun, if its parts must go one by one. */
+  @Nullable Task prepare(Run run, long deadlineNanos, Consumer<RdmaResult> onResult) {
+    if (!node.is(placement.runner(run.move(0))) || run.move(0).target().readOnly()) {
+      return null;
+    }
+    Holds holds = new Holds(node);
+    try {
+      Plan plan = Plan.of(run, placement, holds);
+      return task(run.parts().get(run.from()), plan, holds, enter(plan), deadlineNanos, onResult);
+    } catch (TransportException refused) {
+      holds.release();
+      return null;
+    }
+  }
 
   /** Has another node do something, or throws why not. */
   public void forward(Errand errand, long deadlineNanos, Consumer<RdmaResult> onResult) {
@@ -127,8 +153,13 @@ try { return taskFor(run.parts().get(run.from()), run, deadlineNanos, onResult);
     } else if (action instanceof Action.Group group) {
       if (group.ordered()) {
         new Sequence(this, op, deadline, onResult).advance();
-      } else {
+      } else if (group.parts().size() <= node.settings().limits().backlog()) {
         new Batch(op, onResult).start(this, deadline);
+      } else {
+        throw new TransportException(
+            Fault.OVERLOADED,
+            "it has more parts than remora.limits.backlog = %d; split it"
+                .formatted(node.settings().limits().backlog()));
       }
     } else if (!node.is(runner)) {
       throw new TransportException(
@@ -138,25 +169,38 @@ try { return taskFor(run.parts().get(run.from()), run, deadlineNanos, onResult);
     } else if (action instanceof Action.Await wait) {
       inboxes.require(wait.inbox()).await(op, wait.total(), deadline, onResult);
     } else {
-      return taskFor(op, null, deadline, onResult);
+      return taskFor(op, deadline, onResult);
     }
     return null;
   }
 
-  private Task taskFor(RdmaOp op, @Nullable Run run, long deadline, Consumer<RdmaResult> onResult) {
+  private Task taskFor(RdmaOp op, long deadline, Consumer<RdmaResult> onResult) {
     Holds holds = new Holds(node);
     try {
-      Plan plan = run == null ? Plan.of(VALUES.actionOf(op), placement, holds) : Plan.of(run, placement, holds);
-      Route route = routes.enter(plan.peer(), plan.channel());
-      Task task = new Task(op, plan.order(), holds, route, deadline, onResult, fallback);
-      if (plan.backwards()) {
-        task.moveLastChunkFirst();
-      }
-      return task;
+      Plan plan = Plan.of(VALUES.actionOf(op), placement, holds);
+      return task(op, plan, holds, enter(plan), deadline, onResult);
     } catch (RuntimeException e) {
       holds.release();
       throw e;
     }
+  }
+
+  private Route enter(Plan plan) {
+    return routes.enter(plan.peer(), plan.channel());
+  }
+
+  private Task task(
+      RdmaOp op,
+      Plan plan,
+      Holds holds,
+      Route entered,
+      long deadline,
+      Consumer<RdmaResult> onResult) {
+    Task task = new Task(op, plan.order(), holds, entered, deadline, onResult, fallback);
+    if (plan.backwards()) {
+      task.moveLastChunkFirst();
+    }
+    return task;
   }
 
   private void askOwner(RdmaOp op, NodeId owner, long deadline, Consumer<RdmaResult> onResult) {
@@ -165,7 +209,10 @@ try { return taskFor(run.parts().get(run.from()), run, deadlineNanos, onResult);
         throw new TransportException(
             Fault.UNSUPPORTED, "this node's NIC refuses the atomics that it offered");
       }
-      forward(new Errand.Operation(op, owner, owner.incarnation()), deadline, onResult);
+      forward(
+          new Errand.Operation(op, owner, Errand.Partner.of(owner.incarnation())),
+          deadline,
+          onResult);
     } catch (TransportException e) {
       onResult.accept(Failures.refused(op, e));
     }

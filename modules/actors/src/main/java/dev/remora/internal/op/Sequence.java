@@ -97,17 +97,16 @@ final class Sequence {
   private List<Task> prepareStretch() {
     List<Task> tasks = new ArrayList<>();
     for (int step = next; step < results.length && tasks.size() < LONGEST_STRETCH; step++) {
-      Task task = router.prepareAhead(steps.get(step), deadlineNanos, recorder(step));
+      Task task =
+          router.prepareAhead(
+              steps.get(step),
+              tasks.isEmpty() ? null : tasks.getLast(),
+              deadlineNanos,
+              recorder(step));
       if (task == null) {
         break;
       }
-      if (!tasks.isEmpty()) {
-        if (!task.route().equals(tasks.getLast().route())) {
-          task.withdraw();
-          break;
-        }
-        task.follow(tasks.getLast());
-      }
+
       tasks.add(task);
     }
     return tasks;

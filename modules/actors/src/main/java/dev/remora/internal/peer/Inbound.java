@@ -78,10 +78,14 @@ final class Inbound {
 
   /** Accepts nothing more, and tells the peer, whose idle queue pair would not notice. */
   void close(String why) {
-    if (reply instanceof Wire.Accepted) {
-      node.courier().send(peer, new Wire.Evicted(channel.number(), epoch));
-    }
+    boolean accepted = reply instanceof Wire.Accepted;
+    var evicted = new Wire.Evicted(channel.number(), epoch);
     supersede(Long.MAX_VALUE, why);
+    if (accepted) {
+      // A sender must first be able to see which of its sends were delivered.
+      var when = channel.route().leadsToInbox() ? steps : Stages.done();
+      var _ = when.thenRun(() -> node.courier().send(peer, evicted));
+    }
   }
 
   /** Completes, after {@link #close}, when the passive end is gone. */

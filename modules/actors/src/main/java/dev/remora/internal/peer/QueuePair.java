@@ -92,7 +92,7 @@ public final class QueuePair extends Actor<QueuePair.Command> {
   private final long spinNanos;
   private final ActorRef<Command> self;
   private final Runnable wake;
-private final Runnable pumpLater = afterOthers(Pump.AGAIN);
+  private final Runnable pumpLater = afterOthers(Pump.AGAIN);
   private final Consumer<Task> add = this::add;
   private boolean linkRequested;
   private boolean pumpQueued;
@@ -151,6 +151,7 @@ private final Runnable pumpLater = afterOthers(Pump.AGAIN);
       }
       case Open _ -> onOpen();
       case Drop(String why) -> {
+        checkLink();
         Link link = queue.link();
         queue.detach(why);
         carryOn(link);

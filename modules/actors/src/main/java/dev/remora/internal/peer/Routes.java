@@ -43,7 +43,7 @@ public final class Routes {
             "remora.limits.backlog = %d operations are waiting for %s; wait for some results first"
                 .formatted(node.settings().limits().backlog(), peer));
       }
-      if (route.equals(byKey.get(route.key()))) {
+      if (route.equals(byKey.computeIfPresent(route.key(), (_, same) -> same))) {
         break; // Its queue pair stopped with the actor system.
       }
     }
@@ -54,6 +54,13 @@ public final class Routes {
   public void close(Route route, TransportException why) {
     byKey.remove(route.key(), route);
     route.close(why);
+  }
+
+  /** Lets no more tasks enter a route that has none, so that closing it fails nothing. */
+  public boolean closeIfEmpty(Route route) {
+    byKey.computeIfPresent(
+        route.key(), (_, it) -> it.equals(route) && route.gate().closeIfEmpty() ? null : it);
+    return route.gate().isClosed();
   }
 
   /** Refuses all operations from now on. */

@@ -68,27 +68,26 @@ public final class Task extends Transfer implements QueuePair.Tasks {
     onFailed(why.fault(), why.getMessage(), false);
   }
 
-  /** Lets go of all that it holds, without a result. No queue may have it. */
-  public void withdraw() {
+  private void letGo() {
     holds.release();
     route.gate().leave();
   }
 
   @Override
   protected void onCompleted(String transport, long previous) {
-    withdraw();
+    letGo();
     onResult.accept(VALUES.completed(op.tag(), bytes, transport, previous, List.of()));
   }
 
   @Override
   protected void onFailed(Fault fault, String detail, boolean touched) {
-    withdraw();
+    letGo();
     onResult.accept(Failures.of(op, fault, touched, detail));
   }
 
   @Override
   protected void onOutOfReach() {
-    withdraw();
+    letGo();
     fallback.askOwner(op, route.peer(), deadlineNanos(), onResult);
   }
 

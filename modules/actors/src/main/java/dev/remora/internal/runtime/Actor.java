@@ -1,9 +1,9 @@
 package dev.remora.internal.runtime;
-import java.util.concurrent.Executor;
 
 import dev.remora.internal.transport.Fault;
 import dev.remora.internal.transport.TransportException;
 import java.time.Duration;
+import java.util.concurrent.Executor;
 import org.apache.pekko.actor.Cancellable;
 import org.apache.pekko.actor.DeadLetterSuppression;
 import org.apache.pekko.actor.typed.ActorRef;
@@ -65,17 +65,17 @@ public abstract class Actor<T> extends ExtensibleBehavior<T> {
   protected void onStop() {}
 
   /**
- * Makes an action that sends this actor a message once the other actors that wait for its thread have
- * had their turn. A plain message to itself would keep the thread for hundreds of polls.
- */
-protected final Runnable afterOthers(T message) {
-ActorRef<T> self = context.getSelf();
-Executor dispatcher = context.getExecutionContext();
-Runnable send = () -> self.tell(message);
-return () -> dispatcher.execute(send);
-}
+   * Makes an action that sends this actor a message once the other actors that wait for its thread
+   * have had their turn. A plain message to itself would keep the thread for hundreds of polls.
+   */
+  protected final Runnable afterOthers(T message) {
+    ActorRef<T> self = context.getSelf();
+    Executor dispatcher = context.getExecutionContext();
+    Runnable send = () -> self.tell(message);
+    return () -> dispatcher.execute(send);
+  }
 
-/** Stops the actor after the present message. */
+  /** Stops the actor after the present message. */
   protected final void stop() {
     stopped = true;
   }

@@ -38,6 +38,10 @@ public final class Gate {
     state.updateAndGet(seen -> seen | CLOSED);
   }
 
+  public boolean closeIfEmpty() {
+    return state.compareAndSet(0, CLOSED);
+  }
+
   public boolean isClosed() {
     return state.get() < 0;
   }

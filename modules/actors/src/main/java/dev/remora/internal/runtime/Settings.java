@@ -30,7 +30,7 @@ public record Settings(
 
   private static final List<String> TRANSPORTS = List.of("shm", "verbs", "tcp");
   private static final Duration FOR_EVER = Duration.ofDays(36_500);
-private static final Duration MILLISECOND = Duration.ofMillis(1);
+  private static final Duration MILLISECOND = Duration.ofMillis(1);
 
   /** How much may wait or be held at once. */
   public record Limits(
@@ -68,15 +68,15 @@ private static final Duration MILLISECOND = Duration.ofMillis(1);
   }
 
   private static Duration spin(SettingReader in) {
-Duration adaptive = in.duration("spin", Duration.ZERO);
-return switch (in.choice("polling", List.of("adaptive", "busy", "interrupt"))) {
-case "busy" -> FOR_EVER;
-case "interrupt" -> Duration.ZERO;
-default -> adaptive;
-};
-}
+    Duration adaptive = in.duration("spin", Duration.ZERO);
+    return switch (in.choice("polling", List.of("adaptive", "busy", "interrupt"))) {
+      case "busy" -> FOR_EVER;
+      case "interrupt" -> Duration.ZERO;
+      default -> adaptive;
+    };
+  }
 
-private static Limits limits(SettingReader in) {
+  private static Limits limits(SettingReader in) {
     return new Limits(
         in.number("backlog", 1, Integer.MAX_VALUE),
         in.number("forwarded", 1, Integer.MAX_VALUE),

@@ -9,9 +9,11 @@ public record Handle(NodeId owner, GrantRef grant, long offset, long size) {
   }
 
   /** All of its grant. */
-public Handle whole() { return new Handle(owner, grant, 0, grant.size()); }
+  public Handle whole() {
+    return new Handle(owner, grant, 0, grant.size());
+  }
 
-public Handle slice(long sliceOffset, long sliceSize) {
+  public Handle slice(long sliceOffset, long sliceSize) {
     if (sliceOffset < 0 || sliceSize < 0 || sliceOffset > size - sliceSize) {
       throw new IndexOutOfBoundsException(
           "a slice of %d bytes at offset %d does not fit in a buffer of %d bytes"

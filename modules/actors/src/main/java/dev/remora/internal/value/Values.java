@@ -66,7 +66,7 @@ public interface Values {
 
   boolean wantsHugePages(RegionOptions options);
 
-Share shareOf(Grant grant);
+  Share shareOf(Grant grant);
 
   RdmaConnection connection(Connection connection);
 

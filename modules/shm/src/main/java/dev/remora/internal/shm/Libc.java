@@ -1,5 +1,4 @@
 package dev.remora.internal.shm;
-import dev.remora.internal.ffi.Pages;
 
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
@@ -7,6 +6,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.remora.internal.ffi.Downcalls;
 import dev.remora.internal.ffi.Errno;
+import dev.remora.internal.ffi.Pages;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;

@@ -1,6 +1,6 @@
 package dev.remora.internal.shm;
-import dev.remora.internal.ffi.Pages;
 
+import dev.remora.internal.ffi.Pages;
 import dev.remora.internal.transport.Work;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;

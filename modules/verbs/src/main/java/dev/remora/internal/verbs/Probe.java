@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Probe {
   /** For settings under which the NIC itself never gives up. */
-  private static final long PATIENCE_SECONDS = 30;
+  private static final long PATIENCE_SECONDS = 10;
 
   private final LinkQueues queues;
   private final CompletableFuture<@Nullable String> problem = new CompletableFuture<>();

@@ -30,8 +30,8 @@ final class FreshCopy implements Baseline {
   public Round run(Duration time) {
     try (Arena own = Arena.ofConfined()) {
       MemorySegment target = own.allocate(source.byteSize());
-long start = System.nanoTime();
-target.copyFrom(source);
+      long start = System.nanoTime();
+      target.copyFrom(source);
       return new Round(1, System.nanoTime() - start, null);
     }
   }

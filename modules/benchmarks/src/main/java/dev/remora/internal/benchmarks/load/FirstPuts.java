@@ -11,8 +11,8 @@ import java.util.List;
 import org.HdrHistogram.Histogram;
 
 /**
- * Each round is one put, to a region that the second node has just allocated. The regions are kept until
- * the end, so that none gets memory that has been used before.
+ * Each round is one put, to a region that the second node has just allocated. The regions are kept
+ * until the end, so that none gets memory that has been used before.
  */
 final class FirstPuts implements Load {
   private final NodePair nodes;
@@ -28,7 +28,7 @@ final class FirstPuts implements Load {
   public void prepare(long seed) {
     NodePair.checkMemoryFor(first.own().byteSize(), 2 * fresh.size() + 4);
     first.fillSource(Operation.PUT, seed);
-fresh.add(first.withUntouchedRemote());
+    fresh.add(first.withUntouchedRemote());
   }
 
   @Override

@@ -1,0 +1,104 @@
+package dev.remora.it;
+
+import static dev.remora.Results.PATIENCE;
+import static dev.remora.Results.filled;
+import static dev.remora.Results.get;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.remora.InboxOptions;
+import dev.remora.RdmaArrival;
+import dev.remora.RdmaInbox;
+import dev.remora.RdmaOp;
+import dev.remora.RdmaRegion;
+import dev.remora.RegionOptions;
+import dev.remora.internal.ffi.Downcalls;
+import dev.remora.internal.transport.Bytes;
+import dev.remora.it.Nodes.Member;
+import java.io.IOException;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.apache.pekko.actor.testkit.typed.javadsl.TestProbe;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Polling modes and huge pages. */
+class SpeedSettingsTest {
+  private static final long SIZE = (9 << 20) + 5;
+
+  @ParameterizedTest
+  @CsvSource({"shm,busy", "shm,interrupt", "tcp,busy", "tcp,interrupt"})
+  void everyPollingModeCarriesOperationsAndOnlyBusyKeepsItsThreadAwake(
+      String transport, String mode) {
+    try (Nodes nodes = new Nodes(transport)) {
+      Member a = nodes.start("remora.polling = " + mode);
+      Member b = nodes.start("remora.polling = " + mode);
+      RdmaRegion source = filled(a.rdma(), SIZE, 1);
+      RdmaRegion target = get(b.rdma().allocate(SIZE));
+      TestProbe<RdmaArrival> receiver = b.kit().createTestProbe();
+      RdmaInbox inbox = get(b.rdma().openInbox(InboxOptions.defaults(), receiver.ref()));
+
+      get(a.rdma().run(RdmaOp.put(source.buffer(), target.buffer()).notifying(inbox, 1)));
+
+      receiver.receiveMessage(PATIENCE);
+      Bytes.assertSame(target.segment(), source.segment());
+      Thread.State idle = mode.equals("busy") ? Thread.State.RUNNABLE : Thread.State.WAITING;
+      await()
+          .during(Duration.ofMillis(200))
+          .untilAsserted(
+              () ->
+                  assertThat(Thread.getAllStackTraces().keySet())
+                      .filteredOn(it -> it.getName().contains("remora.dispatcher"))
+                      .isNotEmpty()
+                      .allMatch(it -> it.getState() == idle));
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"shm,false", "tcp,false", "shm,true"})
+  void regionGetsHugePagesOrTheLogSaysWhyNot(String transport, boolean forbidden) throws Throwable {
+    forbidHugePages(forbidden);
+    try (Nodes nodes = new Nodes(transport);
+        LogLines log = new LogLines()) {
+      Member a = nodes.start();
+      Member b = nodes.start();
+      long before = hugeBytes();
+
+      RdmaRegion huge = get(b.rdma().allocate(SIZE, RegionOptions.defaults().withHugePages()));
+
+      assertThat(hugeBytes() - before >= SIZE).isNotEqualTo(log.contain("ordinary pages"));
+      assertThat(forbidden && !log.contain("MADV_COLLAPSE")).isFalse();
+      assertThat(huge.buffer().size()).isEqualTo(SIZE);
+      Bytes.assertZero(huge.segment());
+      RdmaRegion source = filled(a.rdma(), SIZE, 1);
+      get(a.rdma().put(source.buffer(), huge.buffer()));
+      Bytes.assertSame(huge.segment(), source.segment());
+      get(huge.release());
+    } finally {
+      forbidHugePages(false);
+    }
+  }
+
+  private static void forbidHugePages(boolean forbidden) throws Throwable {
+    int setThpDisable = 41;
+    var type =
+        FunctionDescriptor.of(JAVA_INT, JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG);
+    assertThat(
+            (int)
+                Downcalls.libc("prctl", type, Linker.Option.firstVariadicArg(1))
+                    .invokeExact(setThpDisable, forbidden ? 1L : 0L, 0L, 0L, 0L))
+        .isZero();
+  }
+
+  private static long hugeBytes() throws IOException {
+    return Files.readAllLines(Path.of("/proc/self/smaps_rollup")).stream()
+        .filter(line -> line.startsWith("AnonHugePages:") || line.startsWith("ShmemPmdMapped:"))
+        .mapToLong(line -> Long.parseLong(line.replaceAll("[^0-9]", "")) << 10)
+        .sum();
+  }
+}
