@@ -20,9 +20,11 @@ import dev.remora.it.Nodes.Member;
 import java.io.IOException;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import org.apache.pekko.actor.testkit.typed.javadsl.TestProbe;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -67,11 +69,10 @@ class SpeedSettingsTest {
         LogLines log = new LogLines()) {
       Member a = nodes.start();
       Member b = nodes.start();
-      long before = hugeBytes();
 
       RdmaRegion huge = get(b.rdma().allocate(SIZE, RegionOptions.defaults().withHugePages()));
 
-      assertThat(hugeBytes() - before >= SIZE).isNotEqualTo(log.contain("ordinary pages"));
+      assertThat(hugeBytesOf(huge.segment()) >= SIZE).isNotEqualTo(log.contain("ordinary pages"));
       assertThat(forbidden && !log.contain("MADV_COLLAPSE")).isFalse();
       assertThat(huge.buffer().size()).isEqualTo(SIZE);
       Bytes.assertZero(huge.segment());
@@ -95,10 +96,20 @@ class SpeedSettingsTest {
         .isZero();
   }
 
-  private static long hugeBytes() throws IOException {
-    return Files.readAllLines(Path.of("/proc/self/smaps_rollup")).stream()
-        .filter(line -> line.startsWith("AnonHugePages:") || line.startsWith("ShmemPmdMapped:"))
-        .mapToLong(line -> Long.parseLong(line.replaceAll("[^0-9]", "")) << 10)
-        .sum();
+  /** In the mappings that have a part of the segment. */
+  private static long hugeBytesOf(MemorySegment segment) throws IOException {
+    long bytes = 0;
+    boolean inside = false;
+    for (String line : Files.readAllLines(Path.of("/proc/self/smaps"))) {
+      String[] words = line.split("[- ]+", -1);
+      if (line.matches("[0-9a-f]+-[0-9a-f]+ .*")) {
+        inside =
+            Long.parseUnsignedLong(words[0], 16) < segment.address() + segment.byteSize()
+                && Long.parseUnsignedLong(words[1], 16) > segment.address();
+      } else if (inside && List.of("AnonHugePages:", "ShmemPmdMapped:").contains(words[0])) {
+        bytes += Long.parseLong(words[1]) << 10;
+      }
+    }
+    return bytes;
   }
 }

@@ -28,16 +28,17 @@ final class Batch {
   Batch(RdmaOp op, Consumer<RdmaResult> onResult) {
     this.op = op;
     this.onResult = onResult;
-    results = new RdmaResult[Parts.of(op).size()];
+    results = new RdmaResult[Parts.opsOf(op).size()];
     open = new AtomicInteger(results.length + 1);
   }
 
   void start(Router router, long deadlineNanos) {
-    List<RdmaOp> parts = Parts.of(op);
+    List<RdmaOp> parts = Parts.opsOf(op);
     for (int next = 0; next < results.length; ) {
       Run run = Run.at(parts, next);
+      int end = next + (run == null ? 1 : run.size());
       Task together =
-          run.size() == 1
+          run == null
               ? null
               : router.prepare(
                   run,
@@ -47,7 +48,7 @@ final class Batch {
                     countDown(run.size());
                   });
       add(together);
-      for (int i = run.from(); together == null && i < run.to(); i++) {
+      for (int i = next; together == null && i < end; i++) {
         int index = i;
         add(
             router.startPart(
@@ -58,7 +59,7 @@ final class Batch {
                   countDown(1);
                 }));
       }
-      next = run.to();
+      next = end;
     }
     shares.forEach((route, tasks) -> route.send(new QueuePair.Many(tasks)));
     countDown(1);

@@ -42,15 +42,10 @@ record Plan(Order order, NodeId peer, long channel, boolean backwards) {
 
   /** As the other, for a run of moves. */
   static Plan of(Run run, Placement placement, Holds holds) {
-    Action.Move first = run.move(0);
+    Action.Move first = run.first();
     boolean write = placement.writes(first);
-    long[] near = new long[run.size()];
-    long[] far = new long[run.size()];
-    for (int i = 0; i < near.length; i++) {
-      Action.Move move = run.move(i);
-      near[i] = (write ? move.source() : move.target()).offset();
-      far[i] = (write ? move.target() : move.source()).offset();
-    }
+    long[] near = write ? run.sourceOffsets() : run.targetOffsets();
+    long[] far = write ? run.targetOffsets() : run.sourceOffsets();
     // Every handle lies within what it says of its grant, so one check of that covers them all.
     Grant local = holds.acquire((write ? first.source() : first.target()).whole(), !write);
     var rows = new Pieces.Rows(local, 0, near, 0, far, (int) first.source().size());

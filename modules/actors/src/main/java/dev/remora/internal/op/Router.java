@@ -103,7 +103,7 @@ public final class Router {
 
   /** One task for all of a run. Null, with nothing begun, if its parts must go one by one. */
   @Nullable Task prepare(Run run, long deadlineNanos, Consumer<RdmaResult> onResult) {
-    if (!node.is(placement.runner(run.move(0))) || run.move(0).target().readOnly()) {
+    if (!node.is(placement.runner(run.first())) || run.first().target().readOnly()) {
       return null;
     }
     Holds holds = new Holds(node);

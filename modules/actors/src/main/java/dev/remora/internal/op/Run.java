@@ -7,6 +7,7 @@ import dev.remora.RdmaResult;
 import dev.remora.internal.value.Action;
 import dev.remora.internal.value.Failures;
 import dev.remora.internal.value.Handle;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -14,73 +15,85 @@ import org.jspecify.annotations.Nullable;
  * Neighbours in a batch that move equally few bytes between the same two grants. They go as the
  * rows of one transfer, which costs far less than one each, and so they end alike.
  */
-record Run(List<RdmaOp> parts, int from, int to) {
+@SuppressWarnings("ArrayRecordComponent") // The arrays are never changed or compared.
+record Run(
+    List<RdmaOp> parts, int from, Action.Move first, long[] sourceOffsets, long[] targetOffsets) {
   /** A connection that breaks under a run leaves all of it unknown. */
   private static final int MOST_PARTS = 256;
 
   private static final long MOST_BYTES = 4096;
 
-  /** The longest run that starts at a part. It is that part alone if nothing can join it. */
-  static Run at(List<RdmaOp> parts, int from) {
-    int to = from + 1;
-    Action.Move first = plainMove(parts.get(from));
-    if (first != null) {
-      int limit = Math.min(parts.size(), from + MOST_PARTS);
-      while (to < limit && alike(first, plainMove(parts.get(to)))) {
-        to++;
-      }
+  /** The longest run that starts at a part, or null if the next part cannot join it. */
+  static @Nullable Run at(List<RdmaOp> parts, int from) {
+    int most = Math.min(parts.size() - from, MOST_PARTS);
+    if (most < 2
+        || !(VALUES.actionOf(parts.get(from)) instanceof Action.Move first)
+        || first.source().size() == 0
+        || first.source().size() > MOST_BYTES
+        || joining(first, parts.get(from)) == null
+        || joining(first, parts.get(from + 1)) == null) {
+      return null;
     }
-    return new Run(parts, from, to);
+    long[] sources = new long[most];
+    long[] targets = new long[most];
+    for (int i = 0; i < most; i++) {
+      Action.Move move = joining(first, parts.get(from + i));
+      if (move == null) {
+        return new Run(parts, from, first, Arrays.copyOf(sources, i), Arrays.copyOf(targets, i));
+      }
+      sources[i] = move.source().offset();
+      targets[i] = move.target().offset();
+    }
+    return new Run(parts, from, first, sources, targets);
   }
 
   int size() {
-    return to - from;
+    return sourceOffsets.length;
   }
 
-  Action.Move move(int index) {
-    return (Action.Move) VALUES.actionOf(parts.get(from + index));
-  }
-
-  /** Gives each part its result, from that of the transfer. */
+  /**
+   * Gives each part its result, from that of the transfer. Completed ones share it, tag and all.
+   */
   void spread(RdmaResult whole, RdmaResult[] results) {
-    long bytes = move(0).source().size();
-    for (int i = from; i < to; i++) {
-      results[i] =
-          switch (whole) {
-            case RdmaResult.Completed it ->
-                VALUES.completed(parts.get(i).tag(), bytes, it.transport());
-            case RdmaResult.Failed it ->
-                i == from
-                    ? it
-                    : Failures.of(
-                        parts.get(i),
-                        Failures.faultOf(it),
-                        Failures.touched(it),
-                        "it went together with part " + from + ": " + it.message());
-          };
+    switch (whole) {
+      case RdmaResult.Completed it ->
+          Arrays.fill(
+              results,
+              from,
+              from + size(),
+              VALUES.completed(it.tag(), first.source().size(), it.transport()));
+      case RdmaResult.Failed it -> {
+        results[from] = it;
+        for (int i = from + 1; i < from + size(); i++) {
+          results[i] =
+              Failures.of(
+                  parts.get(i),
+                  Failures.faultOf(it),
+                  Failures.touched(it),
+                  "it went together with part " + from + ": " + it.message());
+        }
+      }
     }
   }
 
-  private static Action.@Nullable Move plainMove(RdmaOp part) {
+  private static Action.@Nullable Move joining(Action.Move first, RdmaOp part) {
     return VALUES.actionOf(part) instanceof Action.Move move
+            && move.kind() == first.kind()
             && move.notice() == null
             && VALUES.timeoutNanosOf(part) == 0
-            && move.source().size() > 0
-            && move.source().size() <= Math.min(MOST_BYTES, move.target().size())
+            && move.source().size() == first.source().size()
+            && move.source().size() <= move.target().size()
+            && sameGrant(first.source(), move.source())
+            && sameGrant(first.target(), move.target())
         ? move
         : null;
   }
 
-  private static boolean alike(Action.Move one, Action.@Nullable Move other) {
-    return other != null
-        && one.kind() == other.kind()
-        && one.source().size() == other.source().size()
-        && sameGrant(one.source(), other.source())
-        && sameGrant(one.target(), other.target());
-  }
-
+  @SuppressWarnings(
+      "ReferenceEquality") // Slices of one handle share these, which saves the comparison.
   private static boolean sameGrant(Handle one, Handle other) {
-    return one.owner().incarnation() == other.owner().incarnation()
-        && one.grant().equals(other.grant());
+    return (one.grant() == other.grant() && one.owner() == other.owner())
+        || (one.owner().incarnation() == other.owner().incarnation()
+            && one.grant().equals(other.grant()));
   }
 }

@@ -40,7 +40,7 @@ final class Sequence {
     this.op = op;
     this.deadlineNanos = deadlineNanos;
     this.onResult = onResult;
-    steps = Parts.of(op);
+    steps = Parts.opsOf(op);
     results = new RdmaResult[steps.size()];
   }
 

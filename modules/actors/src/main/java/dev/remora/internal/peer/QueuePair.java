@@ -6,6 +6,7 @@ import dev.remora.internal.runtime.Actor;
 import dev.remora.internal.runtime.Asking;
 import dev.remora.internal.runtime.Node;
 import dev.remora.internal.runtime.Settings;
+import dev.remora.internal.runtime.SpinningExecutor;
 import dev.remora.internal.transport.Fault;
 import dev.remora.internal.transport.Link;
 import dev.remora.internal.transport.LocalLink;
@@ -85,6 +86,9 @@ public final class QueuePair extends Actor<QueuePair.Command> {
   }
 
   private static final long LONGEST_TIMER_NANOS = TimeUnit.HOURS.toNanos(1);
+
+  /** How long the mailbox's other messages, such as a timer's, may have to wait. */
+  private static final long LONGEST_TURN_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
 
   private final Route route;
   private final LinkSource links;
@@ -223,23 +227,42 @@ public final class QueuePair extends Actor<QueuePair.Command> {
     carryOn(link);
   }
 
+  /**
+   * Goes on in place while nothing else wants the thread, so that a long transfer needs few
+   * messages.
+   */
   private void pump() {
     Link link = queue.link();
-    long now = System.nanoTime();
-    if (link != null && queue.size() > 0) {
-      if (queue.pump(now) > 0) {
-        lastProgressNanos = now;
-      } else if (now - lastProgressNanos < spinNanos) {
-        giveWay();
-      } else {
-        link.arm(wake);
-        if (queue.pump(now) == 0) {
-          return;
-        }
-        lastProgressNanos = now;
+    long start = System.nanoTime();
+    for (long now = start; link != null && queue.size() > 0; now = System.nanoTime()) {
+      if (!step(link, now)) {
+        return;
+      }
+      if (queue.size() == 0
+          || queue.link() == null
+          || now - start > LONGEST_TURN_NANOS
+          || route.gate().inside() > queue.size()
+          || !SpinningExecutor.isOtherwiseIdle()) {
+        break;
       }
     }
     carryOn(link);
+  }
+
+  /** False if the link has been armed, and will wake this actor. */
+  private boolean step(Link link, long now) {
+    if (queue.pump(now) == 0) {
+      if (now - lastProgressNanos < spinNanos) {
+        giveWay();
+        return true;
+      }
+      link.arm(wake);
+      if (queue.pump(now) == 0) {
+        return false;
+      }
+    }
+    lastProgressNanos = now;
+    return true;
   }
 
   @SuppressWarnings("ThreadPriorityCheck") // What is waited for may need this very core.

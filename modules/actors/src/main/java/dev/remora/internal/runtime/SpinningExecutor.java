@@ -17,13 +17,16 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A fixed pool whose idle threads spin for a moment before they park, so that a steady stream of
  * short tasks never pays for waking a thread.
  */
-final class SpinningExecutor extends AbstractExecutorService {
+public final class SpinningExecutor extends AbstractExecutorService {
   private static final int SPINS_PER_YIELD = 32;
+
+  private static final ThreadLocal<@Nullable SpinningExecutor> OF_THREAD = new ThreadLocal<>();
 
   private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
   private final List<Worker> workers = new ArrayList<>();
@@ -35,6 +38,12 @@ final class SpinningExecutor extends AbstractExecutorService {
   private SpinningExecutor(int threads, Duration spin) {
     running = new CountDownLatch(threads);
     spinNanos = spin.toNanos();
+  }
+
+  /** Whether the caller runs on one of these pools, and nothing waits for its thread. */
+  public static boolean isOtherwiseIdle() {
+    SpinningExecutor own = OF_THREAD.get();
+    return own != null && own.tasks.isEmpty();
   }
 
   static SpinningExecutor start(int threads, Duration spin, ThreadFactory factory) {
@@ -104,6 +113,7 @@ final class SpinningExecutor extends AbstractExecutorService {
     }
 
     private void work() {
+      OF_THREAD.set(SpinningExecutor.this);
       while (!shutDown || !tasks.isEmpty()) {
         Runnable task = tasks.poll();
         if (task == null) {

@@ -11,6 +11,7 @@ final class FrameInput {
   private final ByteBuffer buffer = ByteBuffer.allocateDirect(16 << 10);
   private final MemorySegment segment = MemorySegment.ofBuffer(buffer);
   private final ByteBuffer[] alone = {buffer};
+  private final Payload payload = new Payload(buffer, 0);
 
   FrameInput(Conduit conduit) {
     this.conduit = conduit;
@@ -42,9 +43,8 @@ final class FrameInput {
   /** Moves up to {@code most} bytes into memory, and returns how many; zero means wait. */
   int readInto(MemorySegment memory, long offset, int most) throws IOException {
     if (!buffer.hasRemaining() && most > Frames.SMALL_PAYLOAD) {
-      ByteBuffer target = memory.asSlice(offset, most).asByteBuffer();
-      fill(new ByteBuffer[] {target, buffer});
-      return target.position();
+      fill(payload.at(memory, offset, most));
+      return payload.takeMoved();
     }
     int count = has(1) ? Math.min(most, buffer.remaining()) : 0;
     MemorySegment.copy(segment, buffer.position(), memory, offset, count);

@@ -12,6 +12,7 @@ final class FrameOutput {
   private final ByteBuffer buffer = ByteBuffer.allocateDirect(32 << 10);
   private final MemorySegment segment = MemorySegment.ofBuffer(buffer);
   private final ByteBuffer[] alone = {buffer};
+  private final Payload payload = new Payload(buffer, 1);
   private long written;
 
   FrameOutput(Conduit conduit) {
@@ -58,10 +59,10 @@ final class FrameOutput {
 
   /** Writes the buffer and then up to {@code most} bytes of memory; returns how many of those. */
   int writeFrom(MemorySegment memory, long offset, int most) throws IOException {
-    ByteBuffer source = memory.asSlice(offset, most).asByteBuffer();
-    write(new ByteBuffer[] {buffer, source});
-    written += source.position();
-    return source.position();
+    write(payload.at(memory, offset, most));
+    int moved = payload.takeMoved();
+    written += moved;
+    return moved;
   }
 
   private void write(ByteBuffer[] sources) throws IOException {

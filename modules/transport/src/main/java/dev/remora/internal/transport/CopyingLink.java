@@ -42,6 +42,8 @@ public abstract class CopyingLink implements Link {
         return WorkStatus.DENIED;
       }
       work.setPrevious(Words.apply(work.verb(), far, at, work.operand(), work.update()));
+    } else if (work.count > 1 && work.transfer.pieces instanceof Pieces.Rows rows) {
+      RowCopies.copy(work, rows, far, start);
     } else if (work.verb() == Verb.WRITE) {
       for (int i = 0; i < work.pieces(); i++) {
         MemorySegment.copy(
@@ -51,8 +53,7 @@ public abstract class CopyingLink implements Link {
             start + work.remoteOffset(i),
             work.length(i));
       }
-    } else if (work.count > 1 && work.transfer.pieces instanceof Pieces.Rows rows) {
-      RowCopies.read(work, rows, far, start);
+
     } else {
       for (int i = 0; i < work.pieces(); i++) {
         MemorySegment.copy(

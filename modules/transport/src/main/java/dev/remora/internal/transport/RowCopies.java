@@ -21,7 +21,8 @@ final class RowCopies {
     return signs >= 0;
   }
 
-  static void read(Work work, Pieces.Rows rows, MemorySegment far, long grantStart) {
+  static void copy(Work work, Pieces.Rows rows, MemorySegment far, long grantStart) {
+    boolean write = work.verb == Verb.WRITE;
     MemorySegment near = rows.local().memory();
     long[] offsets = rows.remoteOffsets();
     long[] localOffsets = rows.localOffsets();
@@ -30,7 +31,11 @@ final class RowCopies {
     long bytes = rows.rowBytes();
     for (int i = work.first, end = i + work.count; i < end; i++) {
       long at = to + (localOffsets == null ? i * bytes : localOffsets[i]);
-      MemorySegment.copy(far, from + offsets[i], near, at, bytes);
+      if (write) {
+        MemorySegment.copy(near, at, far, from + offsets[i], bytes);
+      } else {
+        MemorySegment.copy(far, from + offsets[i], near, at, bytes);
+      }
     }
   }
 }
