@@ -7,8 +7,7 @@ import dev.remora.internal.verbs.raw.DataPath;
 import dev.remora.internal.verbs.raw.IbvWc;
 import dev.remora.internal.verbs.raw.Libc;
 import dev.remora.internal.verbs.raw.QueueVerbs;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
+import dev.remora.internal.verbs.raw.StructArray;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +17,7 @@ final class CompletionQueue extends Resource {
 
   private final DataPath dataPath;
   private final long address;
-  private final MemorySegment[] polled;
+  private final StructArray polled;
 
   /** A queue without a channel can only be polled. */
   CompletionQueue(Context context, int entries, @Nullable CompletionChannel channel) {
@@ -30,7 +29,7 @@ final class CompletionQueue extends Resource {
     super(channel == null ? context : channel);
     dataPath = context.dataPath();
     address = made;
-    polled = IbvWc.TYPE.allocateEach(Arena.ofAuto(), Math.min(entries, BATCH));
+    polled = new StructArray(IbvWc.TYPE, Math.min(entries, BATCH));
   }
 
   long address() {
@@ -39,32 +38,32 @@ final class CompletionQueue extends Resource {
 
   /** Takes some completions, which stay readable until the next call. Negative on failure. */
   int poll() {
-    return dataPath.pollCq(address, polled.length, polled[0].address());
+    return dataPath.pollCq(address, polled.length(), polled.at(0));
   }
 
   long requestId(int index) {
-    return IbvWc.WR_ID.get(polled[index]);
+    return IbvWc.WR_ID.get(polled.at(index));
   }
 
   int status(int index) {
-    return IbvWc.STATUS.get(polled[index]);
+    return IbvWc.STATUS.get(polled.at(index));
   }
 
   int queuePair(int index) {
-    return IbvWc.QP_NUM.get(polled[index]);
+    return IbvWc.QP_NUM.get(polled.at(index));
   }
 
   /** The bytes in a receive that succeeded. A write leaves none there, whatever its length. */
   int receivedBytes(int index) {
-    return IbvWc.OPCODE.get(polled[index]) == IBV_WC_RECV_RDMA_WITH_IMM
+    return IbvWc.OPCODE.get(polled.at(index)) == IBV_WC_RECV_RDMA_WITH_IMM
         ? 0
-        : IbvWc.BYTE_LEN.get(polled[index]);
+        : IbvWc.BYTE_LEN.get(polled.at(index));
   }
 
   OptionalInt immediate(int index) {
-    return (IbvWc.WC_FLAGS.get(polled[index]) & IBV_WC_WITH_IMM) == 0
+    return (IbvWc.WC_FLAGS.get(polled.at(index)) & IBV_WC_WITH_IMM) == 0
         ? OptionalInt.empty()
-        : OptionalInt.of(IbvWc.IMM_DATA.get(polled[index]));
+        : OptionalInt.of(IbvWc.IMM_DATA.get(polled.at(index)));
   }
 
   String describe(int index) {
@@ -72,7 +71,7 @@ final class CompletionQueue extends Resource {
         .formatted(
             Libc.string(QueueVerbs.wcStatusText(status(index))),
             status(index),
-            IbvWc.VENDOR_ERR.get(polled[index]));
+            IbvWc.VENDOR_ERR.get(polled.at(index)));
   }
 
   /** Asks for one event on the channel, for the next completion to arrive. Returns the error. */

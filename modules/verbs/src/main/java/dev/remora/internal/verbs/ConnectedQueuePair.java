@@ -12,6 +12,10 @@ record ConnectedQueuePair(QueuePair queuePair, DataPath dataPath, Agreement term
    * @return the error, or zero
    */
   int post(MemorySegment first, MemorySegment refusedOut) {
-    return dataPath.postSend(queuePair.address(), first.address(), refusedOut.address());
+    return post(first.address(), refusedOut.address());
+  }
+
+  int post(long first, long refusedOut) {
+    return dataPath.postSend(queuePair.address(), first, refusedOut);
   }
 }

@@ -20,14 +20,19 @@ final class Reports {
   private final long[] places = new long[MAX_REFUSED];
 
   private int first;
+
+  /** The size of {@code refused}, which each post and each report asks for. */
+  private int waiting;
+
   private boolean lastWasDone;
 
   boolean hasRoom() {
-    return refused.size() < MAX_REFUSED;
+    return waiting < MAX_REFUSED;
   }
 
   void refuse(Work work, WorkStatus reason, long nextRequest) {
-    places[(first + refused.size()) % MAX_REFUSED] = nextRequest;
+    places[(first + waiting) % MAX_REFUSED] = nextRequest;
+    waiting++;
     refused.add(work);
     reasons.add(reason);
   }
@@ -35,8 +40,9 @@ final class Reports {
   /** Reports the refused work that was posted before a request, and returns how much that was. */
   int reportRefusedBefore(long request, Completions completions) {
     int count = 0;
-    for (; !refused.isEmpty() && places[first] <= request; count++) {
+    for (; waiting > 0 && places[first] <= request; count++) {
       first = (first + 1) % MAX_REFUSED;
+      waiting--;
       Work work = refused.remove();
       WorkStatus reason = reasons.remove();
       // Fenced work has no fault of its own unless its turn would have come.

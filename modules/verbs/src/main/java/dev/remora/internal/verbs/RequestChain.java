@@ -5,9 +5,11 @@ import static dev.remora.internal.verbs.raw.Constants.IBV_SEND_SIGNALED;
 import dev.remora.internal.transport.Work;
 import dev.remora.internal.verbs.raw.IbvSendWr;
 import dev.remora.internal.verbs.raw.IbvSge;
+import dev.remora.internal.verbs.raw.StructArray;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.lang.ref.Reference;
 
 /**
  * The requests that wait for one doorbell. The provider copies them, with their scatter entries and
@@ -17,27 +19,30 @@ final class RequestChain {
   /** Past this, one more doorbell costs nothing that can be measured. */
   private static final int MAX_REQUESTS = 4096;
 
+  private static final long REQUEST_BYTES = IbvSendWr.TYPE.size();
+
   private final ConnectedQueuePair queuePair;
+  private final int capacity;
   private final int inlineBytes;
-  private final MemorySegment[] requests;
-  private final MemorySegment ranges;
+  private final StructArray requests;
+  private final StructArray ranges;
   private final MemorySegment inlineCopies;
   private final MemorySegment refusedOut;
   private int size;
 
-  /** The offsets in {@code ranges} of the next request's first entry, and of the first free one. */
-  private long rangesStart;
+  /** The indices in {@code ranges} of the next request's first entry, and of the first free one. */
+  private int rangesStart;
 
-  private long rangesEnd;
+  private int rangesEnd;
 
   RequestChain(ConnectedQueuePair queuePair) {
     this.queuePair = queuePair;
     QueuePair.Shape shape = queuePair.queuePair().shape();
-    int capacity = Math.min(shape.depth(), MAX_REQUESTS);
+    capacity = Math.min(shape.depth(), MAX_REQUESTS);
     inlineBytes = shape.inlineBytes();
     Arena arena = Arena.ofAuto();
-    requests = IbvSendWr.TYPE.allocateEach(arena, capacity);
-    ranges = IbvSge.TYPE.allocate(arena, capacity * shape.ranges());
+    requests = new StructArray(IbvSendWr.TYPE, capacity);
+    ranges = new StructArray(IbvSge.TYPE, capacity * shape.ranges());
     inlineCopies = arena.allocate((long) capacity * inlineBytes);
     refusedOut = arena.allocate(ValueLayout.ADDRESS);
   }
@@ -47,7 +52,7 @@ final class RequestChain {
   }
 
   boolean hasRoom() {
-    return size < requests.length;
+    return size < capacity;
   }
 
   boolean fitsInline(long length) {
@@ -56,10 +61,7 @@ final class RequestChain {
 
   /** Gives the next request one more scatter entry. */
   void addRange(long address, long length, int lkey) {
-    IbvSge.ADDR.set(ranges, rangesEnd, address);
-    IbvSge.LENGTH.set(ranges, rangesEnd, (int) length);
-    IbvSge.LKEY.set(ranges, rangesEnd, lkey);
-    rangesEnd += IbvSge.TYPE.size();
+    writeRange(ranges.at(rangesEnd++), address, length, lkey);
   }
 
   /**
@@ -68,43 +70,58 @@ final class RequestChain {
    * closed the segment before the doorbell would crash the JVM.
    */
   boolean tryAddCopy(Work work) {
-    long start = (long) size * inlineBytes;
-    long at = start;
-    try {
-      for (int i = 0; i < work.pieces(); i++) {
-        MemorySegment.copy(
-            work.local(i).memory(), work.localOffset(i), inlineCopies, at, work.length(i));
-        at += work.length(i);
+    long at = 0;
+    for (int i = 0; i < work.pieces(); i++) {
+      if (!tryCopy(work.local(i).memory(), work.localOffset(i), at, work.length(i))) {
+        return false;
       }
-    } catch (IllegalStateException | InternalError closedOrTruncated) {
-      return false;
+      at += work.length(i);
     }
-    addRange(inlineCopies.address() + start, work.length(), 0);
+    addRange(copyAddress(), work.length(), 0);
     return true;
   }
 
-  /** Adds a request with the entries since the last one. The caller fills in its remote end. */
-  MemorySegment add(long id, int opcode, int flags) {
-    MemorySegment request = requests[size];
-    if (size > 0) {
-      IbvSendWr.NEXT.set(requests[size - 1], request.address());
+  /** Copies to {@code at} bytes past {@link #copyAddress}; false if the source has gone. */
+  boolean tryCopy(MemorySegment source, long offset, long at, long length) {
+    try {
+      MemorySegment.copy(source, offset, inlineCopies, (long) size * inlineBytes + at, length);
+      return true;
+    } catch (IllegalStateException | InternalError closedOrTruncated) {
+      return false;
     }
-    IbvSendWr.NEXT.set(request, 0);
-    IbvSendWr.WR_ID.set(request, id);
-    IbvSendWr.OPCODE.set(request, opcode);
-    IbvSendWr.SEND_FLAGS.set(request, flags);
-    IbvSendWr.SG_LIST.set(request, ranges.address() + rangesStart);
-    IbvSendWr.NUM_SGE.set(request, (int) ((rangesEnd - rangesStart) / IbvSge.TYPE.size()));
+  }
+
+  /** Where the next request's inline bytes go. */
+  long copyAddress() {
+    return inlineCopies.address() + (long) size * inlineBytes;
+  }
+
+  /**
+   * Adds a request with the entries since the last one, and returns its address. The caller fills
+   * in its remote end.
+   */
+  long add(long id, int opcode, int flags) {
+    long request = requests.at(size++);
+    writeRequest(request, id, opcode, flags, ranges.at(rangesStart), rangesEnd - rangesStart);
     rangesStart = rangesEnd;
+    return request;
+  }
+
+  /** As {@link #addRange} and then {@link #add}, for a request with one entry. */
+  long addWithRange(long id, int opcode, int flags, long address, long length, int lkey) {
+    long request = requests.at(size);
+    long range = ranges.at(rangesEnd);
     size++;
+    rangesStart = ++rangesEnd;
+    writeRange(range, address, length, lkey);
+    writeRequest(request, id, opcode, flags, range, 1);
     return request;
   }
 
   /** Has the newest request, if there is one, ask for a completion. */
   void signalLast() {
     if (size > 0) {
-      MemorySegment last = requests[size - 1];
-      IbvSendWr.SEND_FLAGS.set(last, IbvSendWr.SEND_FLAGS.get(last) | IBV_SEND_SIGNALED);
+      signal(requests.at(size - 1));
     }
   }
 
@@ -114,18 +131,51 @@ final class RequestChain {
    * @return the error; after one, {@link #size} is the number of requests that were not taken
    */
   int ringDoorbell() {
-    signalLast();
+    long first = requests.at(0);
+    long last = requests.at(size - 1);
     refusedOut.set(ValueLayout.JAVA_LONG, 0, 0);
-    int error = queuePair.post(requests[0], refusedOut);
-    // If the provider names no request, all must count as taken.
-    long refused = refusedOut.get(ValueLayout.JAVA_LONG, 0);
-    int taken = error == 0 ? size : 0;
-    while (taken < size && requests[taken].address() != refused) {
-      taken++;
-    }
-    size -= taken;
+    signal(last);
+    IbvSendWr.NEXT.set(last, 0);
     rangesStart = 0;
     rangesEnd = 0;
-    return error;
+    try {
+      int error = queuePair.post(first, refusedOut.address());
+      size = error == 0 ? 0 : countRefused();
+      return error;
+    } finally {
+      // The provider has only addresses, which keep no memory from being freed.
+      Reference.reachabilityFence(this);
+    }
+  }
+
+  private static void signal(long request) {
+    IbvSendWr.SEND_FLAGS.set(request, IbvSendWr.SEND_FLAGS.get(request) | IBV_SEND_SIGNALED);
+  }
+
+  private static void writeRange(long range, long address, long length, int lkey) {
+    IbvSge.ADDR.set(range, address);
+    IbvSge.LENGTH.set(range, (int) length);
+    IbvSge.LKEY.set(range, lkey);
+  }
+
+  private static void writeRequest(
+      long request, long id, int opcode, int flags, long firstRange, int rangeCount) {
+    IbvSendWr.WR_ID.set(request, id);
+    // The doorbell ends the chain.
+    IbvSendWr.NEXT.set(request, request + REQUEST_BYTES);
+    IbvSendWr.SG_LIST.set(request, firstRange);
+    IbvSendWr.NUM_SGE.set(request, rangeCount);
+    IbvSendWr.OPCODE.set(request, opcode);
+    IbvSendWr.SEND_FLAGS.set(request, flags);
+  }
+
+  /** If the provider names no request, all must count as taken. */
+  private int countRefused() {
+    long refused = refusedOut.get(ValueLayout.JAVA_LONG, 0);
+    int taken = 0;
+    while (taken < size && requests.at(taken) != refused) {
+      taken++;
+    }
+    return size - taken;
   }
 }

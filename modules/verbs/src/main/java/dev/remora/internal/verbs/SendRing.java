@@ -16,7 +16,6 @@ import dev.remora.internal.transport.GrantRef;
 import dev.remora.internal.transport.Verb;
 import dev.remora.internal.transport.Work;
 import dev.remora.internal.verbs.raw.IbvSendWr;
-import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -86,40 +85,96 @@ final class SendRing {
 
   /** Writes the request for a work; false, with nothing added, if its local memory has gone. */
   boolean tryAdd(Work work) {
+    boolean plain =
+        work.verb().isMove()
+            && work.pieces() == 1
+            && work.length() > 0
+            && work.immediate().isEmpty();
+    return plain ? tryAddPlain(work) : tryAddAny(work);
+  }
+
+  /** What {@link #tryAddAny} does for the usual work, with each value read once and no loop. */
+  private boolean tryAddPlain(Work work) {
+    boolean reads = work.verb() == Verb.READ;
+    long length = work.length();
+    Grant local = work.local();
+    long localOffset = work.localOffset();
+    GrantRef remote = work.remote();
+    long remoteAddress = remote.base() + work.remoteOffset();
+    int rkey = remote.rkey();
+    int opcode = reads ? IBV_WR_RDMA_READ : IBV_WR_RDMA_WRITE;
+    int flags = fenceIfDue(opcode, work);
+    long address;
+    if (!reads && mayInline(work)) {
+      flags |= IBV_SEND_INLINE;
+      address = chain.copyAddress();
+      if (!chain.tryCopy(local.memory(), localOffset, 0, length)) {
+        return false;
+      }
+    } else {
+      address = local.base() + localOffset;
+      if (!local.memory().scope().isAlive()) {
+        return false;
+      }
+    }
+    int lkey = local.lkey();
+    flags |= signalIfDue(length);
+    long request = chain.addWithRange(keep(work, reads), opcode, flags, address, length, lkey);
+    IbvSendWr.REMOTE_ADDR.set(request, remoteAddress);
+    IbvSendWr.RKEY.set(request, rkey);
+    return true;
+  }
+
+  private boolean tryAddAny(Work work) {
     int opcode = opcode(work);
     boolean reads = opcode == IBV_WR_RDMA_READ || work.verb().isAtomic();
-    boolean behindRead = newestRead >= oldest;
-    // Inline bytes are taken now, and fenced work must carry what an earlier read has yet to bring.
-    boolean inline =
-        !reads
-            && work.length() > 0
-            && chain.fitsInline(work.length())
-            && !(behindRead && work.isFenced());
+    boolean inline = !reads && work.length() > 0 && mayInline(work);
     if (!isAlive(work) || (inline && !chain.tryAddCopy(work))) {
       return false;
     }
     if (!inline) {
       addRanges(work);
     }
-    // A peer may refuse a read after it has run what is behind it: when the grant is revoked
-    // midway,
-    // or the read is sent again. Only with the fence does a refusal prove that nothing has run.
-    // Behind a write no fence is needed, even for a read into the write's source: the peer serves
-    // requests in order, and drops a write that it has had before.
-    boolean fence = behindRead && (opcode != IBV_WR_RDMA_READ || work.isFenced());
     int flags =
-        (inline ? IBV_SEND_INLINE : 0) | (fence ? IBV_SEND_FENCE : 0) | signalIfDue(work.length());
+        (inline ? IBV_SEND_INLINE : 0) | fenceIfDue(opcode, work) | signalIfDue(work.length());
     if (work.verb() == Verb.SEND || work.immediate().isPresent()) {
       // It may wait for a receive for ever, and the results before it must not.
       chain.signalLast();
     }
-    writeRemoteEnd(chain.add(next, opcode, flags), work);
-    if (reads) {
-      newestRead = next;
-    }
-    works[slot(next++)] = work;
-    bytes += work.length();
+    writeRemoteEnd(chain.add(keep(work, reads), opcode, flags), work);
     return true;
+  }
+
+  /**
+   * Inline bytes are taken now, and fenced work must carry what an earlier read has yet to bring.
+   */
+  private boolean mayInline(Work work) {
+    return chain.fitsInline(work.length()) && !(isBehindRead() && work.isFenced());
+  }
+
+  /**
+   * A peer may refuse a read after it has run what is behind it: when the grant is revoked midway,
+   * or the read is sent again. Only with the fence does a refusal prove that nothing has run.
+   * Behind a write no fence is needed, even for a read into the write's source: the peer serves
+   * requests in order, and drops a write that it has had before.
+   */
+  private int fenceIfDue(int opcode, Work work) {
+    return isBehindRead() && (opcode != IBV_WR_RDMA_READ || work.isFenced()) ? IBV_SEND_FENCE : 0;
+  }
+
+  private boolean isBehindRead() {
+    return newestRead >= oldest;
+  }
+
+  /** Keeps the work of the next request, and returns that request's number. */
+  private long keep(Work work, boolean reads) {
+    long number = next++;
+    if (reads) {
+      newestRead = number;
+    }
+    bytes += work.length();
+    works[slot(number)] = work;
+    return number;
   }
 
   /** Hands all unsent requests, of which there must be some, to the NIC. Returns the error. */
@@ -192,7 +247,7 @@ final class SendRing {
     }
   }
 
-  private static void writeRemoteEnd(MemorySegment request, Work work) {
+  private static void writeRemoteEnd(long request, Work work) {
     GrantRef remote = work.remote();
     long address = remote.base() + (isProbe(work) ? 0 : work.remoteOffset());
     IbvSendWr.IMM_DATA.set(request, work.immediate().orElse(0));

@@ -2,14 +2,19 @@ package dev.remora.internal.verbs.raw;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteOrder;
 
-/** Accessors for the members of a {@link Struct}. As records, the JIT folds their offsets. */
+/**
+ * Accessors for the members of a {@link Struct}. As records, the JIT folds their offsets. Those
+ * that take an address are for the data path, and must get it from {@link StructArray#at}.
+ */
 public final class Field {
   private Field() {}
 
@@ -45,9 +50,12 @@ public final class Field {
       struct.set(JAVA_INT, offset, value);
     }
 
-    /** For the struct that starts {@code at} bytes into an array. */
-    public void set(MemorySegment array, long at, int value) {
-      array.set(JAVA_INT, at + offset, value);
+    public int get(long struct) {
+      return AddressSpace.ALL.get(JAVA_INT_UNALIGNED, AddressSpace.member(struct, offset));
+    }
+
+    public void set(long struct, int value) {
+      AddressSpace.ALL.set(JAVA_INT_UNALIGNED, AddressSpace.member(struct, offset), value);
     }
   }
 
@@ -62,6 +70,14 @@ public final class Field {
     public void set(MemorySegment struct, int value) {
       struct.set(BIG_ENDIAN, offset, value);
     }
+
+    public int get(long struct) {
+      return AddressSpace.ALL.get(BIG_ENDIAN, AddressSpace.member(struct, offset));
+    }
+
+    public void set(long struct, int value) {
+      AddressSpace.ALL.set(BIG_ENDIAN, AddressSpace.member(struct, offset), value);
+    }
   }
 
   /** Eight bytes, or a pointer. */
@@ -74,9 +90,12 @@ public final class Field {
       struct.set(JAVA_LONG, offset, value);
     }
 
-    /** For the struct that starts {@code at} bytes into an array. */
-    public void set(MemorySegment array, long at, long value) {
-      array.set(JAVA_LONG, at + offset, value);
+    public long get(long struct) {
+      return AddressSpace.ALL.get(JAVA_LONG_UNALIGNED, AddressSpace.member(struct, offset));
+    }
+
+    public void set(long struct, long value) {
+      AddressSpace.ALL.set(JAVA_LONG_UNALIGNED, AddressSpace.member(struct, offset), value);
     }
   }
 

@@ -35,11 +35,6 @@ public record Struct(String name, MemoryLayout layout, boolean complete) {
     return arena.allocate(layout, count);
   }
 
-  /** Zeroed instances, one after another, with a view of each. */
-  public MemorySegment[] allocateEach(Arena arena, int count) {
-    return allocate(arena, count).elements(layout).toArray(MemorySegment[]::new);
-  }
-
   /** A view of an instance that C owns. Using it after C has freed that may crash the JVM. */
   public MemorySegment at(long address) {
     return MemorySegment.ofAddress(address).reinterpret(size());
