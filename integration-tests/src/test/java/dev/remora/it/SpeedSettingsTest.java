@@ -9,15 +9,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.remora.InboxOptions;
+import dev.remora.Rdma;
 import dev.remora.RdmaArrival;
 import dev.remora.RdmaInbox;
 import dev.remora.RdmaOp;
 import dev.remora.RdmaRegion;
+import dev.remora.RdmaResult;
 import dev.remora.RegionOptions;
+import dev.remora.Results;
 import dev.remora.internal.ffi.Downcalls;
+import dev.remora.internal.ffi.Pages;
 import dev.remora.internal.transport.Bytes;
 import dev.remora.it.Nodes.Member;
 import java.io.IOException;
+import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
@@ -26,6 +31,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import org.apache.pekko.actor.testkit.typed.javadsl.TestProbe;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -38,8 +44,9 @@ class SpeedSettingsTest {
   void everyPollingModeCarriesOperationsAndOnlyBusyKeepsItsThreadAwake(
       String transport, String mode) {
     try (Nodes nodes = new Nodes(transport)) {
-      Member a = nodes.start("remora.polling = " + mode);
-      Member b = nodes.start("remora.polling = " + mode);
+      String settings = "remora { spin = 1h, polling = " + mode + " }";
+      Member a = nodes.start(settings);
+      Member b = nodes.start(settings);
       RdmaRegion source = filled(a.rdma(), SIZE, 1);
       RdmaRegion target = get(b.rdma().allocate(SIZE));
       TestProbe<RdmaArrival> receiver = b.kit().createTestProbe();
@@ -72,8 +79,10 @@ class SpeedSettingsTest {
 
       RdmaRegion huge = get(b.rdma().allocate(SIZE, RegionOptions.defaults().withHugePages()));
 
-      assertThat(hugeBytesOf(huge.segment()) >= SIZE).isNotEqualTo(log.contain("ordinary pages"));
-      assertThat(forbidden && !log.contain("MADV_COLLAPSE")).isFalse();
+      boolean got = hugeBytesOf(huge.segment()) >= SIZE;
+      assertThat(log.contain("ordinary pages")).isNotEqualTo(got);
+      // A machine may be out of huge pages, but a range that it calls invalid is Remora's fault.
+      assertThat(log.contain("errno 22")).isEqualTo(forbidden || kernelLacksHugePages());
       assertThat(huge.buffer().size()).isEqualTo(SIZE);
       Bytes.assertZero(huge.segment());
       RdmaRegion source = filled(a.rdma(), SIZE, 1);
@@ -82,6 +91,23 @@ class SpeedSettingsTest {
       get(huge.release());
     } finally {
       forbidHugePages(false);
+    }
+  }
+
+  private static boolean kernelLacksHugePages() {
+    String refusal = Pages.makeHuge(Arena.ofAuto().allocate(Pages.HUGE_BYTES, Pages.HUGE_BYTES));
+    return refusal != null && refusal.contains("errno 22");
+  }
+
+  @Test
+  void hugePagesCountWholeAgainstTheBudget() {
+    try (Nodes nodes = new Nodes("shm")) {
+      Rdma rdma = nodes.start("remora.limits.pinned-bytes = 3MiB").rdma();
+      get(rdma.allocate(1, RegionOptions.defaults().withHugePages()));
+
+      Results.refusal(
+          rdma.allocate(1, RegionOptions.defaults().withHugePages()),
+          RdmaResult.Reason.OUT_OF_MEMORY);
     }
   }
 

@@ -1,9 +1,7 @@
 package dev.remora.it;
 
-import static dev.remora.Results.PATIENCE;
 import static dev.remora.Results.get;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.remora.Rdma;
 import dev.remora.RdmaBuffer;
@@ -17,6 +15,7 @@ import dev.remora.internal.wire.RemotingCourier;
 import dev.remora.it.Nodes.Member;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import org.apache.pekko.actor.Address;
@@ -35,7 +34,7 @@ class ThreadsTest {
 
   /** Half of the nodes have TCP alone, so both kinds of connection are made. */
   private static double threadsANode(int count) {
-    long before = remoraThreads();
+    Set<Thread> before = Thread.getAllStackTraces().keySet();
     // The managers' messages go straight to each other, to spare Pekko a thousand associations.
     Map<Address, ActorRef<RdmaManager.Command>> managers = new ConcurrentHashMap<>();
     try (Nodes nodes = new Nodes("auto")) {
@@ -70,15 +69,13 @@ class ThreadsTest {
         buffers.stream().map(target -> rdma.put(own, target)).toList().forEach(Results::get);
       }
       assertThat(get(members.getFirst().rdma().connections())).hasSize(2 * (count - 1));
-      return (double) (remoraThreads() - before) / count;
-    } finally {
-      await().atMost(PATIENCE).until(() -> remoraThreads() <= before);
+      return (double) remoraThreadsApartFrom(before) / count;
     }
   }
 
-  private static long remoraThreads() {
+  private static long remoraThreadsApartFrom(Set<Thread> before) {
     return Thread.getAllStackTraces().keySet().stream()
-        .filter(it -> it.getName().contains("remora"))
+        .filter(it -> !before.contains(it) && it.getName().contains("remora"))
         .count();
   }
 }

@@ -41,7 +41,11 @@ enum PlantedBug {
             Availability found = real.get();
             return found instanceof Availability.Available(Device device)
                 ? new Availability.Available(
-                    wrap(Device.class, device, (_, _, call) -> infect(call.call())))
+                    wrap(
+                        Device.class,
+                        device,
+                        (method, _, call) ->
+                            method.equals("dial") ? infect(call.call()) : call.call()))
                 : found;
           }
         };
@@ -61,7 +65,9 @@ enum PlantedBug {
     AtomicInteger posts = new AtomicInteger();
     Deque<Work> skipped = new ArrayDeque<>();
     return (method, arguments, call) -> {
-      if (method.equals("post") && posts.incrementAndGet() % ONE_IN == 0) {
+      if (method.equals("post")
+          && ((Work) arguments[0]).verb().isMove()
+          && posts.incrementAndGet() % ONE_IN == 0) {
         skipped.add((Work) arguments[0]);
         return null;
       }
@@ -80,7 +86,7 @@ enum PlantedBug {
         arguments[0] =
             (Completions)
                 (work, status, touched) -> {
-                  boolean lies = reports.incrementAndGet() % ONE_IN == 0;
+                  boolean lies = work.verb().isMove() && reports.incrementAndGet() % ONE_IN == 0;
                   real.onWork(work, lies ? WorkStatus.STALE : status, touched && !lies);
                 };
       }

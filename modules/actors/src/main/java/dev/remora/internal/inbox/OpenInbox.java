@@ -78,7 +78,7 @@ public final class OpenInbox {
     // The actor needs the inbox, and the inbox the actor's address.
     var ready = new CompletableFuture<OpenInbox>();
     var actor =
-        parent.spawn(Inbox.create(ready, node.settings().spin()), name, Dispatchers.POLLING);
+        parent.spawn(Inbox.create(ready, node.settings().inboxSpin()), name, Dispatchers.POLLING);
     return ready
         .completeAsync(
             () ->

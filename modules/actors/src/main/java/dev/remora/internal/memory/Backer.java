@@ -2,7 +2,11 @@ package dev.remora.internal.memory;
 
 import dev.remora.internal.ffi.Pages;
 import dev.remora.internal.runtime.Mailbox;
+import dev.remora.internal.transport.Fault;
+import dev.remora.internal.transport.TransportException;
 import java.lang.foreign.MemorySegment;
+import java.util.concurrent.CompletableFuture;
+import org.apache.pekko.Done;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
@@ -27,17 +31,31 @@ final class Backer {
     this.sparse = sparse;
   }
 
-  void back(MemorySegment zeros, boolean huge, Runnable onDone) {
-    if (zeros.byteSize() < Pages.BASE_BYTES || !(huge || sparse)) {
-      onDone.run();
+  /** The stage completes inside the actor; early, if the region's release begins. */
+  CompletableFuture<Done> back(Holding holding, MemorySegment zeros, boolean huge) {
+    var done = new CompletableFuture<Done>();
+    backSlice(holding, zeros, huge, done);
+    return done;
+  }
+
+  private void backSlice(
+      Holding holding, MemorySegment zeros, boolean huge, CompletableFuture<Done> done) {
+    if (zeros.byteSize() < Pages.BASE_BYTES || !(huge || sparse) || holding.releasing) {
+      done.complete(Done.done());
       return;
     }
     MemorySegment slice = zeros.asSlice(0, Math.min(SLICE_BYTES, zeros.byteSize()));
     boolean isHuge = huge && tryHuge(slice);
-    if (!isHuge && sparse) {
-      Pages.populate(slice);
+    if (isHuge || !sparse || Pages.populate(slice)) {
+      mailbox.execute(() -> backSlice(holding, zeros.asSlice(slice.byteSize()), isHuge, done));
+    } else {
+      done.completeExceptionally(
+          new TransportException(
+              Fault.OUT_OF_MEMORY,
+              "the system has no pages for a region of "
+                  + holding.size
+                  + " bytes; release some regions"));
     }
-    mailbox.execute(() -> back(zeros.asSlice(slice.byteSize()), isHuge, onDone));
   }
 
   private boolean tryHuge(MemorySegment slice) {

@@ -33,12 +33,16 @@ final class MemorySource {
     this.backer = new Backer(mailbox, device.isPresent());
   }
 
-  CompletableFuture<MemorySegment> allocate(Holding holding, boolean hugePages) {
-    // A size that overflows is refused as it is.
-    long size =
-        hugePages
-            ? Math.max(holding.size, (holding.size + Pages.HUGE_BYTES - 1) & -Pages.HUGE_BYTES)
-            : holding.size;
+  /** What an allocation takes. A size that is negative or would overflow stays, to be refused. */
+  static long footprint(long size, boolean hugePages) {
+    return hugePages && size > 0
+        ? Math.max(size, (size + Pages.HUGE_BYTES - 1) & -Pages.HUGE_BYTES)
+        : size;
+  }
+
+  /** Allocates the holding's size, and gives the first {@code wanted} bytes of that. */
+  CompletableFuture<MemorySegment> allocate(Holding holding, long wanted, boolean hugePages) {
+    long size = holding.size;
     var allocated = new CompletableFuture<MemorySegment>();
     mailbox.whenDone(
         device.isPresent()
@@ -50,10 +54,12 @@ final class MemorySource {
         block -> {
           holding.block = block;
           allocations.put(block.segment().scope(), holding);
-          backer.back(
-              block.segment(),
-              hugePages,
-              () -> allocated.complete(block.segment().asSlice(0, holding.size)));
+          Stages.answer(
+              allocated,
+              () ->
+                  backer
+                      .back(holding, block.segment(), hugePages)
+                      .thenApply(_ -> block.segment().asSlice(0, wanted)));
         },
         allocated::completeExceptionally);
     return allocated;

@@ -102,7 +102,11 @@ public final class Regions extends Actor<Regions.Command> {
       case Allocate it ->
           Stages.answer(
               it.reply,
-              () -> open(it.size, it.lifetime, holding -> source.allocate(holding, it.hugePages)));
+              () ->
+                  open(
+                      MemorySource.footprint(it.size, it.hugePages),
+                      it.lifetime,
+                      holding -> source.allocate(holding, it.size, it.hugePages)));
       case Register it ->
           Stages.answer(
               it.reply,

@@ -109,11 +109,29 @@ public final class Router {
     Holds holds = new Holds(node);
     try {
       Plan plan = Plan.of(run, placement, holds);
-      return task(run.parts().get(run.from()), plan, holds, enter(plan), deadlineNanos, onResult);
+      Gate riders = routes.to(plan.peer(), plan.channel()).riders();
+      if (riders.tryEnter(run.size())) {
+        try {
+          return task(
+              run.parts().get(run.from()),
+              plan,
+              holds,
+              enter(plan),
+              deadlineNanos,
+              result -> {
+                riders.leave(run.size());
+                onResult.accept(result);
+              });
+        } catch (TransportException refused) {
+          riders.leave(run.size());
+          throw refused;
+        }
+      }
     } catch (TransportException refused) {
-      holds.release();
-      return null;
+      // Each part gets its own refusal.
     }
+    holds.release();
+    return null;
   }
 
   /** Has another node do something, or throws why not. */

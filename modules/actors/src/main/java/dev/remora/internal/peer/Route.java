@@ -26,6 +26,7 @@ public final class Route {
   private final NodeId peer;
   private final Key key;
   private final Gate gate;
+  private final Gate riders;
   private final ActorRef<Wanted> manager;
 
   /** Tasks stay here until the queue pair has started, so that no later one can overtake them. */
@@ -39,6 +40,7 @@ public final class Route {
     this.peer = peer;
     this.key = key;
     this.gate = new Gate(backlog);
+    this.riders = new Gate(backlog);
     this.manager = manager;
   }
 
@@ -57,6 +59,13 @@ public final class Route {
   /** Each {@link Task} enters before it is sent, and leaves when it ends. */
   public Gate gate() {
     return gate;
+  }
+
+  /**
+   * Counts the parts of batches that travel inside tasks, of which the gate sees only the tasks.
+   */
+  public Gate riders() {
+    return riders;
   }
 
   /** The peer actor, once it has been started. For the manager alone. */

@@ -18,8 +18,13 @@ public final class Gate {
 
   /** False if the gate is full or closed. */
   public boolean tryEnter() {
-    for (int seen = state.get(); seen >= 0 && seen < limit; seen = state.get()) {
-      if (state.compareAndSet(seen, seen + 1)) {
+    return tryEnter(1);
+  }
+
+  /** For several operations at once. */
+  public boolean tryEnter(int count) {
+    for (int seen = state.get(); seen >= 0 && seen <= limit - count; seen = state.get()) {
+      if (state.compareAndSet(seen, seen + count)) {
         return true;
       }
     }
@@ -27,7 +32,11 @@ public final class Gate {
   }
 
   public void leave() {
-    state.decrementAndGet();
+    leave(1);
+  }
+
+  public void leave(int count) {
+    state.addAndGet(-count);
   }
 
   public int inside() {

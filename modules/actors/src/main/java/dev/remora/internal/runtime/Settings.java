@@ -18,6 +18,7 @@ public record Settings(
     List<String> transports,
     int threads,
     Duration spin,
+    Duration inboxSpin,
     Duration connectTimeout,
     Duration handshakeRetry,
     Duration timeoutGrace,
@@ -56,6 +57,8 @@ public record Settings(
         transport.equals("auto") ? TRANSPORTS : List.of(transport),
         in.numberOrAuto("threads", 1, 256, Math.clamp(cores / 4, 1, 4)),
         spin(in),
+        // Idle inboxes that polled for ever would slow every other actor on their threads.
+        spin(in).equals(FOR_EVER) ? in.duration("spin", Duration.ZERO) : spin(in),
         in.duration("connect-timeout", MILLISECOND),
         in.duration("handshake-retry", MILLISECOND),
         in.duration("timeout-grace", Duration.ZERO),

@@ -1,5 +1,7 @@
 package dev.remora.internal.benchmarks;
 
+import static java.util.Objects.requireNonNull;
+
 import com.sun.management.ThreadMXBean;
 import dev.remora.internal.benchmarks.baseline.Baseline;
 import dev.remora.internal.benchmarks.baseline.Baselines;
@@ -52,7 +54,7 @@ final class Trial {
       for (int i = 1; i <= plan.rounds(); i++) {
         progress.accept("round " + i + " of " + plan.rounds());
         ours.add(checkedRound());
-        theirs.forEach((baseline, rounds) -> rounds.add(baseline.run(plan.roundTime())));
+        List.copyOf(theirs.keySet()).forEach(this::runOrDrop);
       }
       List<Measurement.Compared> compared = new ArrayList<>();
       theirs.forEach(
@@ -84,6 +86,16 @@ final class Trial {
       if (baseline != null) {
         baseline.close();
       }
+    }
+  }
+
+  private void runOrDrop(Baseline baseline) {
+    try {
+      requireNonNull(theirs.get(baseline)).add(baseline.run(plan.roundTime()));
+    } catch (RunFailure e) {
+      missing.add(RunFailure.describe(e));
+      theirs.remove(baseline);
+      baseline.close();
     }
   }
 

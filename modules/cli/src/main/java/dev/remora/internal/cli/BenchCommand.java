@@ -127,11 +127,18 @@ final class BenchCommand implements Runnable {
     }
     List<Case> cases = new ArrayList<>();
     for (Operation operation : or(operations, Operation.PUT)) {
-      boolean move = operation == Operation.PUT || operation == Operation.GET;
+      if (batch > 1 && operation != Operation.PUT && operation != Operation.GET) {
+        throw new ParameterException(spec.commandLine(), "--batch works only with put and get");
+      }
+      if (operation == Operation.FIRST_PUT
+          && (caller != Case.Caller.REMORA || windows.stream().anyMatch(it -> it > 1))) {
+        throw new ParameterException(
+            spec.commandLine(),
+            "first-put is one future at a time, so it takes no --window or --dispatcher");
+      }
       for (long size : or(sizes, Suite.usualSize(taken, operation))) {
         for (int window : operation == Operation.FIRST_PUT ? List.of(1) : or(windows, 16)) {
-          cases.add(
-              new Case(operation, size, window, move ? batch : 1, caller, regions, besideBytes));
+          cases.add(new Case(operation, size, window, batch, caller, regions, besideBytes));
         }
       }
     }

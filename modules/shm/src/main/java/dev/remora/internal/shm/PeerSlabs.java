@@ -51,7 +51,10 @@ final class PeerSlabs {
         stretch++) {
       if (keys[stretch] != work.remote().key()) {
         keys[stretch] = work.remote().key();
-        Pages.map(memory.asSlice(stretch * STRETCH_BYTES, STRETCH_BYTES));
+        // Mapping gives a hole its pages, so it stays inside the grant.
+        long at = Math.max(stretch * STRETCH_BYTES, start & -Pages.BASE_BYTES);
+        Pages.map(
+            memory.asSlice(at, Math.min((stretch + 1) * STRETCH_BYTES, start + grantBytes) - at));
       }
     }
   }

@@ -67,4 +67,8 @@ final class FrameInput {
       buffer.flip();
     }
   }
+
+  void onIdle() {
+    payload.forget();
+  }
 }

@@ -74,4 +74,8 @@ final class FrameOutput {
       buffer.compact();
     }
   }
+
+  void onIdle() {
+    payload.forget();
+  }
 }

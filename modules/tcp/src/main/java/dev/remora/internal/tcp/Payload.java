@@ -4,16 +4,17 @@ import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 
 /**
- * A long payload's memory as a socket takes it, paired with a connection's own buffer. The view is
- * kept from call to call until the payload is through, so that polling allocates nothing.
+ * A long payload's memory as a socket takes it, paired with a connection's own buffer. One view
+ * serves many frames, so that a long transfer allocates no more than a short one.
  */
 final class Payload {
   private static final ByteBuffer NONE = ByteBuffer.allocate(0);
+  private static final long VIEW_BYTES = 1 << 30;
 
   private final ByteBuffer[] pair;
   private final int place;
   private MemorySegment memory = MemorySegment.NULL;
-  private long offset;
+  private long viewOffset;
   private int before;
 
   /** {@code place}: 0 if the payload comes before the buffer, or else 1. */
@@ -23,26 +24,31 @@ final class Payload {
     pair[place] = NONE;
   }
 
-  ByteBuffer[] at(MemorySegment wanted, long wantedOffset, int bytes) {
-    if (!memory.equals(wanted)
-        || !memory.scope().equals(wanted.scope())
-        || offset + pair[place].position() != wantedOffset
-        || pair[place].remaining() != bytes) {
-      pair[place] = wanted.asSlice(wantedOffset, bytes).asByteBuffer();
+  ByteBuffer[] at(MemorySegment wanted, long offset, int bytes) {
+    boolean inView =
+        memory.equals(wanted)
+            && memory.scope().equals(wanted.scope())
+            && offset >= viewOffset
+            && offset + bytes <= viewOffset + pair[place].capacity();
+    if (!inView) {
+      pair[place] =
+          wanted.asSlice(offset, Math.min(VIEW_BYTES, wanted.byteSize() - offset)).asByteBuffer();
       memory = wanted;
-      offset = wantedOffset;
+      viewOffset = offset;
     }
-    before = pair[place].position();
+    before = (int) (offset - viewOffset);
+    pair[place].limit(before + bytes).position(before);
     return pair;
   }
 
   /** The bytes that have moved since {@link #at}. */
   int takeMoved() {
-    int moved = pair[place].position() - before;
-    if (!pair[place].hasRemaining()) {
-      pair[place] = NONE;
-      memory = MemorySegment.NULL;
-    }
-    return moved;
+    return pair[place].position() - before;
+  }
+
+  /** Lets the collector have memory of an automatic arena, while the connection is idle. */
+  void forget() {
+    pair[place] = NONE;
+    memory = MemorySegment.NULL;
   }
 }

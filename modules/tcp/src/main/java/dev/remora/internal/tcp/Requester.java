@@ -205,6 +205,8 @@ final class Requester {
     if (sent.isEmpty()) {
       idleSinceNanos = System.nanoTime();
       awaitsTurn = false;
+      in.onIdle();
+      out.onIdle();
     }
     return work;
   }

@@ -114,6 +114,8 @@ final class Responder {
     }
     flushIfOutOfInput(Frames.REQUEST_BYTES);
     if (!in.has(Frames.REQUEST_BYTES)) {
+      in.onIdle();
+      out.onIdle();
       return 0;
     }
     begin(in.buffered());

@@ -28,9 +28,13 @@ public final class Pages {
 
   private Pages() {}
 
-  /** Gives the memory its pages now, if the kernel can. It must start at a page. */
-  public static void populate(MemorySegment memory) {
-    advise(memory, MADV_POPULATE_WRITE);
+  /**
+   * Gives the memory its pages now, if the kernel knows how. It must start at a page. False if
+   * there are none.
+   */
+  public static boolean populate(MemorySegment memory) {
+    int errno = advise(memory, MADV_POPULATE_WRITE);
+    return errno != Errno.ENOMEM && errno != Errno.EFAULT;
   }
 
   /** Maps pages that exist already, many at a time. It must start at a page. */

@@ -11,7 +11,7 @@ import java.util.function.Supplier;
 /** Says what each case stands beside. */
 public final class Baselines {
   /** Up to here the cost of an operation is that of its messages, and not of its bytes. */
-  private static final long SMALL_BYTES = 4096;
+  static final long SMALL_BYTES = 4096;
 
   private Baselines() {}
 
@@ -37,15 +37,11 @@ public final class Baselines {
     boolean shm = nodes.transport().equals("shm");
     boolean small = what.size() <= SMALL_BYTES;
     List<Supplier<Baseline>> all = new ArrayList<>();
-    if (!shm) {
-      all.add(
-          () ->
-              small && what.window() == 1
-                  ? new SocketPingPong(what.size())
-                  : new SocketCopy(what.size()));
-    } else if (!small) {
-      all.add(() -> new SegmentCopy(what.size()));
-    } else if (what.batch() == 1) {
+    if (!small) {
+      all.add(() -> shm ? new SegmentCopy(what.size()) : new SocketCopy(what.size()));
+    } else if (!shm && what.window() == 1 && what.batch() == 1) {
+      all.add(() -> new SocketPingPong(what.size()));
+    } else if (shm && what.batch() == 1) {
       all.add(() -> Echoes.bareActor(nodes, what));
     }
     if (what.regions() == 0) {

@@ -20,6 +20,8 @@ record Echoes(
   /** Within the default queues of remoting, which drop what they cannot hold. */
   private static final int LONGEST_WINDOW = 128;
 
+  private static final Duration WARM_UP = Duration.ofSeconds(5);
+
   static Echoes bareActor(NodePair nodes, Case what) {
     ActorRef<Object> echo =
         nodes
@@ -42,14 +44,22 @@ record Echoes(
       throw new RunFailure("Artery is run with at most " + LONGEST_WINDOW + " messages in flight");
     }
     int bytes = (int) Math.max(Integer.BYTES, what.size());
-    return new Echoes(
-        "Artery",
+    ActorRef<Object> echo = nodes.remoteEcho(bytes);
+    String detail =
         "the bytes as a byte[] over Artery TCP, on its large-message lane above 200 KiB, and a"
-            + " reply",
-        nodes,
-        what,
-        nodes.remoteEcho(bytes),
-        bytes);
+            + " reply";
+    if (bytes <= Baselines.SMALL_BYTES) {
+      // One message at a time would take minutes to get both JVMs to compile remoting.
+      new Echoes(
+              "Artery",
+              detail,
+              nodes,
+              Case.of(what.operation(), bytes, LONGEST_WINDOW),
+              echo,
+              bytes)
+          .run(WARM_UP);
+    }
+    return new Echoes("Artery", detail, nodes, what, echo, bytes);
   }
 
   @Override

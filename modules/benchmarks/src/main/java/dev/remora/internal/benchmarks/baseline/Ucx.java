@@ -25,7 +25,9 @@ final class Ucx extends Counted {
     ServedProgram.requireOnPath(PROGRAM, "install UCX to compare with it");
     long outstanding = Math.min((long) what.window() * what.batch(), MOST_OUTSTANDING);
     String test =
-        what.operation() == Operation.GET ? "ucp_get" : outstanding == 1 ? PING_PONG : "ucp_put_bw";
+        what.operation() == Operation.GET
+            ? "ucp_get"
+            : outstanding == 1 && what.size() <= Baselines.SMALL_BYTES ? PING_PONG : "ucp_put_bw";
     List<String> command = new ArrayList<>(List.of("env"));
     command.addAll(shm ? List.of("UCX_TLS=sm,self") : List.of("UCX_TLS=tcp", "UCX_NET_DEVICES=lo"));
     command.addAll(

@@ -11,10 +11,12 @@ import java.util.List;
 import org.HdrHistogram.Histogram;
 
 /**
- * Each round is one put, to a region that the second node has just allocated. The regions are kept
- * until the end, so that none gets memory that has been used before.
+ * Each round is one put, to a region that the second node has just allocated. The last regions are
+ * kept, up to 1 GiB, so that small ones do not get memory that has been used before.
  */
 final class FirstPuts implements Load {
+  private static final long KEPT_BYTES = 1 << 30;
+
   private final NodePair nodes;
   private final RegionPair first;
   private final List<RegionPair> fresh = new ArrayList<>();
@@ -26,7 +28,9 @@ final class FirstPuts implements Load {
 
   @Override
   public void prepare(long seed) {
-    NodePair.checkMemoryFor(first.own().byteSize(), 2 * fresh.size() + 4);
+    if (fresh.size() * first.own().byteSize() >= KEPT_BYTES) {
+      fresh.removeFirst().releaseRemote();
+    }
     first.fillSource(Operation.PUT, seed);
     fresh.add(first.withUntouchedRemote());
   }
