@@ -90,6 +90,9 @@ public final class QueuePair extends Actor<QueuePair.Command> {
   /** How long the mailbox's other messages, such as a timer's, may have to wait. */
   private static final long LONGEST_TURN_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
 
+  /** How long other actors may have to wait. Each change of actor starts with cold caches. */
+  private static final long SHARED_TURN_NANOS = TimeUnit.MICROSECONDS.toNanos(80);
+
   private final Route route;
   private final LinkSource links;
   private final TransferQueue queue;
@@ -234,15 +237,21 @@ public final class QueuePair extends Actor<QueuePair.Command> {
   private void pump() {
     Link link = queue.link();
     long start = System.nanoTime();
-    for (long now = start; link != null && queue.size() > 0; now = System.nanoTime()) {
+    long now = start;
+    while (link != null && queue.size() > 0) {
       if (!step(link, now)) {
         return;
       }
-      if (queue.size() == 0
-          || queue.link() == null
-          || now - start > LONGEST_TURN_NANOS
-          || route.gate().inside() > queue.size()
-          || !SpinningExecutor.isOtherwiseIdle()) {
+      if (queue.size() == 0 || queue.link() == null || route.gate().inside() > queue.size()) {
+        break;
+      }
+      boolean progressed = lastProgressNanos == now;
+      now = System.nanoTime();
+      long turn =
+          SpinningExecutor.isOtherwiseIdle()
+              ? LONGEST_TURN_NANOS
+              : progressed ? SHARED_TURN_NANOS : 0;
+      if (now - start >= turn) {
         break;
       }
     }

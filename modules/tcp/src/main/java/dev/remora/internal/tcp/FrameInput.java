@@ -7,6 +7,9 @@ import java.nio.channels.SelectionKey;
 
 /** The reading half of a connection. Headers come through a buffer; long payloads go past it. */
 final class FrameInput {
+  /** A read of no more than this is likely to end its payload, and so takes the next header too. */
+  private static final int LAST_READ_BYTES = 64 << 10;
+
   private final Conduit conduit;
   private final ByteBuffer buffer = ByteBuffer.allocateDirect(16 << 10);
   private final MemorySegment segment = MemorySegment.ofBuffer(buffer);
@@ -43,7 +46,7 @@ final class FrameInput {
   /** Moves up to {@code most} bytes into memory, and returns how many; zero means wait. */
   int readInto(MemorySegment memory, long offset, int most) throws IOException {
     if (!buffer.hasRemaining() && most > Frames.SMALL_PAYLOAD) {
-      fill(payload.at(memory, offset, most));
+      fill(payload.at(memory, offset, most, most <= LAST_READ_BYTES));
       return payload.takeMoved();
     }
     int count = has(1) ? Math.min(most, buffer.remaining()) : 0;

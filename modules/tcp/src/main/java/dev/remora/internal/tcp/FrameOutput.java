@@ -59,7 +59,7 @@ final class FrameOutput {
 
   /** Writes the buffer and then up to {@code most} bytes of memory; returns how many of those. */
   int writeFrom(MemorySegment memory, long offset, int most) throws IOException {
-    write(payload.at(memory, offset, most));
+    write(payload.at(memory, offset, most, buffer.position() > 0));
     int moved = payload.takeMoved();
     written += moved;
     return moved;

@@ -12,6 +12,7 @@ final class Payload {
   private static final long VIEW_BYTES = 1 << 30;
 
   private final ByteBuffer[] pair;
+  private final ByteBuffer[] alone = {NONE};
   private final int place;
   private MemorySegment memory = MemorySegment.NULL;
   private long viewOffset;
@@ -24,7 +25,11 @@ final class Payload {
     pair[place] = NONE;
   }
 
-  ByteBuffer[] at(MemorySegment wanted, long offset, int bytes) {
+  /**
+   * The JDK allocates in each call with two buffers, so {@code paired} is for where it saves a
+   * call.
+   */
+  ByteBuffer[] at(MemorySegment wanted, long offset, int bytes, boolean paired) {
     boolean inView =
         memory.equals(wanted)
             && memory.scope().equals(wanted.scope())
@@ -38,7 +43,8 @@ final class Payload {
     }
     before = (int) (offset - viewOffset);
     pair[place].limit(before + bytes).position(before);
-    return pair;
+    alone[0] = pair[place];
+    return paired ? pair : alone;
   }
 
   /** The bytes that have moved since {@link #at}. */
@@ -48,6 +54,7 @@ final class Payload {
 
   /** Lets the collector have memory of an automatic arena, while the connection is idle. */
   void forget() {
+    alone[0] = NONE;
     pair[place] = NONE;
     memory = MemorySegment.NULL;
   }
