@@ -6,6 +6,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.remora.internal.ffi.Downcalls;
 import dev.remora.internal.ffi.Errno;
+import dev.remora.internal.transport.Threads;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;

@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.remora.internal.ffi.Errno;
 import dev.remora.internal.transport.Fault;
+import dev.remora.internal.transport.Threads;
 import dev.remora.internal.transport.TransportException;
 import java.io.IOException;
 import java.lang.System.Logger.Level;

@@ -8,11 +8,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.awaitility.Awaitility;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -20,31 +17,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What every device must do. Each transport's module runs it through a subclass. */
-public abstract class DeviceContract {
+public abstract class DeviceContract extends ConnectedDevices {
   private static final int GUARD = 67;
-
-  protected TestNode near;
-  protected TestNode far;
-  protected TestConnection connection;
-
-  /** Opens a device whose queues hold 16 requests and whose chunks are a few MiB at the most. */
-  protected abstract Availability open(GrantTable grants);
-
-  @BeforeEach
-  protected void connect() {
-    near = new TestNode(this::open);
-    far = new TestNode(this::open);
-    connection = new TestConnection(near.device(), far.device());
-  }
-
-  @AfterEach
-  protected void close() throws Exception {
-    for (AutoCloseable resource : Arrays.asList(connection, near, far)) {
-      if (resource != null) {
-        resource.close();
-      }
-    }
-  }
 
   @ParameterizedTest
   @CsvSource({"WRITE,true", "WRITE,false", "READ,true", "READ,false"})

@@ -22,7 +22,7 @@ public abstract class InboxContract {
   protected TestInbox inbox;
   protected TestConnection sender;
 
-  /** As {@link DeviceContract#open}. */
+  /** As {@link ConnectedDevices#open}. */
   protected abstract Availability open(GrantTable grants);
 
   @BeforeEach

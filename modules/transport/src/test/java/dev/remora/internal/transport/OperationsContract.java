@@ -4,43 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What every device must do beyond plain writes and reads. See {@link DeviceContract}. */
-public abstract class OperationsContract {
-  protected TestNode near;
-  protected TestNode far;
-  protected TestConnection connection;
-
-  /** As {@link DeviceContract#open}. */
-  protected abstract Availability open(GrantTable grants);
-
-  @BeforeEach
-  protected void connect() {
-    near = new TestNode(this::open);
-    far = new TestNode(this::open);
-    connection = new TestConnection(near.device(), far.device());
-  }
-
-  @AfterEach
-  protected void close() throws Exception {
-    for (AutoCloseable resource : Arrays.asList(connection, near, far)) {
-      if (resource != null) {
-        resource.close();
-      }
-    }
-  }
-
+public abstract class OperationsContract extends ConnectedDevices {
   @ParameterizedTest
   @CsvSource({"WRITE,true", "WRITE,false", "READ,true", "READ,false"})
   protected void gathersAndScattersListsOfAnyLength(Verb verb, boolean allocated) {

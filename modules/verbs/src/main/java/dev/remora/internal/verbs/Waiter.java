@@ -9,6 +9,7 @@ import static dev.remora.internal.verbs.raw.Constants.EPOLL_CTL_DEL;
 import static dev.remora.internal.verbs.raw.Constants.EPOLL_CTL_MOD;
 
 import dev.remora.internal.ffi.Errno;
+import dev.remora.internal.transport.Threads;
 import dev.remora.internal.transport.TransportException;
 import dev.remora.internal.verbs.raw.EpollEvent;
 import dev.remora.internal.verbs.raw.Libc;
@@ -72,7 +73,7 @@ final class Waiter extends Resource {
     Libc.eventfdWrite(stopSignal, 1);
     // A wake-up may itself close the last link.
     if (!Thread.currentThread().equals(thread)) {
-      joinUninterruptibly();
+      Threads.join(thread);
     }
     Libc.close(stopSignal);
     Libc.close(epoll);
@@ -108,20 +109,6 @@ final class Waiter extends Resource {
           }
         }
       }
-    }
-  }
-
-  private void joinUninterruptibly() {
-    boolean interrupted = false;
-    while (thread.isAlive()) {
-      try {
-        thread.join();
-      } catch (InterruptedException e) {
-        interrupted = true;
-      }
-    }
-    if (interrupted) {
-      Thread.currentThread().interrupt();
     }
   }
 

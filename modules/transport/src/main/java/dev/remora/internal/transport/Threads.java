@@ -1,11 +1,11 @@
-package dev.remora.internal.shm;
+package dev.remora.internal.transport;
 
-/** What is done to the device's threads. */
-final class Threads {
+/** What is done to a device's threads. */
+public final class Threads {
   private Threads() {}
 
   /** Waits for a thread's end, and keeps an interrupt for later. */
-  static void join(Thread thread) {
+  public static void join(Thread thread) {
     boolean interrupted = false;
     while (thread.isAlive()) {
       try {
