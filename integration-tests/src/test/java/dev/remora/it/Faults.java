@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.remora.Results;
 import dev.remora.internal.node.Seams;
-import dev.remora.internal.transport.Availability;
-import dev.remora.internal.transport.Completions;
-import dev.remora.internal.transport.Device;
-import dev.remora.internal.transport.Link;
-import dev.remora.internal.transport.PendingLink;
-import dev.remora.internal.transport.ReceiveQueue;
-import dev.remora.internal.transport.WorkStatus;
+import dev.remora.internal.transport.message.ReceiveQueue;
+import dev.remora.internal.transport.spi.Availability;
+import dev.remora.internal.transport.spi.ChunkStatus;
+import dev.remora.internal.transport.spi.Completions;
+import dev.remora.internal.transport.spi.Device;
+import dev.remora.internal.transport.spi.Link;
+import dev.remora.internal.transport.spi.PendingLink;
 import dev.remora.internal.wire.Courier;
 import dev.remora.internal.wire.Wire;
 import java.util.List;
@@ -56,7 +56,7 @@ class Faults extends Seams {
   volatile Runnable beforeAccept = () -> {};
 
   /** Changes what the links of a transport report. */
-  volatile BiFunction<String, WorkStatus, WorkStatus> reports = (_, status) -> status;
+  volatile BiFunction<String, ChunkStatus, ChunkStatus> reports = (_, status) -> status;
 
   /** Runs in the device's actor before each registration. */
   volatile Runnable beforeRegister = () -> {};
@@ -186,7 +186,7 @@ class Faults extends Seams {
       arguments[0] =
           (Completions)
               (work, status, touched) ->
-                  real.onWork(work, reports.apply(link.transport(), status), touched);
+                  real.onChunk(work, reports.apply(link.transport(), status), touched);
     }
     return call.call();
   }

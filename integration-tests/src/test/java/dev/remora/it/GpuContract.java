@@ -22,7 +22,7 @@ import dev.remora.Results;
 import dev.remora.internal.cuda.StandInDriver;
 import dev.remora.internal.cuda.TestDriver;
 import dev.remora.internal.transport.Bytes;
-import dev.remora.internal.transport.GrantRef;
+import dev.remora.internal.transport.memory.GrantRef;
 import dev.remora.internal.value.Handle;
 import dev.remora.it.Nodes.Member;
 import java.lang.foreign.Arena;

@@ -11,7 +11,7 @@ import dev.remora.RdmaBuffer;
 import dev.remora.RdmaRegion;
 import dev.remora.RdmaResult.Reason;
 import dev.remora.internal.transport.Bytes;
-import dev.remora.internal.transport.GrantRef;
+import dev.remora.internal.transport.memory.GrantRef;
 import dev.remora.internal.value.Handle;
 import dev.remora.it.Nodes.Member;
 import dev.remora.streams.RdmaStreamRefs;

@@ -15,15 +15,15 @@ import dev.remora.RdmaResult;
 import dev.remora.RegionOptions;
 import dev.remora.Results;
 import dev.remora.internal.cuda.StandInDriver;
-import dev.remora.internal.transport.Availability;
 import dev.remora.internal.transport.Bytes;
-import dev.remora.internal.transport.Completions;
-import dev.remora.internal.transport.Device;
-import dev.remora.internal.transport.Link;
-import dev.remora.internal.transport.PendingLink;
-import dev.remora.internal.transport.Verb;
-import dev.remora.internal.transport.Work;
-import dev.remora.internal.transport.WorkStatus;
+import dev.remora.internal.transport.spi.Availability;
+import dev.remora.internal.transport.spi.Chunk;
+import dev.remora.internal.transport.spi.ChunkStatus;
+import dev.remora.internal.transport.spi.Completions;
+import dev.remora.internal.transport.spi.Device;
+import dev.remora.internal.transport.spi.Link;
+import dev.remora.internal.transport.spi.PendingLink;
+import dev.remora.internal.transport.spi.Verb;
 import dev.remora.it.Nodes.Member;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -77,14 +77,14 @@ class PlacedWrites {
                   (Completions)
                       (work, status, touched) -> {
                         onTheBus[0] = afterWork(work, onTheBus[0]);
-                        real.onWork(work, status, touched);
+                        real.onChunk(work, status, touched);
                       };
             }
             return call.call();
           });
     }
 
-    private byte[] afterWork(Work work, byte[] onTheBus) {
+    private byte[] afterWork(Chunk work, byte[] onTheBus) {
       if (work.verb() == Verb.WRITE) {
         byte[] written = target.toArray(ValueLayout.JAVA_BYTE);
         target.fill((byte) 0);
@@ -137,7 +137,8 @@ class PlacedWrites {
       RdmaRegion source = filled(a.rdma(), SIZE, 1);
       RdmaRegion first = get(nodes.start(SETTINGS).rdma().allocate(2 * SIZE, SECOND));
       var reports = new AtomicInteger();
-      a.faults().reports = (_, status) -> reports.incrementAndGet() == 2 ? WorkStatus.LOST : status;
+      a.faults().reports =
+          (_, status) -> reports.incrementAndGet() == 2 ? ChunkStatus.LOST : status;
       var steps =
           List.of(
               RdmaOp.put(source.buffer(), first.buffer()),

@@ -1,6 +1,6 @@
 package dev.remora.it;
 
-import dev.remora.internal.transport.Allocator;
+import dev.remora.internal.transport.memory.Allocator;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.util.concurrent.Callable;

@@ -10,7 +10,7 @@ import dev.remora.RdmaRegion;
 import dev.remora.RdmaResult.Reason;
 import dev.remora.Results;
 import dev.remora.internal.transport.Bytes;
-import dev.remora.internal.transport.WorkStatus;
+import dev.remora.internal.transport.spi.ChunkStatus;
 import dev.remora.it.Nodes.Member;
 import java.io.IOException;
 import java.lang.foreign.Arena;
@@ -94,7 +94,7 @@ class TransportChoiceTest {
     assertThat(put(a, get(b.rdma().allocate(8)))).isEqualTo("shm");
 
     a.faults().reports =
-        (transport, status) -> transport.equals("shm") ? WorkStatus.UNREACHABLE_MEMORY : status;
+        (transport, status) -> transport.equals("shm") ? ChunkStatus.UNREACHABLE_MEMORY : status;
 
     assertThat(put(a, get(b.rdma().register(Arena.ofAuto().allocate(3_000_000))))).isEqualTo("tcp");
     assertThat(log.choice(a.address(), b.address(), "tcp")).contains("Not shm: the system forbids");
@@ -105,7 +105,7 @@ class TransportChoiceTest {
     Member a = nodes.start();
     Member b = nodes.start("remora.transport = shm");
     RdmaRegion target = get(b.rdma().allocate(8));
-    a.faults().reports = (_, _) -> WorkStatus.UNREACHABLE_MEMORY;
+    a.faults().reports = (_, _) -> ChunkStatus.UNREACHABLE_MEMORY;
     assertThat(
             Results.failure(
                     a.rdma().put(filled(a.rdma(), 8, 1).buffer(), target.buffer()),

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.util.StdConverter;
-import dev.remora.internal.transport.Verb;
+import dev.remora.internal.transport.spi.Verb;
 import dev.remora.internal.value.Action;
 import dev.remora.internal.value.FormatVersion;
 import dev.remora.internal.value.Handle;

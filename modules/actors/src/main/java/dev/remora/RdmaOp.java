@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import com.fasterxml.jackson.databind.annotation.JsonSerialize;
-import dev.remora.internal.transport.Verb;
+import dev.remora.internal.transport.spi.Verb;
 import dev.remora.internal.value.Action;
 import dev.remora.internal.value.Handle;
 import dev.remora.internal.value.InboxId;

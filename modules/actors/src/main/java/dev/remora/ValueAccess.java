@@ -1,6 +1,6 @@
 package dev.remora;
 
-import dev.remora.internal.transport.Fault;
+import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.value.Action;
 import dev.remora.internal.value.Connection;
 import dev.remora.internal.value.Handle;

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.remora.internal.transport.Golden;
-import dev.remora.internal.transport.GrantRef;
-import dev.remora.internal.transport.Home;
+import dev.remora.internal.transport.memory.GrantRef;
+import dev.remora.internal.transport.memory.Home;
 import dev.remora.internal.value.Handle;
 import dev.remora.internal.value.NodeId;
 import java.util.stream.Stream;

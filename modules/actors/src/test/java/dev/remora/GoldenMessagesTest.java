@@ -8,7 +8,7 @@ import dev.remora.RdmaResult.Failed;
 import dev.remora.RdmaResult.Outcome;
 import dev.remora.RdmaResult.Reason;
 import dev.remora.internal.transport.Golden;
-import dev.remora.internal.transport.GrantRef;
+import dev.remora.internal.transport.memory.GrantRef;
 import dev.remora.internal.value.Action;
 import dev.remora.internal.value.Handle;
 import dev.remora.internal.value.InboxId;

@@ -3,7 +3,7 @@ package dev.remora;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.typesafe.config.ConfigFactory;
-import dev.remora.internal.transport.GrantRef;
+import dev.remora.internal.transport.memory.GrantRef;
 import dev.remora.internal.value.Handle;
 import dev.remora.internal.value.InboxId;
 import dev.remora.internal.value.NodeId;

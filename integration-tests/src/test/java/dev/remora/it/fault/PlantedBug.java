@@ -3,14 +3,14 @@ package dev.remora.it.fault;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import dev.remora.internal.node.Seams;
-import dev.remora.internal.transport.Availability;
-import dev.remora.internal.transport.Completions;
-import dev.remora.internal.transport.Device;
-import dev.remora.internal.transport.Link;
-import dev.remora.internal.transport.PendingLink;
-import dev.remora.internal.transport.Verb;
-import dev.remora.internal.transport.Work;
-import dev.remora.internal.transport.WorkStatus;
+import dev.remora.internal.transport.spi.Availability;
+import dev.remora.internal.transport.spi.Chunk;
+import dev.remora.internal.transport.spi.ChunkStatus;
+import dev.remora.internal.transport.spi.Completions;
+import dev.remora.internal.transport.spi.Device;
+import dev.remora.internal.transport.spi.Link;
+import dev.remora.internal.transport.spi.PendingLink;
+import dev.remora.internal.transport.spi.Verb;
 import java.lang.foreign.MemorySegment;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
@@ -76,12 +76,12 @@ enum PlantedBug {
             (Completions)
                 (work, status, touched) -> {
                   if (work.verb() == Verb.READ
-                      && status == WorkStatus.DONE
+                      && status == ChunkStatus.DONE
                       && work.length(0) > 0
                       && reads.incrementAndGet() % ONE_IN == 0) {
                     lie(work, real);
                   } else {
-                    real.onWork(work, status, touched);
+                    real.onChunk(work, status, touched);
                   }
                 };
       }
@@ -89,13 +89,13 @@ enum PlantedBug {
     };
   }
 
-  private void lie(Work work, Completions real) {
+  private void lie(Chunk work, Completions real) {
     if (this == LOSES_BYTES) {
       MemorySegment first = work.local().memory().asSlice(work.localOffset(), 1);
       first.fill((byte) ~first.get(JAVA_BYTE, 0));
-      real.onWork(work, WorkStatus.DONE, true);
+      real.onChunk(work, ChunkStatus.DONE, true);
     } else {
-      real.onWork(work, WorkStatus.STALE, false);
+      real.onChunk(work, ChunkStatus.STALE, false);
     }
   }
 

@@ -5,7 +5,7 @@ import static dev.remora.internal.value.Values.VALUES;
 import dev.remora.InboxOptions;
 import dev.remora.RdmaBuffer;
 import dev.remora.RdmaInbox;
-import dev.remora.internal.transport.GrantRef;
+import dev.remora.internal.transport.memory.GrantRef;
 import dev.remora.internal.value.Handle;
 import dev.remora.internal.value.InboxId;
 import dev.remora.internal.value.NodeId;

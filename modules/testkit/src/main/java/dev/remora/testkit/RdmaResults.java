@@ -7,7 +7,7 @@ import dev.remora.RdmaException;
 import dev.remora.RdmaOp;
 import dev.remora.RdmaResult;
 import dev.remora.internal.op.Parts;
-import dev.remora.internal.transport.Fault;
+import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.value.Action;
 import java.util.List;
 

@@ -2,9 +2,9 @@ package dev.remora.internal.device;
 
 import dev.remora.internal.runtime.Actor;
 import dev.remora.internal.runtime.Asking;
-import dev.remora.internal.transport.Device;
-import dev.remora.internal.transport.Releasable;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.Releasable;
+import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.transport.spi.Device;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.apache.pekko.Done;

@@ -1,10 +1,10 @@
 package dev.remora.internal.device;
 
 import dev.remora.internal.runtime.Dispatchers;
-import dev.remora.internal.transport.Allocator;
-import dev.remora.internal.transport.Device;
-import dev.remora.internal.transport.PendingLink;
-import dev.remora.internal.transport.Releasable;
+import dev.remora.internal.transport.base.Releasable;
+import dev.remora.internal.transport.memory.Allocator;
+import dev.remora.internal.transport.spi.Device;
+import dev.remora.internal.transport.spi.PendingLink;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;

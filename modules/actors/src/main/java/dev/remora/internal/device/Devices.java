@@ -1,7 +1,7 @@
 package dev.remora.internal.device;
 
-import dev.remora.internal.transport.Availability;
-import dev.remora.internal.transport.Device;
+import dev.remora.internal.transport.spi.Availability;
+import dev.remora.internal.transport.spi.Device;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.remora.internal.device;
 
 import dev.remora.internal.runtime.Backoff;
 import dev.remora.internal.runtime.Mailbox;
-import dev.remora.internal.transport.Releasable;
+import dev.remora.internal.transport.base.Releasable;
 import java.util.concurrent.CompletableFuture;
 import org.apache.pekko.Done;
 import org.slf4j.Logger;

@@ -1,6 +1,6 @@
 package dev.remora.internal.gpu;
 
-import dev.remora.internal.transport.Home;
+import dev.remora.internal.transport.memory.Home;
 import dev.remora.internal.value.Action;
 import dev.remora.internal.value.Handle;
 import java.util.List;

@@ -10,7 +10,7 @@ import dev.remora.internal.cuda.Cuda;
 import dev.remora.internal.memory.Loans;
 import dev.remora.internal.peer.Holds;
 import dev.remora.internal.runtime.Stages;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.value.Action;
 import dev.remora.internal.value.Failures;
 import dev.remora.internal.value.Handle;

@@ -3,8 +3,8 @@ package dev.remora.internal.gpu;
 import static java.util.Objects.requireNonNull;
 
 import dev.remora.internal.runtime.Stages;
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.TransportException;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;

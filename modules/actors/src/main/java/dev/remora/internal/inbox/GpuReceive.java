@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.remora.internal.memory.Loans;
 import dev.remora.internal.peer.Holds;
 import dev.remora.internal.runtime.Node;
-import dev.remora.internal.transport.Receive;
+import dev.remora.internal.transport.message.Receive;
 
 /**
  * A posted buffer on a GPU. Its message lands in a window of host memory, because any transport may

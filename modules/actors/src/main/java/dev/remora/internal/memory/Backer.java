@@ -1,9 +1,9 @@
 package dev.remora.internal.memory;
 
-import dev.remora.internal.ffi.Pages;
 import dev.remora.internal.runtime.Mailbox;
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.transport.os.Pages;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.CompletableFuture;
 import org.apache.pekko.Done;

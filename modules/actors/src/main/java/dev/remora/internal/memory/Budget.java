@@ -2,8 +2,8 @@ package dev.remora.internal.memory;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.TransportException;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;

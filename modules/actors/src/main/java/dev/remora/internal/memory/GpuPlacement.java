@@ -1,7 +1,7 @@
 package dev.remora.internal.memory;
 
 import dev.remora.internal.device.Devices;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.TransportException;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;

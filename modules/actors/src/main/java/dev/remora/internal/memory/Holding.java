@@ -2,9 +2,9 @@ package dev.remora.internal.memory;
 
 import dev.remora.internal.runtime.Alarm;
 import dev.remora.internal.runtime.Stages;
-import dev.remora.internal.transport.Block;
-import dev.remora.internal.transport.GpuMemory;
-import dev.remora.internal.transport.Releasable;
+import dev.remora.internal.transport.base.Releasable;
+import dev.remora.internal.transport.memory.Block;
+import dev.remora.internal.transport.memory.GpuMemory;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;

@@ -1,8 +1,8 @@
 package dev.remora.internal.memory;
 
 import dev.remora.internal.runtime.ClusterView;
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.TransportException;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;

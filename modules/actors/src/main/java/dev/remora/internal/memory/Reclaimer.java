@@ -2,8 +2,8 @@ package dev.remora.internal.memory;
 
 import dev.remora.internal.runtime.Mailbox;
 import dev.remora.internal.runtime.Stages;
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.TransportException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;

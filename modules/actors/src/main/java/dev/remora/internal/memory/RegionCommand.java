@@ -4,7 +4,7 @@ import dev.remora.RdmaBuffer;
 import dev.remora.RdmaManager;
 import dev.remora.RdmaRegion;
 import dev.remora.internal.runtime.Asking;
-import dev.remora.internal.transport.GpuMemory;
+import dev.remora.internal.transport.memory.GpuMemory;
 import dev.remora.internal.value.Handle;
 import dev.remora.internal.value.Placing;
 import dev.remora.internal.value.Share;

@@ -1,6 +1,6 @@
 package dev.remora.internal.metrics;
 
-import dev.remora.internal.transport.Verb;
+import dev.remora.internal.transport.spi.Verb;
 import dev.remora.internal.value.Action;
 
 /** The values of the {@code operation} tag. */

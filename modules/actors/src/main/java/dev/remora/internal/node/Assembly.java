@@ -25,7 +25,7 @@ import dev.remora.internal.runtime.Node;
 import dev.remora.internal.runtime.Promises;
 import dev.remora.internal.runtime.Settings;
 import dev.remora.internal.runtime.Spelling;
-import dev.remora.internal.transport.GrantTable;
+import dev.remora.internal.transport.memory.GrantTable;
 import dev.remora.internal.value.NodeId;
 import dev.remora.internal.wire.PacedCourier;
 import dev.remora.internal.wire.RemotingCourier;

@@ -9,7 +9,7 @@ import dev.remora.internal.peer.Channel;
 import dev.remora.internal.peer.Confirmer;
 import dev.remora.internal.peer.Route;
 import dev.remora.internal.runtime.Node;
-import dev.remora.internal.transport.LocalLink;
+import dev.remora.internal.transport.local.LocalLink;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,7 @@
 package dev.remora.internal.node;
 
 import dev.remora.internal.runtime.Node;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.value.NodeId;
 import java.util.LinkedHashMap;
 import org.jspecify.annotations.Nullable;

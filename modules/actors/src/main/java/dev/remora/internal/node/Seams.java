@@ -2,7 +2,7 @@ package dev.remora.internal.node;
 
 import dev.remora.internal.memory.Unowned;
 import dev.remora.internal.op.Runner;
-import dev.remora.internal.transport.Availability;
+import dev.remora.internal.transport.spi.Availability;
 import dev.remora.internal.wire.Courier;
 import java.util.List;
 import java.util.concurrent.CompletionStage;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.remora.RdmaResult;
 import dev.remora.RdmaTicket;
-import dev.remora.internal.transport.Fault;
+import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.value.NodeId;
 import dev.remora.internal.value.Ticket;
 import java.time.Duration;

@@ -1,7 +1,7 @@
 package dev.remora.internal.op;
 
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.value.Action;
 import dev.remora.internal.value.Handle;
 import dev.remora.internal.value.InboxId;

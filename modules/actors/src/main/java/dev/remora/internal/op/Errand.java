@@ -3,7 +3,7 @@ package dev.remora.internal.op;
 import dev.remora.RdmaBuffer;
 import dev.remora.RdmaOp;
 import dev.remora.RdmaResult;
-import dev.remora.internal.transport.Fault;
+import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.value.Action;
 import dev.remora.internal.value.Failures;
 import dev.remora.internal.value.Handle;

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.remora.internal.peer.Holds;
 import dev.remora.internal.peer.Route;
-import dev.remora.internal.transport.Grant;
-import dev.remora.internal.transport.GrantRef;
 import dev.remora.internal.transport.Order;
-import dev.remora.internal.transport.Pieces;
-import dev.remora.internal.transport.Verb;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.memory.GrantRef;
+import dev.remora.internal.transport.memory.Pieces;
+import dev.remora.internal.transport.spi.Verb;
 import dev.remora.internal.value.Action;
 import dev.remora.internal.value.Handle;
 import dev.remora.internal.value.NodeId;

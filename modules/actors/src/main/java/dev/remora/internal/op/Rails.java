@@ -2,7 +2,7 @@ package dev.remora.internal.op;
 
 import dev.remora.internal.peer.Route;
 import dev.remora.internal.transport.Order;
-import dev.remora.internal.transport.Pieces;
+import dev.remora.internal.transport.memory.Pieces;
 
 /** Moves a transfer off the main connection, if its memory has a better way. */
 final class Rails {

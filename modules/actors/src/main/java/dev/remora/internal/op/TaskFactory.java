@@ -11,7 +11,7 @@ import dev.remora.internal.peer.Routes;
 import dev.remora.internal.peer.Task;
 import dev.remora.internal.runtime.Gate;
 import dev.remora.internal.runtime.Node;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.value.Action;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,7 @@
 package dev.remora.internal.peer;
 
 import dev.remora.internal.device.DeviceRef;
-import dev.remora.internal.transport.PassiveEnd;
+import dev.remora.internal.transport.spi.PassiveEnd;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.apache.pekko.Done;

@@ -2,9 +2,9 @@ package dev.remora.internal.peer;
 
 import dev.remora.internal.device.DeviceRef;
 import dev.remora.internal.device.Devices;
-import dev.remora.internal.transport.Device;
-import dev.remora.internal.transport.Link;
-import dev.remora.internal.transport.PendingLink;
+import dev.remora.internal.transport.spi.Device;
+import dev.remora.internal.transport.spi.Link;
+import dev.remora.internal.transport.spi.PendingLink;
 import dev.remora.internal.value.NodeId;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package dev.remora.internal.peer;
 
-import dev.remora.internal.transport.Link;
+import dev.remora.internal.transport.spi.Link;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;

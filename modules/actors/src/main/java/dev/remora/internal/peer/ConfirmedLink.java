@@ -1,10 +1,10 @@
 package dev.remora.internal.peer;
 
-import dev.remora.internal.transport.Completions;
-import dev.remora.internal.transport.Link;
-import dev.remora.internal.transport.Verb;
-import dev.remora.internal.transport.Work;
-import dev.remora.internal.transport.WorkStatus;
+import dev.remora.internal.transport.spi.Chunk;
+import dev.remora.internal.transport.spi.ChunkStatus;
+import dev.remora.internal.transport.spi.Completions;
+import dev.remora.internal.transport.spi.Link;
+import dev.remora.internal.transport.spi.Verb;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -20,9 +20,9 @@ final class ConfirmedLink extends ForwardingLink {
   private final Confirmed confirmed;
 
   /** The messages that the transport has delivered and the inbox has not confirmed. */
-  private final Deque<Work> held = new ArrayDeque<>();
+  private final Deque<Chunk> held = new ArrayDeque<>();
 
-  private final Completions filter = this::onWork;
+  private final Completions filter = this::onChunk;
   private Completions owner = (_, _, _) -> {};
   private long reported;
 
@@ -48,7 +48,7 @@ final class ConfirmedLink extends ForwardingLink {
             if (isDelivered(work, status)) {
               held.add(work);
             } else {
-              lastReports.add(completions -> completions.onWork(work, status, touched));
+              lastReports.add(completions -> completions.onChunk(work, status, touched));
             }
           });
     }
@@ -95,7 +95,7 @@ final class ConfirmedLink extends ForwardingLink {
     }
     reportConfirmed();
     while (!held.isEmpty()) {
-      completions.onWork(held.remove(), WorkStatus.LOST, true);
+      completions.onChunk(held.remove(), ChunkStatus.LOST, true);
     }
     lastReports.forEach(report -> report.accept(completions));
     lastReports.clear();
@@ -110,16 +110,16 @@ final class ConfirmedLink extends ForwardingLink {
     return closedBecause != null ? closedBecause : link.failure();
   }
 
-  private static boolean isDelivered(Work work, WorkStatus status) {
-    return status == WorkStatus.DONE && (work.verb() == Verb.SEND || work.immediate().isPresent());
+  private static boolean isDelivered(Chunk work, ChunkStatus status) {
+    return status == ChunkStatus.DONE && (work.verb() == Verb.SEND || work.immediate().isPresent());
   }
 
-  private void onWork(Work work, WorkStatus status, boolean touched) {
+  private void onChunk(Chunk work, ChunkStatus status, boolean touched) {
     if (isDelivered(work, status)) {
       held.add(work);
       reportConfirmed();
     } else {
-      owner.onWork(work, status, touched);
+      owner.onChunk(work, status, touched);
     }
   }
 
@@ -127,7 +127,7 @@ final class ConfirmedLink extends ForwardingLink {
     int count = 0;
     for (; !held.isEmpty() && confirmed.covers(reported + 1); count++) {
       reported++;
-      owner.onWork(held.remove(), WorkStatus.DONE, true);
+      owner.onChunk(held.remove(), ChunkStatus.DONE, true);
     }
     return count;
   }

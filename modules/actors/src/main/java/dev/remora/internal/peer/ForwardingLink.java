@@ -1,9 +1,9 @@
 package dev.remora.internal.peer;
 
-import dev.remora.internal.transport.Abilities;
-import dev.remora.internal.transport.Completions;
-import dev.remora.internal.transport.Link;
-import dev.remora.internal.transport.Work;
+import dev.remora.internal.transport.spi.Abilities;
+import dev.remora.internal.transport.spi.Chunk;
+import dev.remora.internal.transport.spi.Completions;
+import dev.remora.internal.transport.spi.Link;
 import org.jspecify.annotations.Nullable;
 
 /** Passes every call on to another link. */
@@ -35,7 +35,7 @@ abstract class ForwardingLink implements Link {
   }
 
   @Override
-  public void post(Work work) {
+  public void post(Chunk work) {
     link.post(work);
   }
 

@@ -1,9 +1,9 @@
 package dev.remora.internal.peer;
 
 import dev.remora.internal.runtime.Node;
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.Grant;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.transport.memory.Grant;
 import dev.remora.internal.value.Handle;
 import java.util.ArrayList;
 import java.util.List;

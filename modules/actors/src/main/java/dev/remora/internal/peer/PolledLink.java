@@ -1,8 +1,8 @@
 package dev.remora.internal.peer;
 
-import dev.remora.internal.transport.Completions;
-import dev.remora.internal.transport.Link;
-import dev.remora.internal.transport.TransferQueue;
+import dev.remora.internal.transport.queue.TransferQueue;
+import dev.remora.internal.transport.spi.Completions;
+import dev.remora.internal.transport.spi.Link;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -2,8 +2,8 @@ package dev.remora.internal.peer;
 
 import dev.remora.RdmaManager;
 import dev.remora.internal.runtime.Gate;
-import dev.remora.internal.transport.Home;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.transport.memory.Home;
 import dev.remora.internal.value.NodeId;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.remora.internal.peer;
 
 import dev.remora.internal.runtime.Node;
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.value.NodeId;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;

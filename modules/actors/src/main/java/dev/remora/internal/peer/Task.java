@@ -4,11 +4,11 @@ import static dev.remora.internal.value.Values.VALUES;
 
 import dev.remora.RdmaOp;
 import dev.remora.RdmaResult;
-import dev.remora.internal.transport.Fault;
 import dev.remora.internal.transport.Order;
-import dev.remora.internal.transport.Transfer;
-import dev.remora.internal.transport.TransportException;
-import dev.remora.internal.transport.Verb;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.transport.queue.Transfer;
+import dev.remora.internal.transport.spi.Verb;
 import dev.remora.internal.value.Failures;
 import dev.remora.internal.value.NodeId;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.remora.internal.runtime;
 
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.TransportException;
 import java.time.Duration;
 import java.util.concurrent.Executor;
 import org.apache.pekko.actor.Cancellable;

@@ -2,9 +2,9 @@ package dev.remora.internal.runtime;
 
 import dev.remora.RdmaEvent;
 import dev.remora.internal.metrics.ConnectionMeters;
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.GrantTable;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.transport.memory.GrantTable;
 import dev.remora.internal.value.NodeId;
 import dev.remora.internal.wire.Courier;
 import java.util.function.Consumer;

@@ -4,7 +4,7 @@ import static dev.remora.internal.value.Values.VALUES;
 
 import dev.remora.RdmaException;
 import dev.remora.RdmaResult;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.TransportException;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;

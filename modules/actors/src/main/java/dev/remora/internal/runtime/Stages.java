@@ -1,6 +1,6 @@
 package dev.remora.internal.runtime;
 
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.TransportException;
 import java.util.Collection;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;

@@ -1,6 +1,6 @@
 package dev.remora.internal.runtime;
 
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.verbs.GidFilter;
 import dev.remora.internal.verbs.NicSelector;
 import dev.remora.internal.verbs.QpType;

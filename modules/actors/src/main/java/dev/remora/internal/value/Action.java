@@ -3,7 +3,7 @@ package dev.remora.internal.value;
 import static dev.remora.internal.value.Values.VALUES;
 
 import dev.remora.RdmaOp;
-import dev.remora.internal.transport.Verb;
+import dev.remora.internal.transport.spi.Verb;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;

@@ -4,8 +4,8 @@ import static dev.remora.internal.value.Values.VALUES;
 
 import dev.remora.RdmaOp;
 import dev.remora.RdmaResult;
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.TransportException;
 import java.util.AbstractList;
 import java.util.List;
 import java.util.RandomAccess;

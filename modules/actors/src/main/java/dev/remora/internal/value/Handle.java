@@ -1,6 +1,6 @@
 package dev.remora.internal.value;
 
-import dev.remora.internal.transport.GrantRef;
+import dev.remora.internal.transport.memory.GrantRef;
 
 /**
  * The inside of an {@code RdmaBuffer}: {@code size} bytes at {@code offset} in a grant.

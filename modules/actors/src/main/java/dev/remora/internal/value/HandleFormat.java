@@ -1,7 +1,7 @@
 package dev.remora.internal.value;
 
-import dev.remora.internal.transport.GrantRef;
-import dev.remora.internal.transport.Home;
+import dev.remora.internal.transport.memory.GrantRef;
+import dev.remora.internal.transport.memory.Home;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;

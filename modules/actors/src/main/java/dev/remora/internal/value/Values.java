@@ -13,7 +13,7 @@ import dev.remora.RdmaPolled;
 import dev.remora.RdmaResult;
 import dev.remora.RdmaTicket;
 import dev.remora.RegionOptions;
-import dev.remora.internal.transport.Fault;
+import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.verbs.DeviceInfo;
 import java.util.List;
 import java.util.Map;

@@ -1,9 +1,9 @@
 package dev.remora.internal.cuda;
 
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.GpuMemory;
-import dev.remora.internal.transport.Releasable;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.Releasable;
+import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.transport.memory.GpuMemory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.atomic.AtomicBoolean;

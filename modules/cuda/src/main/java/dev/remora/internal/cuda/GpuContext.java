@@ -2,7 +2,7 @@ package dev.remora.internal.cuda;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.TransportException;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;

@@ -1,6 +1,6 @@
 package dev.remora.internal.cuda;
 
-import dev.remora.internal.ffi.Downcalls;
+import dev.remora.internal.transport.os.Downcalls;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandle;

@@ -4,8 +4,8 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.remora.internal.ffi.Downcalls;
 import dev.remora.internal.transport.Prerequisite;
+import dev.remora.internal.transport.os.Downcalls;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

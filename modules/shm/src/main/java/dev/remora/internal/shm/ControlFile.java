@@ -2,7 +2,7 @@ package dev.remora.internal.shm;
 
 import static java.lang.foreign.MemoryLayout.PathElement.groupElement;
 
-import dev.remora.internal.transport.GrantTable;
+import dev.remora.internal.transport.memory.GrantTable;
 import java.io.IOException;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;

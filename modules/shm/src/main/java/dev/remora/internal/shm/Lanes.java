@@ -1,8 +1,8 @@
 package dev.remora.internal.shm;
 
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.PassiveEnd;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.transport.spi.PassiveEnd;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;

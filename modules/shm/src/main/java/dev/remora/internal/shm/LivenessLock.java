@@ -4,9 +4,9 @@ import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import dev.remora.internal.ffi.Downcalls;
-import dev.remora.internal.ffi.Errno;
-import dev.remora.internal.transport.Threads;
+import dev.remora.internal.transport.os.Downcalls;
+import dev.remora.internal.transport.os.Errno;
+import dev.remora.internal.transport.os.Threads;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;

@@ -1,7 +1,7 @@
 package dev.remora.internal.shm;
 
-import dev.remora.internal.ffi.Pages;
-import dev.remora.internal.transport.Work;
+import dev.remora.internal.transport.os.Pages;
+import dev.remora.internal.transport.spi.Chunk;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
@@ -35,8 +35,8 @@ final class PeerSlabs {
   }
 
   /** Saves a long copy its page faults, which would take longer than the copy itself. */
-  void prepare(Work work, int slab, long start, long grantBytes) throws IOException {
-    if (work.length() < Pages.BASE_BYTES || work.pieces() > 1 || grantBytes < LARGE_GRANT_BYTES) {
+  void prepare(Chunk chunk, int slab, long start, long grantBytes) throws IOException {
+    if (chunk.length() < Pages.BASE_BYTES || chunk.pieces() > 1 || grantBytes < LARGE_GRANT_BYTES) {
       return;
     }
     MemorySegment memory = get(slab);
@@ -45,12 +45,12 @@ final class PeerSlabs {
       keys = new long[(int) (memory.byteSize() / STRETCH_BYTES)];
       mappedFor.put(slab, keys);
     }
-    long from = start + work.remoteOffset();
+    long from = start + chunk.remoteOffset();
     for (int stretch = (int) (from / STRETCH_BYTES);
-        stretch * STRETCH_BYTES < from + work.length();
+        stretch * STRETCH_BYTES < from + chunk.length();
         stretch++) {
-      if (keys[stretch] != work.remote().key()) {
-        keys[stretch] = work.remote().key();
+      if (keys[stretch] != chunk.remote().key()) {
+        keys[stretch] = chunk.remote().key();
         // Mapping gives a hole its pages, so it stays inside the grant.
         long at = Math.max(stretch * STRETCH_BYTES, start & -Pages.BASE_BYTES);
         Pages.map(

@@ -1,9 +1,9 @@
 package dev.remora.internal.shm;
 
 import dev.remora.internal.transport.InboxLink;
-import dev.remora.internal.transport.Link;
-import dev.remora.internal.transport.PendingLink;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.transport.spi.Link;
+import dev.remora.internal.transport.spi.PendingLink;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;

@@ -5,11 +5,11 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import dev.remora.internal.ffi.Downcalls;
-import dev.remora.internal.ffi.Errno;
-import dev.remora.internal.transport.Verb;
-import dev.remora.internal.transport.Work;
-import dev.remora.internal.transport.WorkStatus;
+import dev.remora.internal.transport.os.Downcalls;
+import dev.remora.internal.transport.os.Errno;
+import dev.remora.internal.transport.spi.Chunk;
+import dev.remora.internal.transport.spi.ChunkStatus;
+import dev.remora.internal.transport.spi.Verb;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
@@ -65,40 +65,42 @@ final class ProcessMemory {
     remote.set(GUARD, header.addressAtOwner(header.guard()), guard.byteSize());
     MemorySegment nonce = arena.allocate(header.nonce().byteSize());
     Arrays.fill(held, MemorySegment.NULL);
-    WorkStatus probe =
+    ChunkStatus probe =
         move(false, nonce, 0, header.addressAtOwner(header.nonce()), nonce.byteSize());
-    permitted = probe != WorkStatus.UNREACHABLE_MEMORY;
+    permitted = probe != ChunkStatus.UNREACHABLE_MEMORY;
     if (permitted && nonce.mismatch(header.nonce()) != -1) {
       throw new IOException("process " + pid + " does not have the peer's memory");
     }
   }
 
   /**
-   * Moves all of a work's bytes, or says why not. Unless that is {@code UNREACHABLE_MEMORY}, some
+   * Moves all of a chunk's bytes, or says why not. Unless that is {@code UNREACHABLE_MEMORY}, some
    * may have moved.
    *
    * @param start the remote grant's address in the owner's process
    * @throws IOException if the process can no longer be used
    */
-  WorkStatus move(Work work, long start) throws IOException {
-    WorkStatus status = permitted ? WorkStatus.DONE : WorkStatus.UNREACHABLE_MEMORY;
-    for (int piece = 0; piece < work.pieces() && status == WorkStatus.DONE; ) {
+  ChunkStatus move(Chunk chunk, long start) throws IOException {
+    ChunkStatus status = permitted ? ChunkStatus.DONE : ChunkStatus.UNREACHABLE_MEMORY;
+    for (int piece = 0; piece < chunk.pieces() && status == ChunkStatus.DONE; ) {
       boolean first = piece == 0;
       begin();
-      while (piece < work.pieces() && localCount < IOV_MAX && tryHold(work.local(piece).memory())) {
+      while (piece < chunk.pieces()
+          && localCount < IOV_MAX
+          && tryHold(chunk.local(piece).memory())) {
         add(
-            work.local(piece).memory().address() + work.localOffset(piece),
-            start + work.remoteOffset(piece),
-            work.length(piece));
+            chunk.local(piece).memory().address() + chunk.localOffset(piece),
+            start + chunk.remoteOffset(piece),
+            chunk.length(piece));
         piece++;
       }
-      status = finish(work.verb() == Verb.WRITE, first);
+      status = finish(chunk.verb() == Verb.WRITE, first);
     }
     return status;
   }
 
   /** The same for one range. */
-  WorkStatus move(boolean write, MemorySegment near, long offset, long address, long length)
+  ChunkStatus move(boolean write, MemorySegment near, long offset, long address, long length)
       throws IOException {
     begin();
     tryHold(near);
@@ -139,14 +141,14 @@ final class ProcessMemory {
     bytes += length;
   }
 
-  private WorkStatus finish(boolean write, boolean first) throws IOException {
+  private ChunkStatus finish(boolean write, boolean first) throws IOException {
     long moved = call(write);
     if (moved >= 0) {
-      return moved == bytes ? WorkStatus.DONE : WorkStatus.BAD_MEMORY;
+      return moved == bytes ? ChunkStatus.DONE : ChunkStatus.BAD_MEMORY;
     }
     int errno = Errno.of(state);
     if (first && (errno == Errno.EPERM || errno == Errno.EACCES || errno == ENOSYS)) {
-      return WorkStatus.UNREACHABLE_MEMORY;
+      return ChunkStatus.UNREACHABLE_MEMORY;
     }
     throw new IOException((write ? WRITEV : READV).name() + " failed: " + Errno.describe(errno));
   }

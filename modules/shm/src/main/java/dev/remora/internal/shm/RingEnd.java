@@ -2,10 +2,10 @@ package dev.remora.internal.shm;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.remora.internal.transport.Arrivals;
-import dev.remora.internal.transport.PassiveEnd;
-import dev.remora.internal.transport.Receive;
-import dev.remora.internal.transport.ReceiveQueue;
+import dev.remora.internal.transport.message.Arrivals;
+import dev.remora.internal.transport.message.Receive;
+import dev.remora.internal.transport.message.ReceiveQueue;
+import dev.remora.internal.transport.spi.PassiveEnd;
 import java.lang.foreign.MemorySegment;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;

@@ -1,11 +1,11 @@
 package dev.remora.internal.shm;
 
-import dev.remora.internal.transport.Completions;
-import dev.remora.internal.transport.CopyingLink;
-import dev.remora.internal.transport.Link;
-import dev.remora.internal.transport.MemoryFaults;
-import dev.remora.internal.transport.Work;
-import dev.remora.internal.transport.WorkStatus;
+import dev.remora.internal.transport.local.CopyingLink;
+import dev.remora.internal.transport.memory.MemoryFaults;
+import dev.remora.internal.transport.spi.Chunk;
+import dev.remora.internal.transport.spi.ChunkStatus;
+import dev.remora.internal.transport.spi.Completions;
+import dev.remora.internal.transport.spi.Link;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Objects;
@@ -24,15 +24,15 @@ final class RingLink implements Link {
   private final Ring ring;
   private final Bell bell;
   private final int maxBytes;
-  private final Deque<Work> unsent = new ArrayDeque<>();
-  private final Deque<Work> sent = new ArrayDeque<>();
+  private final Deque<Chunk> unsent = new ArrayDeque<>();
+  private final Deque<Chunk> sent = new ArrayDeque<>();
   private long written;
   private long reported;
 
-  /** Of the first unsent work. */
+  /** Of the first unsent chunk. */
   private long copied;
 
-  /** Whether the source of the first unsent work has gone bad. */
+  /** Whether the source of the first unsent chunk has gone bad. */
   private boolean badSource;
 
   private @Nullable String failure;
@@ -62,8 +62,8 @@ final class RingLink implements Link {
   }
 
   @Override
-  public void post(Work work) {
-    unsent.add(work);
+  public void post(Chunk chunk) {
+    unsent.add(chunk);
   }
 
   @Override
@@ -86,19 +86,19 @@ final class RingLink implements Link {
     int count = sent.isEmpty() ? 0 : Math.clamp(ring.delivered() - reported, 0, sent.size());
     for (int i = 0; i < count; i++) {
       reported++;
-      completions.onWork(sent.remove(), WorkStatus.DONE, true);
+      completions.onChunk(sent.remove(), ChunkStatus.DONE, true);
     }
     return count;
   }
 
-  /** False if the work must wait for the owner. */
-  private boolean step(Work work, Completions completions) {
-    boolean tooLong = work.length() > maxBytes;
+  /** False if the chunk must wait for the owner. */
+  private boolean step(Chunk chunk, Completions completions) {
+    boolean tooLong = chunk.length() > maxBytes;
     if (!tooLong && !badSource) {
       try {
-        badSource = copied == 0 && !MemoryFaults.hasUsableLocalEnd(work);
+        badSource = copied == 0 && !MemoryFaults.hasUsableLocalEnd(chunk);
         if (!badSource) {
-          return writeSlice(work);
+          return writeSlice(chunk);
         }
       } catch (IllegalStateException | WrongThreadException | InternalError closedOrTruncated) {
         badSource = true;
@@ -112,24 +112,24 @@ final class RingLink implements Link {
       failure = "a registered segment was closed or truncated in the middle of a send";
     }
     badSource = false;
-    completions.onWork(
-        unsent.remove(), tooLong ? WorkStatus.TOO_LONG : WorkStatus.BAD_MEMORY, false);
+    completions.onChunk(
+        unsent.remove(), tooLong ? ChunkStatus.TOO_LONG : ChunkStatus.BAD_MEMORY, false);
     return true;
   }
 
-  private boolean writeSlice(Work work) {
-    long length = Math.min(work.length() - copied, SLICE_BYTES);
+  private boolean writeSlice(Chunk chunk) {
+    long length = Math.min(chunk.length() - copied, SLICE_BYTES);
     long start = written + (copied == 0 ? Ring.HEADER_BYTES : 0);
     long end = start + Ring.padded(length);
     if (end - ring.consumed() > Ring.CAPACITY) {
       return false;
     }
     if (copied == 0) {
-      ring.putHeader(written, (int) work.length(), work.immediate());
+      ring.putHeader(written, (int) chunk.length(), chunk.immediate());
     }
-    ring.put(start, work.local().memory(), work.localOffset() + copied, length);
+    ring.put(start, chunk.local().memory(), chunk.localOffset() + copied, length);
     copied += length;
-    if (copied == work.length()) {
+    if (copied == chunk.length()) {
       copied = 0;
       sent.add(unsent.remove());
     }
@@ -178,18 +178,18 @@ final class RingLink implements Link {
     bell.close();
     reportDelivered(completions);
     ring.unmap();
-    Deque<Work> oldest = sent.isEmpty() ? unsent : sent;
+    Deque<Chunk> oldest = sent.isEmpty() ? unsent : sent;
     if (badReceive && !oldest.isEmpty()) {
-      completions.onWork(oldest.remove(), WorkStatus.BAD_MEMORY, false);
+      completions.onChunk(oldest.remove(), ChunkStatus.BAD_MEMORY, false);
     }
     // An owner that met a bad receive has read nothing behind it.
     while (!sent.isEmpty()) {
-      completions.onWork(
-          sent.remove(), badReceive ? WorkStatus.NOT_RUN : WorkStatus.LOST, !badReceive);
+      completions.onChunk(
+          sent.remove(), badReceive ? ChunkStatus.NOT_RUN : ChunkStatus.LOST, !badReceive);
     }
     // A message that is cut short is never delivered.
     while (!unsent.isEmpty()) {
-      completions.onWork(unsent.remove(), WorkStatus.NOT_RUN, false);
+      completions.onChunk(unsent.remove(), ChunkStatus.NOT_RUN, false);
     }
   }
 }

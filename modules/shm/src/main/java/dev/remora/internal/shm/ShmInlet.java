@@ -1,12 +1,12 @@
 package dev.remora.internal.shm;
 
-import dev.remora.internal.transport.Arrivals;
-import dev.remora.internal.transport.CopyingLink;
-import dev.remora.internal.transport.Fault;
 import dev.remora.internal.transport.Inlet;
-import dev.remora.internal.transport.PassiveEnd;
-import dev.remora.internal.transport.ReceiveQueue;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.transport.local.CopyingLink;
+import dev.remora.internal.transport.message.Arrivals;
+import dev.remora.internal.transport.message.ReceiveQueue;
+import dev.remora.internal.transport.spi.PassiveEnd;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;

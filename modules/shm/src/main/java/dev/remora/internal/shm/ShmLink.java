@@ -1,18 +1,18 @@
 package dev.remora.internal.shm;
 
-import dev.remora.internal.transport.Completions;
-import dev.remora.internal.transport.CopyingLink;
-import dev.remora.internal.transport.GrantRef;
-import dev.remora.internal.transport.MemoryFaults;
-import dev.remora.internal.transport.Verb;
-import dev.remora.internal.transport.Work;
-import dev.remora.internal.transport.WorkStatus;
+import dev.remora.internal.transport.local.CopyingLink;
+import dev.remora.internal.transport.memory.GrantRef;
+import dev.remora.internal.transport.memory.MemoryFaults;
+import dev.remora.internal.transport.spi.Chunk;
+import dev.remora.internal.transport.spi.ChunkStatus;
+import dev.remora.internal.transport.spi.Completions;
+import dev.remora.internal.transport.spi.Verb;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The initiator's end of a connection. It checks each work against the owner's own table. */
+/** The initiator's end of a connection. It checks each chunk against the owner's own table. */
 final class ShmLink extends CopyingLink {
   private static final String OWNER_GONE = "the peer has exited or closed its shared-memory device";
   private static final String LANE_CLOSED = "the peer has closed the connection";
@@ -86,64 +86,67 @@ final class ShmLink extends CopyingLink {
   }
 
   @Override
-  protected void copy(Work work, Completions completions) {
-    GrantRef remote = work.remote();
+  protected void copy(Chunk chunk, Completions completions) {
+    GrantRef remote = chunk.remote();
     // This early look keeps a stream of dead handles from holding up their own slot's release.
     if (!grants.holds(remote.slot(), remote.key())) {
-      completions.onWork(work, WorkStatus.STALE, false);
-    } else if (!MemoryFaults.hasUsableLocalEnd(work)) {
-      completions.onWork(work, WorkStatus.BAD_MEMORY, false);
+      completions.onChunk(chunk, ChunkStatus.STALE, false);
+    } else if (!MemoryFaults.hasUsableLocalEnd(chunk)) {
+      completions.onChunk(chunk, ChunkStatus.BAD_MEMORY, false);
     } else if (!lane.tryEnter(remote.slot())) {
       failure = LANE_CLOSED;
-      completions.onWork(work, WorkStatus.NOT_RUN, false);
+      completions.onChunk(chunk, ChunkStatus.NOT_RUN, false);
     } else {
-      WorkStatus status;
+      ChunkStatus status;
       try {
-        status = checkAndMove(work);
+        status = checkAndMove(chunk);
       } finally {
         lane.leave();
       }
-      report(work, status, completions);
+      report(chunk, status, completions);
     }
   }
 
-  private WorkStatus checkAndMove(Work work) {
-    int slot = work.remote().slot();
+  private ChunkStatus checkAndMove(Chunk chunk) {
+    int slot = chunk.remote().slot();
 
-    if (!grants.holds(slot, work.remote().key())) {
-      return WorkStatus.STALE;
+    if (!grants.holds(slot, chunk.remote().key())) {
+      return ChunkStatus.STALE;
     }
-    if (!fits(work, grants.size(slot)) || (work.verb() != Verb.READ && !grants.isWritable(slot))) {
-      return WorkStatus.DENIED;
+    if (!fits(chunk, grants.size(slot))
+        || (chunk.verb() != Verb.READ && !grants.isWritable(slot))) {
+      return ChunkStatus.DENIED;
     }
     int slab = grants.slab(slot);
-    if (work.verb().isAtomic() && slab == GrantEntries.NO_SLAB) {
-      return WorkStatus.OUT_OF_REACH;
+    if (chunk.verb().isAtomic() && slab == GrantEntries.NO_SLAB) {
+      return ChunkStatus.OUT_OF_REACH;
     }
     try {
       long start = grants.position(slot);
       if (slab == GrantEntries.NO_SLAB) {
-        return process.move(work, start);
+        return process.move(chunk, start);
       }
-      slabs.prepare(work, slab, start, grants.size(slot));
-      return run(work, slabs.get(slab), start);
+      slabs.prepare(chunk, slab, start, grants.size(slot));
+      return run(chunk, slabs.get(slab), start);
     } catch (IllegalStateException | WrongThreadException | InternalError closedOrTruncated) {
-      return WorkStatus.BAD_MEMORY;
+      return ChunkStatus.BAD_MEMORY;
     } catch (IOException e) {
       failure = "the peer's memory is out of reach: " + e.getMessage();
-      return WorkStatus.LOST;
+      return ChunkStatus.LOST;
     }
   }
 
-  private void report(Work work, WorkStatus status, Completions completions) {
+  private void report(Chunk chunk, ChunkStatus status, Completions completions) {
     boolean touched =
-        status == WorkStatus.DONE || status == WorkStatus.BAD_MEMORY || status == WorkStatus.LOST;
+        status == ChunkStatus.DONE
+            || status == ChunkStatus.BAD_MEMORY
+            || status == ChunkStatus.LOST;
     // A mapping outlives its owner, so a copy succeeds even if the owner died during it.
     if (LivenessLock.isHeld(livenessWord)) {
-      completions.onWork(work, status, touched);
+      completions.onChunk(chunk, status, touched);
     } else {
       failure = OWNER_GONE;
-      completions.onWork(work, touched ? WorkStatus.LOST : WorkStatus.NOT_RUN, touched);
+      completions.onChunk(chunk, touched ? ChunkStatus.LOST : ChunkStatus.NOT_RUN, touched);
     }
   }
 

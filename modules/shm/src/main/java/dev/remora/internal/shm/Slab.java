@@ -1,6 +1,6 @@
 package dev.remora.internal.shm;
 
-import dev.remora.internal.transport.CopyingLink;
+import dev.remora.internal.transport.local.CopyingLink;
 import java.lang.foreign.MemorySegment;
 import java.util.BitSet;
 import java.util.HashMap;

@@ -2,10 +2,10 @@ package dev.remora.internal.shm;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.remora.internal.transport.Allocator;
-import dev.remora.internal.transport.Block;
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.transport.memory.Allocator;
+import dev.remora.internal.transport.memory.Block;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;

@@ -2,10 +2,10 @@ package dev.remora.internal.shm;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import dev.remora.internal.ffi.Errno;
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.Threads;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.transport.os.Errno;
+import dev.remora.internal.transport.os.Threads;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.lang.foreign.Arena;

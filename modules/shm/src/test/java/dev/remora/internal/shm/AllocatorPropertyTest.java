@@ -2,12 +2,12 @@ package dev.remora.internal.shm;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.remora.internal.transport.Allocator;
-import dev.remora.internal.transport.Block;
 import dev.remora.internal.transport.Bytes;
-import dev.remora.internal.transport.Device;
 import dev.remora.internal.transport.Prerequisite;
 import dev.remora.internal.transport.TestNode;
+import dev.remora.internal.transport.memory.Allocator;
+import dev.remora.internal.transport.memory.Block;
+import dev.remora.internal.transport.spi.Device;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;

@@ -3,17 +3,17 @@ package dev.remora.internal.shm;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.remora.internal.transport.Bytes;
-import dev.remora.internal.transport.CopyingLink;
-import dev.remora.internal.transport.Grant;
-import dev.remora.internal.transport.GrantRef;
 import dev.remora.internal.transport.Order;
-import dev.remora.internal.transport.PendingLink;
 import dev.remora.internal.transport.RecordedTransfer;
 import dev.remora.internal.transport.TestInbox;
 import dev.remora.internal.transport.TestNode;
-import dev.remora.internal.transport.TransferQueue;
-import dev.remora.internal.transport.TransportException;
-import dev.remora.internal.transport.Verb;
+import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.transport.local.CopyingLink;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.memory.GrantRef;
+import dev.remora.internal.transport.queue.TransferQueue;
+import dev.remora.internal.transport.spi.PendingLink;
+import dev.remora.internal.transport.spi.Verb;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -31,8 +31,8 @@ final class ChildMain {
 
   private final TestNode node = new TestNode(_ -> ShmDevice.open());
   private final Map<Integer, Grant> grants = new HashMap<>();
-  private final TransferQueue queue = new TransferQueue(0, false);
-  private PendingLink pending = node.device().dial();
+  private final TransferQueue queue = new TransferQueue(0, false, null);
+  private PendingLink pending = node.device().dial(TestNode.newPoller());
   private TestInbox inbox;
 
   public static void main(String[] args) throws IOException {

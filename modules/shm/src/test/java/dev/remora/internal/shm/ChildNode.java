@@ -3,12 +3,13 @@ package dev.remora.internal.shm;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.remora.internal.transport.Device;
-import dev.remora.internal.transport.GrantRef;
-import dev.remora.internal.transport.Link;
-import dev.remora.internal.transport.PassiveEnd;
-import dev.remora.internal.transport.PendingLink;
 import dev.remora.internal.transport.TestInbox;
+import dev.remora.internal.transport.TestNode;
+import dev.remora.internal.transport.memory.GrantRef;
+import dev.remora.internal.transport.spi.Device;
+import dev.remora.internal.transport.spi.Link;
+import dev.remora.internal.transport.spi.PassiveEnd;
+import dev.remora.internal.transport.spi.PendingLink;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -82,7 +83,7 @@ final class ChildNode implements AutoCloseable {
 
   /** Connects a device of this process to the child. */
   Link linkFrom(Device initiator) throws IOException {
-    PendingLink pending = initiator.dial();
+    PendingLink pending = initiator.dial(TestNode.newPoller());
     byte[] answer = HEX.parseHex(ask("accept", HEX.formatHex(pending.offer())));
     return pending.connect(answer).toCompletableFuture().join();
   }

@@ -4,13 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.remora.internal.transport.Availability;
-import dev.remora.internal.transport.Device;
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.PassiveEnd;
-import dev.remora.internal.transport.PendingLink;
 import dev.remora.internal.transport.Prerequisite;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.TestNode;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.transport.spi.Availability;
+import dev.remora.internal.transport.spi.Device;
+import dev.remora.internal.transport.spi.PassiveEnd;
+import dev.remora.internal.transport.spi.PendingLink;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
@@ -30,7 +31,10 @@ class ConnectTest extends ShmFixture {
       assertThatThrownBy(() -> far.device().accept(offer))
           .isInstanceOf(TransportException.class)
           .hasMessageContaining("another PID namespace");
-      assertThat(child.ask("accept", HexFormat.of().formatHex(near.device().dial().offer())))
+      assertThat(
+              child.ask(
+                  "accept",
+                  HexFormat.of().formatHex(near.device().dial(TestNode.newPoller()).offer())))
           .contains("another PID namespace");
     }
   }
@@ -69,14 +73,14 @@ class ConnectTest extends ShmFixture {
         .isInstanceOf(TransportException.class)
         .hasMessageContaining("another host");
 
-    PendingLink pending = near.device().dial();
+    PendingLink pending = near.device().dial(TestNode.newPoller());
     var answer = new Answer(remote, Offer.fromBytes(pending.offer()).token(), 0, 1);
     assertRefused(pending, answer.toBytes(), "another host");
   }
 
   @Test
   void answerOfClosedDeviceIsRefused() {
-    PendingLink pending = near.device().dial();
+    PendingLink pending = near.device().dial(TestNode.newPoller());
     byte[] answer = far.device().accept(pending.offer()).answer();
     far.device().close();
     assertRefused(pending, answer, "cannot reach the peer");
@@ -84,20 +88,20 @@ class ConnectTest extends ShmFixture {
 
   @Test
   void answerToAnotherOfferIsRefused() {
-    byte[] answer = far.device().accept(near.device().dial().offer()).answer();
-    assertRefused(near.device().dial(), answer, "another offer");
+    byte[] answer = far.device().accept(near.device().dial(TestNode.newPoller()).offer()).answer();
+    assertRefused(near.device().dial(TestNode.newPoller()), answer, "another offer");
   }
 
   @Test
   void anotherVersionIsNamed() {
-    byte[] offer = near.device().dial().offer();
+    byte[] offer = near.device().dial(TestNode.newPoller()).offer();
     ByteBuffer.wrap(offer).putInt(Long.BYTES, 77);
     assertThatThrownBy(() -> far.device().accept(offer)).hasMessageContaining("version 77");
   }
 
   @Test
   void lanesAreBoundedAndReused() {
-    byte[] offer = near.device().dial().offer();
+    byte[] offer = near.device().dial(TestNode.newPoller()).offer();
     List<PassiveEnd> ends =
         Stream.generate(() -> far.device().accept(offer)).limit(ControlFile.MAX_LANES).toList();
     assertThatThrownBy(() -> far.device().accept(offer))
@@ -123,7 +127,7 @@ class ConnectTest extends ShmFixture {
   }
 
   private static Identity identityOf(Device device) {
-    return Offer.fromBytes(device.dial().offer()).initiator();
+    return Offer.fromBytes(device.dial(TestNode.newPoller()).offer()).initiator();
   }
 
   private static void assertRefused(PendingLink pending, byte[] answer, String reason) {

@@ -1,6 +1,7 @@
 package dev.remora.internal.shm;
 
-import dev.remora.internal.transport.Device;
+import dev.remora.internal.transport.TestNode;
+import dev.remora.internal.transport.spi.Device;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -29,7 +30,7 @@ record Footprint(long files, long mappings, long threads) {
 
   /** The memory that a device's data file really occupies. */
   static long residentBytes(Device device) throws Exception {
-    UUID nonce = Offer.fromBytes(device.dial().offer()).initiator().nonce();
+    UUID nonce = Offer.fromBytes(device.dial(TestNode.newPoller()).offer()).initiator().nonce();
     Path file = files("/memfd:" + MemFile.Kind.DATA.fileName(nonce)).getFirst();
     Process stat = new ProcessBuilder("stat", "-L", "-c", "%b", file.toString()).start();
     try (BufferedReader blocks = stat.inputReader()) {

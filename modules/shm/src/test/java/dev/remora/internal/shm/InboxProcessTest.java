@@ -5,15 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.remora.internal.transport.Bytes;
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.Grant;
 import dev.remora.internal.transport.Order;
-import dev.remora.internal.transport.PassiveEnd;
-import dev.remora.internal.transport.Receive;
 import dev.remora.internal.transport.RecordedTransfer;
 import dev.remora.internal.transport.TestConnection;
 import dev.remora.internal.transport.TestInbox;
-import dev.remora.internal.transport.TransferQueue;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.message.Receive;
+import dev.remora.internal.transport.queue.TransferQueue;
+import dev.remora.internal.transport.spi.PassiveEnd;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
@@ -73,7 +73,7 @@ class InboxProcessTest extends ShmFixture {
 
   @Test
   void sleepingSenderIsWokenByItsOwnerAndByItsDeath() throws Exception {
-    var queue = new TransferQueue(0, false);
+    var queue = new TransferQueue(0, false, null);
     try (var child = new ChildNode()) {
       queue.attach(child.inboxLinkFrom(near.device(), SIZE));
       Grant source = near.allocate(SIZE);

@@ -3,9 +3,9 @@ package dev.remora.internal.shm;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import dev.remora.internal.ffi.Downcalls;
-import dev.remora.internal.ffi.Errno;
 import dev.remora.internal.transport.Prerequisite;
+import dev.remora.internal.transport.os.Downcalls;
+import dev.remora.internal.transport.os.Errno;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.MemoryLayout;

@@ -3,13 +3,13 @@ package dev.remora.internal.shm;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.remora.internal.transport.Bytes;
-import dev.remora.internal.transport.CopyingLink;
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.Grant;
-import dev.remora.internal.transport.GrantRef;
 import dev.remora.internal.transport.RecordedTransfer;
-import dev.remora.internal.transport.TransferQueue;
-import dev.remora.internal.transport.Verb;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.local.CopyingLink;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.memory.GrantRef;
+import dev.remora.internal.transport.queue.TransferQueue;
+import dev.remora.internal.transport.spi.Verb;
 import java.io.IOException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;
@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class OwnerProcessTest extends ShmFixture {
   private static final long SIZE = 3 * CopyingLink.SLICE_BYTES + 5;
 
-  private final TransferQueue queue = new TransferQueue(0, false);
+  private final TransferQueue queue = new TransferQueue(0, false, null);
   private ChildNode owner;
 
   @BeforeEach

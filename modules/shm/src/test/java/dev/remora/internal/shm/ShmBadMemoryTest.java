@@ -1,9 +1,9 @@
 package dev.remora.internal.shm;
 
-import dev.remora.internal.transport.Availability;
 import dev.remora.internal.transport.BadMemoryContract;
-import dev.remora.internal.transport.GrantTable;
-import dev.remora.internal.transport.Verb;
+import dev.remora.internal.transport.memory.GrantTable;
+import dev.remora.internal.transport.spi.Availability;
+import dev.remora.internal.transport.spi.Verb;
 import java.io.IOException;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;

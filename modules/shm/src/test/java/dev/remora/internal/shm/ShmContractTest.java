@@ -1,8 +1,8 @@
 package dev.remora.internal.shm;
 
-import dev.remora.internal.transport.Availability;
 import dev.remora.internal.transport.DeviceContract;
-import dev.remora.internal.transport.GrantTable;
+import dev.remora.internal.transport.memory.GrantTable;
+import dev.remora.internal.transport.spi.Availability;
 
 class ShmContractTest extends DeviceContract {
   @Override

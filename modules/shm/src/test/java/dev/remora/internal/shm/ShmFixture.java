@@ -2,13 +2,13 @@ package dev.remora.internal.shm;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.remora.internal.transport.Grant;
-import dev.remora.internal.transport.GrantRef;
 import dev.remora.internal.transport.Prerequisite;
 import dev.remora.internal.transport.RecordedTransfer;
 import dev.remora.internal.transport.TestNode;
-import dev.remora.internal.transport.TransferQueue;
-import dev.remora.internal.transport.Verb;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.memory.GrantRef;
+import dev.remora.internal.transport.queue.TransferQueue;
+import dev.remora.internal.transport.spi.Verb;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;

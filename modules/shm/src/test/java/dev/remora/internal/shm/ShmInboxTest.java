@@ -4,20 +4,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.remora.internal.transport.Availability;
-import dev.remora.internal.transport.Block;
 import dev.remora.internal.transport.Bytes;
 import dev.remora.internal.transport.CopyingInboxContract;
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.Grant;
-import dev.remora.internal.transport.GrantTable;
 import dev.remora.internal.transport.Inlet;
 import dev.remora.internal.transport.Order;
 import dev.remora.internal.transport.RecordedTransfer;
 import dev.remora.internal.transport.TestConnection;
 import dev.remora.internal.transport.TestInbox;
 import dev.remora.internal.transport.TestNode;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.transport.memory.Block;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.memory.GrantTable;
+import dev.remora.internal.transport.spi.Availability;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.OptionalInt;
@@ -107,7 +107,9 @@ class ShmInboxTest extends CopyingInboxContract {
     assertThatThrownBy(() -> far.device().accept(near.device().dialInbox().offer()))
         .isInstanceOf(TransportException.class);
     Inlet inlet = far.device().openInlet(inbox.receives);
-    assertThatThrownBy(() -> inlet.accept(near.device().dial().offer(), inbox.arrivalsOf(1)))
+    assertThatThrownBy(
+            () ->
+                inlet.accept(near.device().dial(TestNode.newPoller()).offer(), inbox.arrivalsOf(1)))
         .isInstanceOf(TransportException.class);
     inlet.close();
   }

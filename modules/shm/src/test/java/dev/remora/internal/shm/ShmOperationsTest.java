@@ -2,19 +2,19 @@ package dev.remora.internal.shm;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.remora.internal.transport.Availability;
-import dev.remora.internal.transport.Block;
 import dev.remora.internal.transport.Bytes;
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.Grant;
-import dev.remora.internal.transport.GrantRef;
-import dev.remora.internal.transport.GrantTable;
 import dev.remora.internal.transport.OperationsContract;
 import dev.remora.internal.transport.Order;
-import dev.remora.internal.transport.Pieces;
 import dev.remora.internal.transport.RecordedTransfer;
 import dev.remora.internal.transport.TestNode;
-import dev.remora.internal.transport.Verb;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.memory.Block;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.memory.GrantRef;
+import dev.remora.internal.transport.memory.GrantTable;
+import dev.remora.internal.transport.memory.Pieces;
+import dev.remora.internal.transport.spi.Availability;
+import dev.remora.internal.transport.spi.Verb;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.remora.JacksonFormatContract;
 import dev.remora.internal.transport.Golden;
-import dev.remora.internal.transport.GrantRef;
+import dev.remora.internal.transport.memory.GrantRef;
 import dev.remora.internal.value.Handle;
 import dev.remora.internal.value.InboxId;
 import dev.remora.internal.value.NodeId;

@@ -2,9 +2,9 @@ package dev.remora.internal.tcp;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.remora.internal.transport.Arrivals;
-import dev.remora.internal.transport.Receive;
-import dev.remora.internal.transport.ReceiveQueue;
+import dev.remora.internal.transport.message.Arrivals;
+import dev.remora.internal.transport.message.Receive;
+import dev.remora.internal.transport.message.ReceiveQueue;
 import java.io.IOException;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;

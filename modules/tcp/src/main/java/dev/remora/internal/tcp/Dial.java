@@ -2,9 +2,9 @@ package dev.remora.internal.tcp;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.Link;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.transport.spi.Link;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

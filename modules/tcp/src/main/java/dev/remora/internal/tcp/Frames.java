@@ -1,9 +1,9 @@
 package dev.remora.internal.tcp;
 
 import dev.remora.internal.transport.Order;
-import dev.remora.internal.transport.Verb;
-import dev.remora.internal.transport.Work;
-import dev.remora.internal.transport.WorkStatus;
+import dev.remora.internal.transport.spi.Chunk;
+import dev.remora.internal.transport.spi.ChunkStatus;
+import dev.remora.internal.transport.spi.Verb;
 import java.net.ProtocolException;
 import java.util.List;
 
@@ -44,24 +44,24 @@ final class Frames {
   static final int DATA = 16;
 
   private static final int FIRST_END = 17;
-  private static final List<WorkStatus> ENDS =
+  private static final List<ChunkStatus> ENDS =
       List.of(
-          WorkStatus.DONE,
-          WorkStatus.STALE,
-          WorkStatus.DENIED,
-          WorkStatus.BAD_MEMORY,
-          WorkStatus.OUT_OF_REACH,
-          WorkStatus.TOO_LONG);
+          ChunkStatus.DONE,
+          ChunkStatus.STALE,
+          ChunkStatus.DENIED,
+          ChunkStatus.BAD_MEMORY,
+          ChunkStatus.OUT_OF_REACH,
+          ChunkStatus.TOO_LONG);
 
   private Frames() {}
 
-  static int opcodeOf(Work work) {
-    return switch (work.verb()) {
+  static int opcodeOf(Chunk chunk) {
+    return switch (chunk.verb()) {
       case WRITE -> WRITE;
       case READ -> READ;
       case FETCH_ADD -> FETCH_ADD;
       case COMPARE_SWAP -> COMPARE_SWAP;
-      case SEND -> work.immediate().isPresent() ? SEND_WITH_IMMEDIATE : SEND;
+      case SEND -> chunk.immediate().isPresent() ? SEND_WITH_IMMEDIATE : SEND;
     };
   }
 
@@ -88,11 +88,11 @@ final class Frames {
         : length >= 0 && length <= (verb.isMove() ? MAX_PAYLOAD : Order.MAX_SEND_BYTES);
   }
 
-  static int codeOf(WorkStatus status) {
+  static int codeOf(ChunkStatus status) {
     return FIRST_END + ENDS.indexOf(status);
   }
 
-  static WorkStatus statusOf(int code) throws ProtocolException {
+  static ChunkStatus statusOf(int code) throws ProtocolException {
     if (code < FIRST_END || code >= FIRST_END + ENDS.size()) {
       throw new ProtocolException("the peer sent a reply with the unknown code " + code);
     }

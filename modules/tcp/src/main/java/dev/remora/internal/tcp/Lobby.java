@@ -1,6 +1,6 @@
 package dev.remora.internal.tcp;
 
-import dev.remora.internal.transport.GrantTable;
+import dev.remora.internal.transport.memory.GrantTable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;

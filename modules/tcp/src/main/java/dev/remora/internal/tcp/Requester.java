@@ -1,11 +1,11 @@
 package dev.remora.internal.tcp;
 
-import dev.remora.internal.transport.Completions;
-import dev.remora.internal.transport.MemoryFaults;
 import dev.remora.internal.transport.Order;
-import dev.remora.internal.transport.Verb;
-import dev.remora.internal.transport.Work;
-import dev.remora.internal.transport.WorkStatus;
+import dev.remora.internal.transport.memory.MemoryFaults;
+import dev.remora.internal.transport.spi.Chunk;
+import dev.remora.internal.transport.spi.ChunkStatus;
+import dev.remora.internal.transport.spi.Completions;
+import dev.remora.internal.transport.spi.Verb;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
@@ -27,15 +27,15 @@ final class Requester {
   private final FrameInput in;
   private final FrameOutput out;
   private final long windowBytes;
-  private final Deque<Work> unsent = new ArrayDeque<>();
-  private final Deque<Work> sent = new ArrayDeque<>();
+  private final Deque<Chunk> unsent = new ArrayDeque<>();
+  private final Deque<Chunk> sent = new ArrayDeque<>();
 
   /** Where in the stream each sent request begins, as a ring from {@link #oldest}. */
   private final long[] starts = new long[DEPTH];
 
   private int oldest;
 
-  /** Whether the next work is a send that must fail, and so be reported after those before it. */
+  /** Whether the next chunk is a send that must fail, and so be reported after those before it. */
   private boolean awaitsTurn;
 
   private long bytesInFlight;
@@ -66,9 +66,9 @@ final class Requester {
     return bytesInFlight < windowBytes && unsent.size() + sent.size() < DEPTH;
   }
 
-  void post(Work work) {
-    unsent.add(work);
-    bytesInFlight += work.length();
+  void post(Chunk chunk) {
+    unsent.add(chunk);
+    bytesInFlight += chunk.length();
   }
 
   int interest() {
@@ -78,7 +78,7 @@ final class Requester {
 
   /** Returns zero if nothing happened. */
   int progress(Completions completions) throws IOException {
-    // Work that has not been written yet can still go to the next connection.
+    // Chunk that has not been written yet can still go to the next connection.
     if (sent.isEmpty() && System.nanoTime() - idleSinceNanos > IDLE_NANOS && in.has(1)) {
       throw new ProtocolException("the peer sent a reply to no request");
     }
@@ -86,9 +86,9 @@ final class Requester {
     int count = send(completions);
     count += (out.written() == before ? 0 : 1) + receive(completions);
     if (badSource && sent.size() == 1) {
-      Work work = removeOldest();
+      Chunk chunk = removeOldest();
       // Part of a send is never delivered.
-      completions.onWork(work, WorkStatus.BAD_MEMORY, work.verb() != Verb.SEND);
+      completions.onChunk(chunk, ChunkStatus.BAD_MEMORY, chunk.verb() != Verb.SEND);
       throw new IOException(
           "a registered segment was closed or truncated in the middle of a frame");
     }
@@ -99,23 +99,23 @@ final class Requester {
   void abandon(Completions completions) {
     while (!sent.isEmpty()) {
       boolean left = starts[oldest] < out.written();
-      completions.onWork(removeOldest(), left ? WorkStatus.LOST : WorkStatus.NOT_RUN, left);
+      completions.onChunk(removeOldest(), left ? ChunkStatus.LOST : ChunkStatus.NOT_RUN, left);
     }
     while (!unsent.isEmpty()) {
-      completions.onWork(unsent.remove(), WorkStatus.NOT_RUN, false);
+      completions.onChunk(unsent.remove(), ChunkStatus.NOT_RUN, false);
     }
   }
 
   private int send(Completions completions) throws IOException {
     int count = 0;
     for (; leftToWrite == 0 && hasNext() && out.makeRoom(); count++) {
-      Work work = unsent.element();
-      WorkStatus refusal = tryPutRequest(work);
+      Chunk chunk = unsent.element();
+      ChunkStatus refusal = tryPutRequest(chunk);
       if (refusal == null) {
         sent.add(unsent.remove());
-      } else if (work.verb() != Verb.SEND || sent.isEmpty()) {
-        bytesInFlight -= work.length();
-        completions.onWork(unsent.remove(), refusal, false);
+      } else if (chunk.verb() != Verb.SEND || sent.isEmpty()) {
+        bytesInFlight -= chunk.length();
+        completions.onChunk(unsent.remove(), refusal, false);
       } else {
         awaitsTurn = true;
       }
@@ -129,11 +129,11 @@ final class Requester {
     return count;
   }
 
-  private void writePayload(Work work) throws IOException {
-    long from = work.localOffset() + work.length() - leftToWrite;
+  private void writePayload(Chunk chunk) throws IOException {
+    long from = chunk.localOffset() + chunk.length() - leftToWrite;
     try {
       leftToWrite -=
-          out.writeFrom(work.local().memory(), from, Math.min(leftToWrite, Frames.MAX_PAYLOAD));
+          out.writeFrom(chunk.local().memory(), from, Math.min(leftToWrite, Frames.MAX_PAYLOAD));
     } catch (IllegalStateException | InternalError closedOrTruncated) {
       badSource = true;
     }
@@ -143,41 +143,44 @@ final class Requester {
     return !unsent.isEmpty() && !awaitsTurn;
   }
 
-  /** Returns why the work is refused, with nothing of it in the buffer; or null. */
-  private @Nullable WorkStatus tryPutRequest(Work work) {
-    if (work.length() > Order.MAX_SEND_BYTES) {
-      return WorkStatus.TOO_LONG;
+  /** Returns why the chunk is refused, with nothing of it in the buffer; or null. */
+  private @Nullable ChunkStatus tryPutRequest(Chunk chunk) {
+    if (chunk.length() > Order.MAX_SEND_BYTES) {
+      return ChunkStatus.TOO_LONG;
     }
-    if (!MemoryFaults.hasUsableLocalEnd(work)) {
-      return WorkStatus.BAD_MEMORY;
+    if (!MemoryFaults.hasUsableLocalEnd(chunk)) {
+      return ChunkStatus.BAD_MEMORY;
     }
     int start = out.buffer().position();
     try {
-      putRequest(work);
+      putRequest(chunk);
       return null;
     } catch (IllegalStateException | InternalError closedOrTruncated) {
       out.buffer().position(start);
-      return WorkStatus.BAD_MEMORY;
+      return ChunkStatus.BAD_MEMORY;
     }
   }
 
-  private void putRequest(Work work) {
-    Verb verb = work.verb();
-    int length = Math.toIntExact(work.length());
+  private void putRequest(Chunk chunk) {
+    Verb verb = chunk.verb();
+    int length = Math.toIntExact(chunk.length());
     starts[(oldest + sent.size()) % DEPTH] = out.position();
-    ByteBuffer frame = out.buffer().putInt(Frames.opcodeOf(work));
+    ByteBuffer frame = out.buffer().putInt(Frames.opcodeOf(chunk));
     if (verb == Verb.SEND) {
-      frame.putInt(work.immediate().orElse(0)).putLong(0).putLong(0);
+      frame.putInt(chunk.immediate().orElse(0)).putLong(0).putLong(0);
     } else {
-      frame.putInt(work.remote().slot()).putLong(work.remote().key()).putLong(work.remoteOffset());
+      frame
+          .putInt(chunk.remote().slot())
+          .putLong(chunk.remote().key())
+          .putLong(chunk.remoteOffset());
     }
     if (verb.isAtomic()) {
-      frame.putInt(Frames.OPERANDS_BYTES).putLong(work.operand()).putLong(work.update());
+      frame.putInt(Frames.OPERANDS_BYTES).putLong(chunk.operand()).putLong(chunk.update());
       return;
     }
     frame.putInt(length);
     if (verb != Verb.READ && length <= Frames.SMALL_PAYLOAD) {
-      out.putSmall(work.local().memory(), work.localOffset(), length);
+      out.putSmall(chunk.local().memory(), chunk.localOffset(), length);
     } else if (verb != Verb.READ) {
       leftToWrite = length;
     }
@@ -186,16 +189,16 @@ final class Requester {
   private int receive(Completions completions) throws IOException {
     int count = 0;
     for (long budget = Frames.MAX_PAYLOAD; !sent.isEmpty() && budget >= 0; count++) {
-      Work work = sent.element();
+      Chunk chunk = sent.element();
       if (leftToRead > 0) {
-        int moved = readPayload(work);
+        int moved = readPayload(chunk);
         if (moved == 0) {
           break;
         }
         leftToRead -= moved;
         budget -= moved;
       } else if (in.has(Frames.REPLY_BYTES)) {
-        onReply(work, in.buffered().getInt(), in.buffered().getInt(), completions);
+        onReply(chunk, in.buffered().getInt(), in.buffered().getInt(), completions);
       } else {
         break;
       }
@@ -203,12 +206,12 @@ final class Requester {
     return count;
   }
 
-  private int readPayload(Work work) throws IOException {
-    if (work.verb() == Verb.READ) {
-      long to = work.localOffset() + work.length() - leftToRead;
+  private int readPayload(Chunk chunk) throws IOException {
+    if (chunk.verb() == Verb.READ) {
+      long to = chunk.localOffset() + chunk.length() - leftToRead;
       try {
         if (!badTarget) {
-          return in.readInto(work.local().memory(), to, leftToRead);
+          return in.readInto(chunk.local().memory(), to, leftToRead);
         }
       } catch (IllegalStateException | InternalError closedOrTruncated) {
         badTarget = true;
@@ -218,33 +221,33 @@ final class Requester {
     if (!in.has(Long.BYTES)) {
       return 0;
     }
-    work.setPrevious(in.buffered().getLong());
+    chunk.setPrevious(in.buffered().getLong());
     return Long.BYTES;
   }
 
-  private void onReply(Work work, int code, int value, Completions completions)
+  private void onReply(Chunk chunk, int code, int value, Completions completions)
       throws ProtocolException {
-    if (code == Frames.WAITING && work.verb() == Verb.SEND) {
+    if (code == Frames.WAITING && chunk.verb() == Verb.SEND) {
       return;
     }
-    boolean awaitsData = (work.verb() == Verb.READ || work.verb().isAtomic()) && leftToRead < 0;
-    if (code == Frames.DATA && awaitsData && value == work.length()) {
+    boolean awaitsData = (chunk.verb() == Verb.READ || chunk.verb().isAtomic()) && leftToRead < 0;
+    if (code == Frames.DATA && awaitsData && value == chunk.length()) {
       leftToRead = value;
       return;
     }
-    WorkStatus status = Frames.statusOf(code);
-    if ((awaitsData && status == WorkStatus.DONE) || (leftToWrite > 0 && sent.size() == 1)) {
+    ChunkStatus status = Frames.statusOf(code);
+    if ((awaitsData && status == ChunkStatus.DONE) || (leftToWrite > 0 && sent.size() == 1)) {
       throw new ProtocolException("the peer ended a request before its payload");
     }
-    boolean touched = status == WorkStatus.DONE || value != 0 || leftToRead == 0;
-    WorkStatus result = badTarget ? WorkStatus.BAD_MEMORY : status;
-    completions.onWork(removeOldest(), result, touched);
+    boolean touched = status == ChunkStatus.DONE || value != 0 || leftToRead == 0;
+    ChunkStatus result = badTarget ? ChunkStatus.BAD_MEMORY : status;
+    completions.onChunk(removeOldest(), result, touched);
   }
 
-  private Work removeOldest() {
-    Work work = sent.remove();
+  private Chunk removeOldest() {
+    Chunk chunk = sent.remove();
     oldest = (oldest + 1) % DEPTH;
-    bytesInFlight -= work.length();
+    bytesInFlight -= chunk.length();
     leftToRead = -1;
     badTarget = false;
     if (sent.isEmpty()) {
@@ -253,6 +256,6 @@ final class Requester {
       in.onIdle();
       out.onIdle();
     }
-    return work;
+    return chunk;
   }
 }

@@ -2,12 +2,12 @@ package dev.remora.internal.tcp;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.remora.internal.transport.Grant;
-import dev.remora.internal.transport.GrantTable;
-import dev.remora.internal.transport.MemoryFaults;
-import dev.remora.internal.transport.Verb;
-import dev.remora.internal.transport.Words;
-import dev.remora.internal.transport.WorkStatus;
+import dev.remora.internal.transport.local.Words;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.memory.GrantTable;
+import dev.remora.internal.transport.memory.MemoryFaults;
+import dev.remora.internal.transport.spi.ChunkStatus;
+import dev.remora.internal.transport.spi.Verb;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.net.ProtocolException;
@@ -41,7 +41,7 @@ final class Responder {
   private @Nullable Grant grant;
   private long offset;
   private int left;
-  private WorkStatus status = WorkStatus.DONE;
+  private ChunkStatus status = ChunkStatus.DONE;
   private boolean touched;
 
   /** Without a delivery it is a plain connection, which takes no sends. */
@@ -87,7 +87,7 @@ final class Responder {
   }
 
   private int step() throws IOException {
-    boolean delivers = underWay && verb == Verb.SEND && status == WorkStatus.DONE;
+    boolean delivers = underWay && verb == Verb.SEND && status == ChunkStatus.DONE;
     waitsForReceive = delivers && !requireNonNull(delivery).tryTake();
     if (waitsForReceive) {
       return 0;
@@ -106,7 +106,7 @@ final class Responder {
     if (underWay) {
       if (delivers) {
         touched = requireNonNull(delivery).finish();
-        status = touched ? WorkStatus.DONE : WorkStatus.BAD_MEMORY;
+        status = touched ? ChunkStatus.DONE : ChunkStatus.BAD_MEMORY;
       }
       out.buffer().putInt(Frames.codeOf(status)).putInt(touched ? 1 : 0);
       underWay = false;
@@ -137,8 +137,8 @@ final class Responder {
       return;
     }
     grant = grants.find(slot, key);
-    status = grant == null || grant.isRevoked() ? WorkStatus.STALE : check(grant);
-    if (verb == Verb.READ && status != WorkStatus.DONE) {
+    status = grant == null || grant.isRevoked() ? ChunkStatus.STALE : check(grant);
+    if (verb == Verb.READ && status != ChunkStatus.DONE) {
       left = 0;
     } else if (verb == Verb.READ) {
       out.buffer().putInt(Frames.DATA).putInt(left);
@@ -146,25 +146,25 @@ final class Responder {
     }
   }
 
-  private WorkStatus checkSend(OptionalInt immediate) throws ProtocolException {
+  private ChunkStatus checkSend(OptionalInt immediate) throws ProtocolException {
     if (delivery == null) {
       throw new ProtocolException("a send came on a connection that leads to no inbox");
     }
-    return delivery.begin(left, immediate) ? WorkStatus.DONE : WorkStatus.TOO_LONG;
+    return delivery.begin(left, immediate) ? ChunkStatus.DONE : ChunkStatus.TOO_LONG;
   }
 
-  private WorkStatus check(Grant live) {
+  private ChunkStatus check(Grant live) {
     boolean atomic = verb.isAtomic();
     if (!live.allows(offset, atomic ? Long.BYTES : left, verb != Verb.READ)
         || (atomic && !Words.isAligned(live.memory(), offset))) {
-      return WorkStatus.DENIED;
+      return ChunkStatus.DENIED;
     }
     if (atomic && live.ref().nicAtomics()) {
-      return WorkStatus.OUT_OF_REACH;
+      return ChunkStatus.OUT_OF_REACH;
     }
     return MemoryFaults.isUsable(live.memory(), offset, atomic ? Long.BYTES : left)
-        ? WorkStatus.DONE
-        : WorkStatus.BAD_MEMORY;
+        ? ChunkStatus.DONE
+        : ChunkStatus.BAD_MEMORY;
   }
 
   private int runAtomic() throws IOException {
@@ -181,7 +181,7 @@ final class Responder {
         MemoryFaults.throwPending();
         out.buffer().putInt(Frames.DATA).putInt(Long.BYTES).putLong(previous);
       } catch (IllegalStateException | InternalError closedOrTruncated) {
-        status = WorkStatus.BAD_MEMORY;
+        status = ChunkStatus.BAD_MEMORY;
       } finally {
         held.release();
       }
@@ -195,12 +195,12 @@ final class Responder {
     if (inbound) {
       flushIfOutOfInput(1);
     }
-    if (verb == Verb.SEND && status == WorkStatus.DONE) {
+    if (verb == Verb.SEND && status == ChunkStatus.DONE) {
       try {
         return requireNonNull(delivery).read(in, left);
       } catch (IllegalStateException | InternalError closedOrTruncated) {
         requireNonNull(delivery).onClosedMemory();
-        status = WorkStatus.BAD_MEMORY;
+        status = ChunkStatus.BAD_MEMORY;
       }
     }
     Grant held = tryHold();
@@ -208,7 +208,7 @@ final class Responder {
       try {
         return inbound ? receive(held.memory()) : send(held.memory());
       } catch (IllegalStateException | InternalError closedOrTruncated) {
-        status = WorkStatus.BAD_MEMORY;
+        status = ChunkStatus.BAD_MEMORY;
         touched = true;
       } finally {
         held.release();
@@ -221,10 +221,10 @@ final class Responder {
 
   /** The request's grant, to be released; or null if the request has failed, now or before. */
   private @Nullable Grant tryHold() {
-    if (status == WorkStatus.DONE && !requireNonNull(grant).tryAcquire()) {
-      status = WorkStatus.STALE;
+    if (status == ChunkStatus.DONE && !requireNonNull(grant).tryAcquire()) {
+      status = ChunkStatus.STALE;
     }
-    return status == WorkStatus.DONE ? grant : null;
+    return status == ChunkStatus.DONE ? grant : null;
   }
 
   private int receive(MemorySegment memory) throws IOException {

@@ -2,10 +2,10 @@ package dev.remora.internal.tcp;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.remora.internal.transport.Arrivals;
-import dev.remora.internal.transport.GrantTable;
-import dev.remora.internal.transport.PassiveEnd;
-import dev.remora.internal.transport.ReceiveQueue;
+import dev.remora.internal.transport.memory.GrantTable;
+import dev.remora.internal.transport.message.Arrivals;
+import dev.remora.internal.transport.message.ReceiveQueue;
+import dev.remora.internal.transport.spi.PassiveEnd;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.net.ProtocolException;

@@ -1,11 +1,11 @@
 package dev.remora.internal.tcp;
 
-import dev.remora.internal.transport.Arrivals;
-import dev.remora.internal.transport.Fault;
 import dev.remora.internal.transport.Inlet;
-import dev.remora.internal.transport.PassiveEnd;
-import dev.remora.internal.transport.ReceiveQueue;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.transport.message.Arrivals;
+import dev.remora.internal.transport.message.ReceiveQueue;
+import dev.remora.internal.transport.spi.PassiveEnd;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;

@@ -1,8 +1,8 @@
 package dev.remora.internal.tcp;
 
-import dev.remora.internal.transport.Completions;
-import dev.remora.internal.transport.Link;
-import dev.remora.internal.transport.Work;
+import dev.remora.internal.transport.spi.Chunk;
+import dev.remora.internal.transport.spi.Completions;
+import dev.remora.internal.transport.spi.Link;
 import java.io.IOException;
 import java.nio.channels.CancelledKeyException;
 import java.nio.channels.SelectionKey;
@@ -41,8 +41,8 @@ final class TcpLink implements Link {
   }
 
   @Override
-  public void post(Work work) {
-    requester.post(work);
+  public void post(Chunk chunk) {
+    requester.post(chunk);
   }
 
   @Override

@@ -1,6 +1,6 @@
 package dev.remora.internal.tcp;
 
-import dev.remora.internal.transport.MemoryFaults;
+import dev.remora.internal.transport.memory.MemoryFaults;
 import java.io.EOFException;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;

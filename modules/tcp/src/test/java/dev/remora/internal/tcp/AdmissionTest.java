@@ -4,15 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.remora.internal.transport.Availability;
 import dev.remora.internal.transport.Bytes;
-import dev.remora.internal.transport.Grant;
-import dev.remora.internal.transport.GrantTable;
-import dev.remora.internal.transport.Link;
 import dev.remora.internal.transport.Prerequisite;
 import dev.remora.internal.transport.TestConnection;
 import dev.remora.internal.transport.TestNode;
-import dev.remora.internal.transport.Verb;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.memory.GrantTable;
+import dev.remora.internal.transport.spi.Availability;
+import dev.remora.internal.transport.spi.Link;
+import dev.remora.internal.transport.spi.Verb;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -128,7 +128,13 @@ class AdmissionTest {
             Loopback.node(Loopback.settings("127.0.0.1", Duration.ofMillis(200), null))) {
       byte[] elsewhere = Invitation.random("127.0.0.1", silent.getLocalPort(), "").toBytes();
       assertThatThrownBy(
-              () -> hasty.device().dial().connect(elsewhere).toCompletableFuture().join())
+              () ->
+                  hasty
+                      .device()
+                      .dial(TestNode.newPoller())
+                      .connect(elsewhere)
+                      .toCompletableFuture()
+                      .join())
           .hasMessageContainingAll("127.0.0.1:" + silent.getLocalPort(), "200 ms");
     }
     byte[] wrongCountersign =
@@ -141,14 +147,20 @@ class AdmissionTest {
                 UUID.randomUUID())
             .toBytes();
     assertThatThrownBy(
-            () -> node.device().dial().connect(wrongCountersign).toCompletableFuture().join())
+            () ->
+                node.device()
+                    .dial(TestNode.newPoller())
+                    .connect(wrongCountersign)
+                    .toCompletableFuture()
+                    .join())
         .hasMessageContaining("something else listens there");
   }
 
   /** Twenty TLS dials, of which eight run at once, to a listener that never answers. */
   private static List<CompletableFuture<Link>> dialTwenty(TestNode from, ServerSocket listener) {
     byte[] answer = Invitation.random("127.0.0.1", listener.getLocalPort(), "").toBytes();
-    return Stream.generate(() -> from.device().dial().connect(answer).toCompletableFuture())
+    return Stream.generate(
+            () -> from.device().dial(TestNode.newPoller()).connect(answer).toCompletableFuture())
         .limit(20)
         .toList();
   }

@@ -5,14 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.remora.internal.transport.Bytes;
-import dev.remora.internal.transport.Grant;
 import dev.remora.internal.transport.Inlet;
 import dev.remora.internal.transport.Order;
-import dev.remora.internal.transport.PassiveEnd;
-import dev.remora.internal.transport.Receive;
-import dev.remora.internal.transport.ReceiveQueue;
 import dev.remora.internal.transport.TestNode;
-import dev.remora.internal.transport.WorkStatus;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.message.Receive;
+import dev.remora.internal.transport.message.ReceiveQueue;
+import dev.remora.internal.transport.spi.ChunkStatus;
+import dev.remora.internal.transport.spi.PassiveEnd;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -56,7 +56,7 @@ class BadFramesTest {
     Bytes.assertZero(memory);
     by.send(request(Frames.WRITE, grant.slot(), grant.key(), 0, 1));
     by.send(ones(1));
-    by.expect(WorkStatus.DONE, true);
+    by.expect(ChunkStatus.DONE, true);
     assertThat(grant.memory().get(ValueLayout.JAVA_BYTE, 0)).isOne();
   }
 
@@ -71,7 +71,7 @@ class BadFramesTest {
     "0,1048577,0,DENIED"
   })
   void wrongKeyOrRangeIsRefusedAndTheConnectionServesOn(
-      long keyError, long offset, int length, WorkStatus status) throws IOException {
+      long keyError, long offset, int length, ChunkStatus status) throws IOException {
     peer.send(request(Frames.READ, grant.slot(), grant.key() ^ keyError, offset, length));
     peer.send(request(Frames.WRITE, grant.slot(), grant.key() ^ keyError, offset, length));
     peer.send(ones(length));
@@ -111,7 +111,7 @@ class BadFramesTest {
     "0,9223372036854775800,DENIED"
   })
   void atomicOnAWrongWordIsRefusedAndTheConnectionServesOn(
-      long keyError, long offset, WorkStatus status) throws IOException {
+      long keyError, long offset, ChunkStatus status) throws IOException {
     for (int opcode : new int[] {Frames.FETCH_ADD, Frames.COMPARE_SWAP}) {
       peer.send(
           request(opcode, grant.slot(), grant.key() ^ keyError, offset, Frames.OPERANDS_BYTES));
@@ -153,7 +153,7 @@ class BadFramesTest {
     node.revoke(grant);
     peer.send(ones(10_000));
 
-    peer.expect(WorkStatus.STALE, true);
+    peer.expect(ChunkStatus.STALE, true);
     Bytes.assertZero(grant.memory().asSlice(10_000));
   }
 
@@ -169,7 +169,7 @@ class BadFramesTest {
     node.revoke(grant);
     grant.memory().fill((byte) 1);
 
-    List<WorkStatus> ends = new ArrayList<>();
+    List<ChunkStatus> ends = new ArrayList<>();
     while (true) {
       int code = reply.getInt();
       if (code == Frames.DATA) {
@@ -179,6 +179,6 @@ class BadFramesTest {
       }
       reply = peer.read(Frames.REPLY_BYTES);
     }
-    assertThat(ends).isSorted().endsWith(WorkStatus.STALE);
+    assertThat(ends).isSorted().endsWith(ChunkStatus.STALE);
   }
 }

@@ -1,13 +1,13 @@
 package dev.remora.internal.tcp;
 
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.Grant;
-import dev.remora.internal.transport.GrantTable;
-import dev.remora.internal.transport.Receive;
-import dev.remora.internal.transport.ReceiveQueue;
 import dev.remora.internal.transport.RecordedTransfer;
-import dev.remora.internal.transport.TransferQueue;
-import dev.remora.internal.transport.Verb;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.memory.GrantTable;
+import dev.remora.internal.transport.message.Receive;
+import dev.remora.internal.transport.message.ReceiveQueue;
+import dev.remora.internal.transport.queue.TransferQueue;
+import dev.remora.internal.transport.spi.Verb;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.lang.foreign.Arena;
@@ -62,7 +62,7 @@ public final class FrameFuzzer {
   }
 
   private static void feedRequester(Pipe pipe) {
-    var queue = new TransferQueue(0, false);
+    var queue = new TransferQueue(0, false, null);
     queue.attach(new PipeLink(pipe));
     for (int length : new int[] {8, 0, SIZE}) {
       for (Verb way : Verb.values()) {

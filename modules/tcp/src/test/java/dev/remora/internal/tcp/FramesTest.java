@@ -3,15 +3,15 @@ package dev.remora.internal.tcp;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.remora.internal.transport.Bytes;
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.Grant;
-import dev.remora.internal.transport.GrantTable;
 import dev.remora.internal.transport.Order;
-import dev.remora.internal.transport.Receive;
-import dev.remora.internal.transport.ReceiveQueue;
 import dev.remora.internal.transport.RecordedTransfer;
-import dev.remora.internal.transport.TransferQueue;
-import dev.remora.internal.transport.Verb;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.memory.GrantTable;
+import dev.remora.internal.transport.message.Receive;
+import dev.remora.internal.transport.message.ReceiveQueue;
+import dev.remora.internal.transport.queue.TransferQueue;
+import dev.remora.internal.transport.spi.Verb;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -41,7 +41,7 @@ class FramesTest {
     final GrantTable grants = new GrantTable();
     final Grant near = grants.add(Bytes.fill(Arena.ofAuto().allocate(SIZE), 1));
     final Grant far = grants.add(Bytes.fill(Arena.ofAuto().allocate(SIZE, 8), 2));
-    final TransferQueue queue = new TransferQueue(0, false);
+    final TransferQueue queue = new TransferQueue(0, false, null);
     final ReceiveQueue receives = new ReceiveQueue(MAX_MESSAGE, _ -> {});
     final List<String> arrived = new ArrayList<>();
     final Delivery delivery =

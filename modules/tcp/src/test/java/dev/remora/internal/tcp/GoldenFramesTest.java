@@ -5,17 +5,17 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.remora.internal.transport.Golden;
-import dev.remora.internal.transport.Grant;
-import dev.remora.internal.transport.GrantRef;
-import dev.remora.internal.transport.GrantTable;
 import dev.remora.internal.transport.Order;
-import dev.remora.internal.transport.Pieces;
-import dev.remora.internal.transport.Receive;
-import dev.remora.internal.transport.ReceiveQueue;
 import dev.remora.internal.transport.RecordedTransfer;
-import dev.remora.internal.transport.TransferQueue;
-import dev.remora.internal.transport.Verb;
-import dev.remora.internal.transport.WorkStatus;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.memory.GrantRef;
+import dev.remora.internal.transport.memory.GrantTable;
+import dev.remora.internal.transport.memory.Pieces;
+import dev.remora.internal.transport.message.Receive;
+import dev.remora.internal.transport.message.ReceiveQueue;
+import dev.remora.internal.transport.queue.TransferQueue;
+import dev.remora.internal.transport.spi.ChunkStatus;
+import dev.remora.internal.transport.spi.Verb;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.nio.ByteBuffer;
@@ -124,7 +124,7 @@ class GoldenFramesTest {
 
   @ParameterizedTest
   @EnumSource(names = {"STALE", "DENIED", "BAD_MEMORY", "OUT_OF_REACH", "TOO_LONG"})
-  void aRefusalKeepsItsCode(WorkStatus status) throws IOException {
+  void aRefusalKeepsItsCode(ChunkStatus status) throws IOException {
     int code = ByteBuffer.wrap(GOLDEN.bytes(status.name())).getInt();
 
     assertThat(Frames.statusOf(code)).isEqualTo(status);
@@ -132,7 +132,7 @@ class GoldenFramesTest {
   }
 
   private RecordedTransfer exchange(String name, Order order) throws IOException {
-    var queue = new TransferQueue(0, false);
+    var queue = new TransferQueue(0, false, null);
     var transfer = new RecordedTransfer(order, 1);
     queue.attach(new PipeLink(pipe));
     queue.add(transfer);

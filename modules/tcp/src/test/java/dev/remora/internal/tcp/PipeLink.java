@@ -1,8 +1,8 @@
 package dev.remora.internal.tcp;
 
-import dev.remora.internal.transport.Completions;
-import dev.remora.internal.transport.Link;
-import dev.remora.internal.transport.Work;
+import dev.remora.internal.transport.spi.Chunk;
+import dev.remora.internal.transport.spi.Completions;
+import dev.remora.internal.transport.spi.Link;
 import java.io.IOException;
 
 /** A {@link Requester} on a {@link Pipe}. */
@@ -52,8 +52,8 @@ final class PipeLink implements Link {
   }
 
   @Override
-  public void post(Work work) {
-    requester.post(work);
+  public void post(Chunk chunk) {
+    requester.post(chunk);
   }
 
   @Override

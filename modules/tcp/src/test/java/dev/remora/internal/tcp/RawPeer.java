@@ -3,7 +3,7 @@ package dev.remora.internal.tcp;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.remora.internal.transport.TestNode;
-import dev.remora.internal.transport.WorkStatus;
+import dev.remora.internal.transport.spi.ChunkStatus;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.SocketException;
@@ -52,7 +52,7 @@ final class RawPeer implements AutoCloseable {
     return ByteBuffer.wrap(socket.getInputStream().readNBytes(count));
   }
 
-  void expect(WorkStatus status, boolean touched) throws IOException {
+  void expect(ChunkStatus status, boolean touched) throws IOException {
     ByteBuffer reply = read(Frames.REPLY_BYTES);
     assertThat(Frames.statusOf(reply.getInt())).isEqualTo(status);
     assertThat(reply.getInt()).isEqualTo(touched ? 1 : 0);

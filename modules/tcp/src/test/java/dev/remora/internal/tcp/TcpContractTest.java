@@ -2,14 +2,14 @@ package dev.remora.internal.tcp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.remora.internal.transport.Availability;
 import dev.remora.internal.transport.DeviceContract;
-import dev.remora.internal.transport.Grant;
-import dev.remora.internal.transport.GrantRef;
-import dev.remora.internal.transport.GrantTable;
 import dev.remora.internal.transport.RecordedTransfer;
 import dev.remora.internal.transport.TestConnection;
-import dev.remora.internal.transport.Verb;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.memory.GrantRef;
+import dev.remora.internal.transport.memory.GrantTable;
+import dev.remora.internal.transport.spi.Availability;
+import dev.remora.internal.transport.spi.Verb;
 import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.stream.Stream;

@@ -2,16 +2,16 @@ package dev.remora.internal.tcp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.remora.internal.transport.Availability;
 import dev.remora.internal.transport.Bytes;
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.Grant;
-import dev.remora.internal.transport.GrantRef;
-import dev.remora.internal.transport.GrantTable;
 import dev.remora.internal.transport.OperationsContract;
 import dev.remora.internal.transport.Order;
 import dev.remora.internal.transport.RecordedTransfer;
-import dev.remora.internal.transport.Verb;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.memory.GrantRef;
+import dev.remora.internal.transport.memory.GrantTable;
+import dev.remora.internal.transport.spi.Availability;
+import dev.remora.internal.transport.spi.Verb;
 import org.junit.jupiter.api.Test;
 
 class TcpOperationsTest extends OperationsContract {

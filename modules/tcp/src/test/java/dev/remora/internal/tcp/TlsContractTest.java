@@ -2,13 +2,13 @@ package dev.remora.internal.tcp;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.remora.internal.transport.Availability;
 import dev.remora.internal.transport.DeviceContract;
-import dev.remora.internal.transport.GrantTable;
 import dev.remora.internal.transport.TestConnection;
 import dev.remora.internal.transport.TestKeys;
 import dev.remora.internal.transport.TestNode;
-import dev.remora.internal.transport.Verb;
+import dev.remora.internal.transport.memory.GrantTable;
+import dev.remora.internal.transport.spi.Availability;
+import dev.remora.internal.transport.spi.Verb;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;

@@ -1,7 +1,7 @@
 package dev.remora.internal.tcp;
 
-import dev.remora.internal.transport.Availability;
-import dev.remora.internal.transport.GrantTable;
+import dev.remora.internal.transport.memory.GrantTable;
+import dev.remora.internal.transport.spi.Availability;
 
 class TlsInboxTest extends StalledInboxContract {
   @Override

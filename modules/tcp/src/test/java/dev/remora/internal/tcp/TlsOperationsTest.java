@@ -1,8 +1,8 @@
 package dev.remora.internal.tcp;
 
-import dev.remora.internal.transport.Availability;
-import dev.remora.internal.transport.GrantTable;
 import dev.remora.internal.transport.OperationsContract;
+import dev.remora.internal.transport.memory.GrantTable;
+import dev.remora.internal.transport.spi.Availability;
 
 class TlsOperationsTest extends OperationsContract {
   @Override

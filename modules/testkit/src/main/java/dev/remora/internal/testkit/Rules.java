@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.remora.RdmaOp;
 import dev.remora.RdmaResult;
 import dev.remora.internal.op.Runner;
-import dev.remora.internal.transport.Fault;
+import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.value.Failures;
 import java.util.List;
 import java.util.Queue;

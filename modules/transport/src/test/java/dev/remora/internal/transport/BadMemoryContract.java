@@ -2,6 +2,12 @@ package dev.remora.internal.transport;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.memory.GrantRef;
+import dev.remora.internal.transport.memory.Pieces;
+import dev.remora.internal.transport.spi.Link;
+import dev.remora.internal.transport.spi.Verb;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -90,51 +96,6 @@ public abstract class BadMemoryContract extends ConnectedDevices {
     before.assertCompleted();
     bad.assertFailed(Fault.INVALID);
     after.assertCompleted();
-  }
-
-  @ParameterizedTest
-  @CsvSource({"8,false", "8388608,false", "8388608,true"})
-  protected void sendFromBadMemoryIsNotDeliveredAndFailsNoNeighbour(int length, boolean closes)
-      throws IOException {
-    try (var inbox = new TestInbox(far, Order.MAX_SEND_BYTES)) {
-      TestConnection sender = inbox.connect(near.device());
-      Grant good = near.allocate(8);
-      RecordedTransfer before = sender.add(Order.send(good, 0, 1));
-      RecordedTransfer bad = sender.add(Order.send(near.grant(file.memory()), CUT_OFF, length));
-      RecordedTransfer after = sender.add(Order.send(good, 0, 2));
-      if (length > MappedFile.KEPT_BYTES) {
-        sender.queue().pump(System.nanoTime());
-      }
-
-      spoil(closes);
-      sender.queue().pump(System.nanoTime());
-      inbox.post(3);
-      sender.finish();
-
-      before.assertCompleted();
-      assertThat(bad.assertFailed(Fault.INVALID).touched()).isFalse();
-      after.assertCompleted();
-      assertThat(inbox.next().bytes().byteSize()).isEqualTo(1);
-      assertThat(inbox.next().bytes().byteSize()).isEqualTo(2);
-    }
-  }
-
-  @ParameterizedTest
-  @CsvSource({"512,false", "100000,false", "512,true"})
-  protected void receiveInATruncatedFileFailsTheInboxAndTellsTheSenderWhy(int length, boolean local)
-      throws Exception {
-    try (var inbox = new TestInbox(far, length);
-        var own = new TestConnection(new LocalSends(inbox.receives, inbox.arrivalsOf(0)))) {
-      inbox.post(new Receive(far.grant(file.memory()), CUT_OFF, false));
-      file.truncate();
-
-      (local ? own : inbox.connect(near.device()))
-          .run(Order.send(near.allocate(length), 0, length))
-          .assertFailed(Fault.INVALID);
-
-      assertThat(inbox.failures.poll(20, TimeUnit.SECONDS)).isEqualTo(ReceiveQueue.CLOSED_MEMORY);
-      assertThat(inbox.arrivals).isEmpty();
-    }
   }
 
   private void spoil(boolean closes) throws IOException {

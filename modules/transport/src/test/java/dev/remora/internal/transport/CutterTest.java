@@ -2,6 +2,14 @@ package dev.remora.internal.transport;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.memory.GrantTable;
+import dev.remora.internal.transport.memory.Pieces;
+import dev.remora.internal.transport.queue.TransferQueue;
+import dev.remora.internal.transport.spi.Abilities;
+import dev.remora.internal.transport.spi.Chunk;
+import dev.remora.internal.transport.spi.ChunkStatus;
+import dev.remora.internal.transport.spi.Verb;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,29 +17,26 @@ import java.util.SplittableRandom;
 import java.util.stream.LongStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
-import org.junit.jupiter.api.Test;
 
-/** How transfers of many pieces, and their notifications, are cut for links that come and go. */
+/** How transfers of many pieces are cut for links that come and go. */
 class CutterTest {
   private static final int SPAN = 2000;
   private static final Grant GRANT = new GrantTable().add(MemorySegment.NULL.reinterpret(2 * SPAN));
 
   @Property(seed = "1", tries = 500)
-  void eachByteMovesOnceAndTheNotificationComesOnceAfterAll(@ForAll long seed) {
+  void eachByteMovesOnce(@ForAll long seed) {
     var random = new SplittableRandom(seed);
     Pieces pieces = randomPieces(random);
     Order plain = Order.move(Verb.WRITE, pieces, GRANT.ref());
-    boolean notifies = random.nextBoolean();
-    var transfer = new RecordedTransfer(notifies ? plain.withImmediate(7) : plain, 1);
+    var transfer = new RecordedTransfer(plain, 1);
     List<Long> expected = new ArrayList<>();
     for (int i = 0; i < pieces.count(); i++) {
       addBytes(expected, pieces.localOffset(i), pieces.remoteOffset(i), pieces.length(i));
     }
-    var queue = new TransferQueue(0, false);
+    var queue = new TransferQueue(0, false, null);
     queue.add(transfer);
 
     List<Long> moved = new ArrayList<>();
-    int notifications = 0;
     for (ScriptedLink link = attach(queue, random); !link.held.isEmpty(); ) {
       assertThat(transfer.hasResult()).isFalse();
       if (random.nextInt(4) == 0) {
@@ -40,47 +45,20 @@ class CutterTest {
         continue;
       }
       int index = random.nextInt(link.held.size());
-      Work work = link.held.get(index);
+      Chunk chunk = link.held.get(index);
       int before = moved.size();
-      for (int i = 0; i < work.pieces(); i++) {
-        addBytes(moved, work.localOffset(i), work.remoteOffset(i), work.length(i));
+      for (int i = 0; i < chunk.pieces(); i++) {
+        addBytes(moved, chunk.localOffset(i), chunk.remoteOffset(i), chunk.length(i));
       }
-      assertThat(moved.size() - before).isEqualTo(work.length());
-      if (work.immediate().isPresent()) {
-        notifications++;
-        assertThat(link.held).hasSize(1);
-        assertThat(moved).hasSameSizeAs(expected);
-      }
-      link.end(index, WorkStatus.DONE);
+      assertThat(moved.size() - before).isEqualTo(chunk.length());
+
+      link.end(index, ChunkStatus.DONE);
       queue.pump(0);
       queue.pump(0);
     }
 
     transfer.assertCompleted();
     assertThat(moved.stream().sorted().toList()).isEqualTo(expected.stream().sorted().toList());
-    assertThat(notifications).isEqualTo(notifies ? 1 : 0);
-  }
-
-  @Test
-  void writeWithAnImmediateIsTakenApartForALinkThatCannotCarryIt() {
-    var queue = new TransferQueue(0, false);
-    Pieces range = new Pieces.Range(GRANT, 0, 0, 8);
-    var transfer =
-        new RecordedTransfer(Order.move(Verb.WRITE, range, GRANT.ref()).withImmediate(7), 1);
-    queue.add(transfer);
-    ScriptedLink able = attach(queue, 100, new Abilities(1, 1, Abilities.Atomics.NIC, true, true));
-    assertThat(able.held).singleElement().matches(work -> work.immediate().isPresent());
-    queue.detach("cut");
-
-    ScriptedLink plain = attach(queue, 100, Abilities.PLAIN);
-    for (Verb verb : List.of(Verb.WRITE, Verb.SEND)) {
-      assertThat(plain.held).extracting(Work::verb).containsExactly(verb);
-      assertThat(plain.held.getFirst().immediate().isPresent()).isEqualTo(verb == Verb.SEND);
-      plain.end(0, WorkStatus.DONE);
-      queue.pump(0);
-      queue.pump(0);
-    }
-    transfer.assertCompleted();
   }
 
   private static Pieces randomPieces(SplittableRandom random) {
@@ -111,14 +89,14 @@ class CutterTest {
             random.nextInt(1, 8),
             Abilities.Atomics.CPU,
             random.nextBoolean(),
-            random.nextBoolean());
+            false);
     return attach(queue, random.nextInt(1, 200), abilities);
   }
 
   private static ScriptedLink attach(TransferQueue queue, long chunkBytes, Abilities abilities) {
     var link = new ScriptedLink(chunkBytes, 4);
     link.abilities = abilities;
-    link.onClose = WorkStatus.NOT_RUN;
+    link.onClose = ChunkStatus.NOT_RUN;
     queue.attach(link);
     queue.pump(0);
     return link;

@@ -1,10 +1,16 @@
 package dev.remora.internal.transport;
 
-import static dev.remora.internal.transport.Verb.READ;
-import static dev.remora.internal.transport.Verb.WRITE;
+import static dev.remora.internal.transport.spi.Verb.READ;
+import static dev.remora.internal.transport.spi.Verb.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.memory.GrantRef;
+import dev.remora.internal.transport.memory.GrantTable;
+import dev.remora.internal.transport.spi.Verb;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -197,7 +203,13 @@ public abstract class DeviceContract extends ConnectedDevices {
   protected void refusesMalformedConnectionInfo() {
     assertThatThrownBy(() -> far.device().accept(new byte[] {1, 2, 3}))
         .isInstanceOf(TransportException.class);
-    assertThatThrownBy(() -> near.device().dial().connect(new byte[0]).toCompletableFuture().join())
+    assertThatThrownBy(
+            () ->
+                near.device()
+                    .dial(TestNode.newPoller())
+                    .connect(new byte[0])
+                    .toCompletableFuture()
+                    .join())
         .hasCauseInstanceOf(TransportException.class);
   }
 

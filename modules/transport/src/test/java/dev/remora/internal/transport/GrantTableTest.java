@@ -2,6 +2,8 @@ package dev.remora.internal.transport;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.memory.GrantTable;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import org.junit.jupiter.api.Test;

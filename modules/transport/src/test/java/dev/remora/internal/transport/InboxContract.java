@@ -2,25 +2,37 @@ package dev.remora.internal.transport;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.memory.GrantTable;
+import dev.remora.internal.transport.message.Message;
+import dev.remora.internal.transport.spi.AcceptedChannel;
+import dev.remora.internal.transport.spi.Availability;
+import dev.remora.internal.transport.spi.Channel;
+import dev.remora.internal.transport.spi.Pending;
+import java.lang.foreign.Arena;
+import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** How every device carries sends and notifications. See {@link DeviceContract}. */
+/** How every device's channels carry messages. See {@link DeviceContract}. */
 public abstract class InboxContract {
   private static final int MAX_BYTES = 10_000;
 
   protected TestNode near;
   protected TestNode far;
-  protected TestInbox inbox;
-  protected TestConnection sender;
+  protected final TestInbox inbox = new TestInbox(MAX_BYTES);
+  protected TestChannel sender;
 
   /** As {@link ConnectedDevices#open}. */
   protected abstract Availability open(GrantTable grants);
@@ -29,194 +41,131 @@ public abstract class InboxContract {
   protected void connect() {
     near = new TestNode(this::open);
     far = new TestNode(this::open);
-    inbox = new TestInbox(far, MAX_BYTES);
-    sender = inbox.connect(near.device());
+    sender = new TestChannel(near.device(), far.device(), 0);
   }
 
   @AfterEach
   protected void close() throws Exception {
-    for (AutoCloseable resource : Arrays.asList(inbox, near, far)) {
+    for (AutoCloseable resource : Arrays.asList(sender, inbox, near, far)) {
       if (resource != null) {
         resource.close();
       }
     }
   }
 
-  protected static Order signal(int immediate) {
-    return Order.send(Grant.NONE, 0, 0).withImmediate(immediate);
+  /** Random bytes that no device knows, since a channel needs no registration. */
+  protected static Grant source(int size) {
+    return new GrantTable().add(Bytes.fill(Arena.ofAuto().allocate(size), 1));
   }
 
   @Test
   protected void deliversBytesAndImmediatesInOrder() {
-    inbox.post(20);
-    Grant source = near.register(MAX_BYTES + 1);
-    Bytes.fill(source.memory(), 1);
-    List<Order> sends = new ArrayList<>();
-    for (int length : new int[] {0, 1, 64, 4097, MAX_BYTES}) {
-      Order plain = Order.send(source, 1, length);
-      sends.addAll(
-          List.of(plain, plain.withImmediate(0), plain.withImmediate(0x80010203), signal(-1)));
-    }
-    List<RecordedTransfer> results = sends.stream().map(sender::add).toList();
+    inbox.post(21);
+    Grant source = source(MAX_BYTES + 1);
+    List<Integer> lengths = List.of(0, 1, 64, 256, 257, 4097, MAX_BYTES);
+    List<OptionalInt> immediates =
+        List.of(OptionalInt.empty(), OptionalInt.of(0), OptionalInt.of(0x80010203));
+    List<RecordedMessage> sends = new ArrayList<>();
+    lengths.forEach(
+        length -> immediates.forEach(it -> sends.add(sender.add(inbox, source, 1, length, it))));
+
     sender.finish();
 
-    results.forEach(RecordedTransfer::assertCompleted);
-    for (Order send : sends) {
-      TestInbox.Arrival arrival = inbox.next();
-      assertThat(arrival.immediate()).isEqualTo(send.immediate());
-      Bytes.assertSame(arrival.bytes(), source.memory().asSlice(1, send.pieces().bytes()));
+    sends.forEach(RecordedMessage::assertCompleted);
+    for (int length : lengths) {
+      for (OptionalInt immediate : immediates) {
+        TestInbox.Arrival arrival = inbox.next();
+        assertThat(arrival.immediate()).isEqualTo(immediate);
+        Bytes.assertSame(arrival.bytes(), source.memory().asSlice(1, length));
+      }
     }
   }
 
   @Test
   protected void carriesTheLongestMessage() {
-    Grant source = near.allocate(Order.MAX_SEND_BYTES);
-    Bytes.fill(source.memory(), 1);
-    try (var large = new TestInbox(far, Order.MAX_SEND_BYTES)) {
-      large.post(1);
-      large
-          .connect(near.device())
-          .run(Order.send(source, 0, Order.MAX_SEND_BYTES))
-          .assertCompleted();
-      Bytes.assertSame(large.next().bytes(), source.memory());
-    }
-  }
+    Grant source = source(Message.MAX_BYTES);
+    var large = new TestInbox(Message.MAX_BYTES);
+    large.post(1);
 
-  @Test
-  protected void fullInboxHoldsUpItsSendersAndNothingElse() {
-    inbox.post(1);
-    RecordedTransfer first = sender.add(signal(1));
-    RecordedTransfer second = sender.add(signal(2));
-    sender.runUntil(first::hasResult);
-    Receive used = inbox.next().receive();
-
-    try (var plain = new TestConnection(near.device(), far.device());
-        var other = new TestInbox(far, 8)) {
-      other.post(1);
-      plain.run(Verb.WRITE, near.allocate(8), far.allocate(8).ref()).assertCompleted();
-      other.connect(near.device()).run(signal(3)).assertCompleted();
-    }
-    sender.queue().pump(System.nanoTime());
-    assertThat(second.hasResult()).isFalse();
-
-    inbox.post(used);
+    RecordedMessage send = sender.add(large, source, 0, Message.MAX_BYTES, OptionalInt.empty());
     sender.finish();
-    assertThat(inbox.next().immediate()).hasValue(2);
+
+    send.assertCompleted();
+    Bytes.assertSame(large.next().bytes(), source.memory());
   }
 
   @Test
-  protected void sendersOnAllPathsShareFewReceivesAndEachKeepsItsOrder() {
+  protected void fullInboxHoldsUpNoOtherOnTheSameChannel() {
+    inbox.post(1);
+    var other = new TestInbox(8);
+    other.post(1);
+    Grant source = source(MAX_BYTES);
+    List<RecordedMessage> sends =
+        IntStream.range(0, 4)
+            .mapToObj(i -> sender.add(inbox, source, 0, MAX_BYTES, OptionalInt.of(i)))
+            .toList();
+    sender.runUntil(sends.getFirst()::hasResult);
+
+    RecordedMessage passing = sender.signal(other, 3);
+    sender.runUntil(passing::hasResult);
+
+    passing.assertCompleted();
+    assertThat(sends.subList(1, 4)).noneMatch(RecordedMessage::hasResult);
+    inbox.post(3);
+    sender.finish();
+    assertThat(inbox.immediates()).containsExactly(0, 1, 2, 3);
+  }
+
+  @Test
+  protected void sendersShareFewReceivesAndEachKeepsItsOrder() {
     int count = 200;
     inbox.post(2);
-    TestConnection second = inbox.connect(near.device());
-    var local = new TestConnection(new LocalSends(inbox.receives, inbox.arrivalsOf(2)));
-    List<CompletableFuture<Void>> running =
-        Stream.of(sender, second, local)
-            .map(
-                each ->
-                    CompletableFuture.runAsync(
-                        () -> {
-                          List<RecordedTransfer> sends =
-                              IntStream.range(0, count).mapToObj(i -> each.add(signal(i))).toList();
-                          each.finish();
-                          sends.forEach(RecordedTransfer::assertCompleted);
-                        },
-                        task -> Thread.ofPlatform().daemon().start(task)))
-            .toList();
+    var loopback = new LoopbackDevice();
+    try (var second = new TestChannel(near.device(), far.device(), 1);
+        var local = new TestChannel(loopback, loopback, 2)) {
+      List<CompletableFuture<Void>> running =
+          Stream.of(sender, second, local)
+              .map(
+                  each ->
+                      CompletableFuture.runAsync(
+                          () -> {
+                            var sends =
+                                IntStream.range(0, count)
+                                    .mapToObj(i -> each.signal(inbox, i))
+                                    .toList();
+                            each.finish();
+                            sends.forEach(RecordedMessage::assertCompleted);
+                          },
+                          task -> Thread.ofPlatform().daemon().start(task)))
+              .toList();
 
-    int[] expected = new int[3];
-    for (int i = 0; i < 3 * count; i++) {
-      TestInbox.Arrival arrival = inbox.next();
-      assertThat(arrival.immediate()).hasValue(expected[arrival.sender()]++);
-      inbox.post(arrival.receive());
+      int[] expected = new int[3];
+      for (int i = 0; i < 3 * count; i++) {
+        TestInbox.Arrival arrival = inbox.next();
+        assertThat(arrival.immediate()).hasValue(expected[arrival.sender()]++);
+        inbox.post(arrival.receive());
+      }
+      running.forEach(CompletableFuture::join);
     }
-    running.forEach(CompletableFuture::join);
-    local.close();
-  }
-
-  @Test
-  protected void notificationComesOnceAndAfterTheLastByte() {
-    inbox.post(8);
-    long chunk = sender.queue().link().chunkBytes();
-    for (long size : new long[] {0, 1, 5000, 2 * chunk + 3}) {
-      Grant source = near.allocate(size);
-      Grant target = far.allocate(size);
-      Bytes.fill(source.memory(), size);
-      var mismatch = new AtomicLong(0);
-      inbox.onArrival = () -> mismatch.set(target.memory().mismatch(source.memory()));
-      Pieces pieces =
-          size == 5000
-              ? new Pieces.Scattered(
-                  List.of(
-                      new Pieces.Range(source, 0, 0, 100),
-                      new Pieces.Range(source, 100, 100, 4900)))
-              : new Pieces.Range(source, 0, 0, size);
-
-      sender
-          .run(Order.move(Verb.WRITE, pieces, target.ref()).withImmediate((int) size))
-          .assertCompleted();
-
-      TestInbox.Arrival arrival = inbox.next();
-      assertThat(arrival.immediate()).hasValue((int) size);
-      assertThat(arrival.bytes().byteSize()).isZero();
-      assertThat(mismatch).hasValue(-1);
-    }
-    inbox.release(sender.passive());
-    assertThat(inbox.arrivals).isEmpty();
-  }
-
-  @Test
-  protected void refusedWriteNotifiesNobodyAndCostsNoReceive() {
-    inbox.post(1);
-    Grant dead = far.allocate(8);
-    far.revoke(dead);
-
-    RecordedTransfer put =
-        sender.add(
-            Order.move(Verb.WRITE, new Pieces.Range(near.allocate(8), 0, 0, 8), dead.ref())
-                .withImmediate(1));
-    RecordedTransfer neighbour = sender.add(signal(2));
-    sender.finish();
-
-    put.assertFailed(Fault.STALE_HANDLE);
-    neighbour.assertCompleted();
-    assertThat(inbox.next().immediate()).hasValue(2);
-    assertThat(inbox.failures).isEmpty();
-  }
-
-  /** Only an edited handle gets one this far. */
-  @Test
-  protected void oversizeSendWritesNothingPastItsReceiveAndLeavesTheInboxWorking() {
-    Grant memory = far.allocate(2 * MAX_BYTES);
-    inbox.post(new Receive(memory, 0, false));
-    Grant source = near.allocate(MAX_BYTES + 1);
-    Bytes.fill(source.memory(), 1);
-
-    assertThat(sender.run(Order.send(source, 0, MAX_BYTES + 1)).failure()).isNotNull();
-
-    Bytes.assertZero(memory.memory().asSlice(MAX_BYTES));
-    sender.run(signal(1)).assertCompleted();
-    assertThat(inbox.next().immediate()).hasValue(1);
   }
 
   @Test
   protected void cutConnectionsDeliverEachCompletedSendOnceAndLoseNoReceive() {
     inbox.post(100);
-    Grant source = near.allocate(MAX_BYTES);
-    List<RecordedTransfer> sends =
+    Grant source = source(MAX_BYTES);
+    List<RecordedMessage> sends =
         IntStream.range(0, 100)
-            .mapToObj(i -> sender.add(Order.send(source, 0, MAX_BYTES).withImmediate(i)))
+            .mapToObj(i -> sender.add(inbox, source, 0, MAX_BYTES, OptionalInt.of(i)))
             .toList();
+
     for (int i = 0; i < 100; i += 20) {
       sender.runUntil(sends.get(i)::hasResult);
-      sender.queue().detach("cut");
+      sender.cut("cut");
     }
     sender.finish();
-    sender.queue().detach("cut");
-    inbox.release(sender.passive());
+    sender.closeReceivingEnd();
 
-    List<Integer> arrived =
-        inbox.arrivals.stream().map(it -> it.immediate().orElseThrow()).toList();
+    List<Integer> arrived = inbox.immediates();
     assertThat(arrived).isSorted().doesNotHaveDuplicates();
     for (int i = 0; i < 100; i++) {
       if (sends.get(i).failure() == null) {
@@ -225,8 +174,46 @@ public abstract class InboxContract {
         assertThat(arrived).doesNotContain(i);
       }
     }
-    for (int i = arrived.size(); i < 100; i++) {
-      sender.run(signal(i)).assertCompleted();
+    assertThat(inbox.receives.free()).isEqualTo(100 - arrived.size());
+  }
+
+  @Test
+  protected void channelThatNobodyReadsFillsUpWithoutFailingAndThenLosesNothing()
+      throws InterruptedException {
+    Pending<Channel> pending = near.device().dialChannel(TestNode.newPoller());
+    AcceptedChannel accepted = far.device().acceptChannel(pending.offer(), TestNode.newPoller());
+    Channel in = accepted.channel();
+    Channel out = pending.connect(accepted.answer()).toCompletableFuture().join();
+    try {
+      int size = out.maxFrameBytes();
+      assertThat(size).isGreaterThanOrEqualTo(Channel.MIN_FRAME_BYTES);
+      long sent = 0;
+      for (long at = out.claim(size); at != Channel.NO_ROOM; at = out.claim(size)) {
+        assertThat(sent * size).as("the bytes that the channel holds").isLessThan(64 << 20);
+        out.sendBuffer().set(ValueLayout.JAVA_LONG_UNALIGNED, at + size - Long.BYTES, sent++);
+        out.commit();
+        out.flush();
+        out.progress((_, _, _) -> {});
+      }
+      var wakeUps = new Semaphore(0);
+      List<Long> received = new ArrayList<>();
+      Channel.Frames keep =
+          (buffer, at, length) ->
+              received.add(buffer.get(ValueLayout.JAVA_LONG_UNALIGNED, at + length - Long.BYTES));
+
+      while (received.size() < sent || out.claim(size) == Channel.NO_ROOM) {
+        out.arm(wakeUps::release);
+        in.arm(wakeUps::release);
+        if (out.progress((_, _, _) -> {}) + in.progress(keep) == 0) {
+          assertThat(wakeUps.tryAcquire(1, TimeUnit.MINUTES)).as("woken by an end").isTrue();
+        }
+        assertThat(Arrays.asList(out.failure(), in.failure())).containsOnlyNulls();
+      }
+
+      assertThat(received).isEqualTo(LongStream.range(0, sent).boxed().toList());
+    } finally {
+      out.close();
+      in.close();
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.remora.internal.transport;
 
+import dev.remora.internal.transport.memory.Block;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;

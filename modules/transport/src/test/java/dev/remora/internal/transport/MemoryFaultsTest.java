@@ -2,6 +2,12 @@ package dev.remora.internal.transport;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.local.LocalLink;
+import dev.remora.internal.transport.memory.GrantRef;
+import dev.remora.internal.transport.memory.GrantTable;
+import dev.remora.internal.transport.memory.MemoryFaults;
+import dev.remora.internal.transport.spi.Verb;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;

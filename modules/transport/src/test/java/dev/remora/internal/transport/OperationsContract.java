@@ -2,6 +2,12 @@ package dev.remora.internal.transport;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.memory.GrantRef;
+import dev.remora.internal.transport.memory.Pieces;
+import dev.remora.internal.transport.spi.Abilities;
+import dev.remora.internal.transport.spi.Verb;
 import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,5 +1,7 @@
 package dev.remora.internal.transport;
 
+import dev.remora.internal.transport.spi.Availability;
+import dev.remora.internal.transport.spi.Device;
 import org.junit.jupiter.api.Assumptions;
 
 /** Skips a test whose prerequisite is missing, with the reason. In CI that is a failure. */

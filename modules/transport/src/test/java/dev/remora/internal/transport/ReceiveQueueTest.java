@@ -2,6 +2,10 @@ package dev.remora.internal.transport;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.memory.GrantTable;
+import dev.remora.internal.transport.message.Receive;
+import dev.remora.internal.transport.message.ReceiveQueue;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
@@ -70,19 +74,17 @@ class ReceiveQueueTest {
   }
 
   @Test
-  void nicHearsOfAShortageAndWhatItHandsBackGoesToTheOthers() {
-    ReceiveQueue.Claim nic = queue.claimAhead(() -> woken.add("nic"));
-    Receive receive = post(0);
-    assertThat(nic.take()).isEqualTo(receive);
-    assertThat(nic.take()).isNull();
-    assertThat(queue.isShort()).isFalse();
+  void closeWakesEveryClaimAndEndsWithTheLast() {
+    ReceiveQueue.Claim idle = claim("idle");
+    ReceiveQueue.Claim inLine = waiting("in line");
 
-    ReceiveQueue.Claim other = waiting("other");
-    assertThat(queue.isShort()).isTrue();
-    queue.handBack(receive);
+    CompletableFuture<?> closed = queue.close();
+    idle.cancel();
 
-    assertThat(woken).containsExactly("nic", "other");
-    assertThat(other.take()).isEqualTo(receive);
+    assertThat(woken).containsExactlyInAnyOrder("idle", "in line");
+    assertThat(closed).isNotDone();
+    inLine.cancel();
+    assertThat(closed).isDone();
   }
 
   @Test
@@ -94,7 +96,7 @@ class ReceiveQueueTest {
     Receive taken = claim("a").take();
     CompletableFuture<?> drained = grant.revoke().toCompletableFuture();
 
-    queue.close();
+    var _ = queue.close();
     queue.giveBack(taken);
     assertThat(drained).isNotDone();
     late.cancel();

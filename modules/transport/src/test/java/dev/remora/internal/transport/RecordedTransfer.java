@@ -2,6 +2,13 @@ package dev.remora.internal.transport;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.memory.GrantRef;
+import dev.remora.internal.transport.memory.Pieces;
+import dev.remora.internal.transport.queue.Transfer;
+import dev.remora.internal.transport.spi.Verb;
+
 /** A transfer that keeps its result, and objects to a second one. */
 public final class RecordedTransfer extends Transfer {
   private boolean hasResult;
@@ -25,7 +32,8 @@ public final class RecordedTransfer extends Transfer {
   }
 
   public RecordedTransfer(Order order, long deadlineNanos) {
-    super(order, deadlineNanos);
+    super(order.verb(), order.pieces(), order.remote(), deadlineNanos);
+    setOperands(order.operand(), order.update());
   }
 
   @Override

@@ -2,18 +2,23 @@ package dev.remora.internal.transport;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.remora.internal.transport.spi.Abilities;
+import dev.remora.internal.transport.spi.Chunk;
+import dev.remora.internal.transport.spi.ChunkStatus;
+import dev.remora.internal.transport.spi.Completions;
+import dev.remora.internal.transport.spi.Link;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 
-/** A link that moves nothing: the test decides when and how each work ends. */
+/** A link that moves nothing: the test decides when and how each chunk ends. */
 public final class ScriptedLink implements Link {
-  private record Ending(Work work, WorkStatus status) {}
+  private record Ending(Chunk chunk, ChunkStatus status) {}
 
-  public final List<Work> held = new ArrayList<>();
+  public final List<Chunk> held = new ArrayList<>();
   public final List<String> posted = new ArrayList<>();
-  public WorkStatus onClose = WorkStatus.LOST;
+  public ChunkStatus onClose = ChunkStatus.LOST;
   public String failure;
   public boolean closed;
   public Abilities abilities = Abilities.PLAIN;
@@ -27,7 +32,7 @@ public final class ScriptedLink implements Link {
     this.depth = depth;
   }
 
-  public void end(int index, WorkStatus status) {
+  public void end(int index, ChunkStatus status) {
     endings.add(new Ending(held.remove(index), status));
   }
 
@@ -52,18 +57,15 @@ public final class ScriptedLink implements Link {
   }
 
   @Override
-  public void post(Work work) {
+  public void post(Chunk chunk) {
     assertThat(hasRoom()).isTrue();
-    if (work.verb().isMove()) {
-      assertThat(work.length()).isLessThanOrEqualTo(chunkBytes);
+    if (chunk.verb().isMove()) {
+      assertThat(chunk.length()).isLessThanOrEqualTo(chunkBytes);
     }
-    assertThat(work.pieces()).isBetween(1, abilities.maxPieces(work.transfer.pieces));
-    assertThat(!work.isFenced() || abilities.fences()).isTrue();
-    if (work.verb() == Verb.WRITE && work.immediate().isPresent()) {
-      assertThat(abilities.notifyingWrite()).isTrue();
-    }
-    held.add(work);
-    posted.add(work.remoteOffset() + "+" + work.length());
+    assertThat(chunk.pieces()).isBetween(1, abilities.maxPieces(chunk.ofTransfer()));
+    assertThat(!chunk.isFenced() || abilities.fences()).isTrue();
+    held.add(chunk);
+    posted.add(chunk.remoteOffset() + "+" + chunk.length());
   }
 
   @Override
@@ -71,8 +73,8 @@ public final class ScriptedLink implements Link {
     int count = endings.size();
     while (!endings.isEmpty()) {
       Ending ending = endings.remove();
-      boolean touched = ending.status == WorkStatus.DONE || ending.status == WorkStatus.LOST;
-      completions.onWork(ending.work, ending.status, touched);
+      boolean touched = ending.status == ChunkStatus.DONE || ending.status == ChunkStatus.LOST;
+      completions.onChunk(ending.chunk, ending.status, touched);
     }
     return count;
   }

@@ -2,6 +2,15 @@ package dev.remora.internal.transport;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.memory.GrantRef;
+import dev.remora.internal.transport.queue.TransferQueue;
+import dev.remora.internal.transport.spi.Device;
+import dev.remora.internal.transport.spi.Link;
+import dev.remora.internal.transport.spi.PassiveEnd;
+import dev.remora.internal.transport.spi.PendingLink;
+import dev.remora.internal.transport.spi.Verb;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
@@ -16,12 +25,13 @@ public final class TestConnection implements AutoCloseable {
   private final Supplier<PendingLink> dial;
   private final Function<byte[], PassiveEnd> accept;
   private final Consumer<PassiveEnd> release;
-  private final TransferQueue queue = new TransferQueue(TimeUnit.MILLISECONDS.toNanos(250), false);
+  private final TransferQueue queue =
+      new TransferQueue(TimeUnit.MILLISECONDS.toNanos(250), false, null);
   private final Semaphore wakeUps = new Semaphore(0);
   private PassiveEnd passive;
 
   public TestConnection(Device initiator, Device target) {
-    this(initiator::dial, target::accept, TestNode::release);
+    this(() -> initiator.dial(TestNode.newPoller()), target::accept, TestNode::release);
   }
 
   /** For a link that needs no connection, and never fails. */

@@ -2,6 +2,13 @@ package dev.remora.internal.transport;
 
 import static org.awaitility.Awaitility.await;
 
+import dev.remora.internal.transport.base.Releasable;
+import dev.remora.internal.transport.memory.Allocator;
+import dev.remora.internal.transport.memory.Block;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.memory.GrantTable;
+import dev.remora.internal.transport.spi.Availability;
+import dev.remora.internal.transport.spi.Device;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -9,10 +16,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 
 /** A device with its grants and memory: one node, without actors. */
 public final class TestNode implements AutoCloseable {
+  private static final AtomicInteger POLLERS = new AtomicInteger();
+
   private final GrantTable grants = new GrantTable();
   private final Device device;
   private final Map<Grant, Releasable> registrations = new LinkedHashMap<>();
@@ -21,6 +31,11 @@ public final class TestNode implements AutoCloseable {
   /** Skips the test if the device is missing. */
   public TestNode(Function<GrantTable, Availability> open) {
     device = Prerequisite.device(open.apply(grants));
+  }
+
+  /** A number for a link or channel that shares nothing with any other. */
+  public static int newPoller() {
+    return POLLERS.incrementAndGet();
   }
 
   public static void release(Releasable resource) {

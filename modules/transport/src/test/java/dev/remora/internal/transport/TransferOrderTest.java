@@ -2,28 +2,32 @@ package dev.remora.internal.transport;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.memory.GrantTable;
+import dev.remora.internal.transport.queue.TransferQueue;
+import dev.remora.internal.transport.spi.Abilities;
+import dev.remora.internal.transport.spi.Chunk;
+import dev.remora.internal.transport.spi.ChunkStatus;
+import dev.remora.internal.transport.spi.Verb;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.SplittableRandom;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import net.jqwik.api.ForAll;
-import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The order that a queue keeps: of sends, and of followers behind their leaders. */
+/** The order that a queue keeps: followers behind their leaders. */
 class TransferOrderTest {
   private static final long GRACE = 50;
   private static final long FAR_OFF = 1_000_000;
-  private static final Abilities FENCING = new Abilities(1, 1, Abilities.Atomics.CPU, true, true);
+  private static final Abilities FENCING = new Abilities(1, 1, Abilities.Atomics.CPU, true, false);
 
   private final Grant grant = new GrantTable().add(MemorySegment.NULL.reinterpret(1 << 20));
-  private final TransferQueue queue = new TransferQueue(GRACE, false);
+  private final TransferQueue queue = new TransferQueue(GRACE, false, null);
 
   /** Atomics at 0, 8 and so on, each following the one before. */
   private List<RecordedTransfer> chain(long... deadlines) {
@@ -44,41 +48,18 @@ class TransferOrderTest {
   private ScriptedLink attach(Abilities abilities, int depth) {
     var link = new ScriptedLink(100, depth);
     link.abilities = abilities;
-    link.onClose = WorkStatus.NOT_RUN;
+    link.onClose = ChunkStatus.NOT_RUN;
     queue.attach(link);
     queue.pump(0);
     return link;
   }
 
-  private void end(ScriptedLink link, WorkStatus... statuses) {
-    for (WorkStatus status : statuses) {
+  private void end(ScriptedLink link, ChunkStatus... statuses) {
+    for (ChunkStatus status : statuses) {
       link.end(0, status);
     }
     queue.pump(0);
     queue.pump(0);
-  }
-
-  @Property(seed = "1", tries = 200)
-  void sendsKeepTheirOrderAcrossLinks(@ForAll long seed) {
-    var random = new SplittableRandom(seed);
-    var own = new TransferOrderTest();
-    List<Integer> all = IntStream.range(0, 30).boxed().toList();
-    all.forEach(
-        i -> own.queue.add(new RecordedTransfer(Order.send(grant, 0, 500).withImmediate(i), 1)));
-    List<Integer> arrived = new ArrayList<>();
-    while (own.queue.size() > 0) {
-      ScriptedLink link = own.attach(Abilities.PLAIN, random.nextInt(1, 8));
-      while (!link.held.isEmpty() && random.nextBoolean()) {
-        arrived.add(link.held.getFirst().immediate().orElseThrow());
-        own.end(link, WorkStatus.DONE);
-      }
-      if (!link.held.isEmpty() && random.nextBoolean()) {
-        link.end(0, WorkStatus.NOT_RUN);
-      }
-      link.failure = "cut";
-      own.queue.pump(0);
-    }
-    assertThat(arrived).isEqualTo(all);
   }
 
   @ParameterizedTest
@@ -92,8 +73,8 @@ class TransferOrderTest {
 
     ScriptedLink link = attach(FENCING, 8);
     assertThat(link.posted).containsExactly("0+8");
-    end(link, WorkStatus.DONE);
-    end(link, WorkStatus.DONE);
+    end(link, ChunkStatus.DONE);
+    end(link, ChunkStatus.DONE);
 
     follower.assertCompleted();
   }
@@ -102,12 +83,12 @@ class TransferOrderTest {
   void followersAreFencedAsFarAsThereIsRoom() {
     List<RecordedTransfer> chain = chain(FAR_OFF, FAR_OFF, FAR_OFF, FAR_OFF);
     ScriptedLink link = attach(FENCING, 2);
-    assertThat(link.held).extracting(Work::isFenced).containsExactly(false, true);
-    end(link, WorkStatus.DONE);
+    assertThat(link.held).extracting(Chunk::isFenced).containsExactly(false, true);
+    end(link, ChunkStatus.DONE);
     assertThat(link.held).hasSize(1);
-    end(link, WorkStatus.DONE);
-    assertThat(link.held).extracting(Work::isFenced).containsExactly(false, true);
-    end(link, WorkStatus.DONE, WorkStatus.DONE);
+    end(link, ChunkStatus.DONE);
+    assertThat(link.held).extracting(Chunk::isFenced).containsExactly(false, true);
+    end(link, ChunkStatus.DONE, ChunkStatus.DONE);
 
     assertThat(link.posted).containsExactly("0+8", "8+8", "16+8", "24+8");
     chain.forEach(RecordedTransfer::assertCompleted);
@@ -117,13 +98,15 @@ class TransferOrderTest {
   @ValueSource(ints = {0, 1})
   void fencedWorkThatDidNotRunGoesOneByOneOnALinkWithoutFences(int done) {
     List<RecordedTransfer> chain = chain(FAR_OFF, FAR_OFF, FAR_OFF);
-    end(attach(FENCING, 8), Collections.nCopies(done, WorkStatus.DONE).toArray(WorkStatus[]::new));
+    end(
+        attach(FENCING, 8),
+        Collections.nCopies(done, ChunkStatus.DONE).toArray(ChunkStatus[]::new));
     queue.detach("cut");
 
     ScriptedLink plain = attach(Abilities.PLAIN, 8);
     for (long i = done; i < chain.size(); i++) {
-      assertThat(plain.held).extracting(Work::remoteOffset).containsExactly(8 * i);
-      end(plain, WorkStatus.DONE);
+      assertThat(plain.held).extracting(Chunk::remoteOffset).containsExactly(8 * i);
+      end(plain, ChunkStatus.DONE);
     }
     chain.forEach(RecordedTransfer::assertCompleted);
   }
@@ -132,7 +115,7 @@ class TransferOrderTest {
   void followersOfARefusedLeaderAreSkippedOnceTheLinkHasLetGoOfThem() {
     List<RecordedTransfer> chain = chain(FAR_OFF, FAR_OFF, FAR_OFF);
     ScriptedLink link = attach(FENCING, 2);
-    end(link, WorkStatus.STALE);
+    end(link, ChunkStatus.STALE);
     chain.getFirst().assertFailed(Fault.STALE_HANDLE);
     assertThat(chain.get(1).hasResult()).isFalse();
     queue.detach("remote access error");
@@ -144,7 +127,7 @@ class TransferOrderTest {
   @Test
   void fencedWorkThatWasLostMayHaveRunAndIsNotCalledSkipped() {
     List<RecordedTransfer> chain = chain(FAR_OFF, FAR_OFF, FAR_OFF);
-    attach(FENCING, 2).onClose = WorkStatus.LOST;
+    attach(FENCING, 2).onClose = ChunkStatus.LOST;
     queue.detach("cut");
 
     assertThat(chain.subList(0, 2))
@@ -158,7 +141,7 @@ class TransferOrderTest {
     List<RecordedTransfer> chain = chain(FAR_OFF, 10, FAR_OFF);
     ScriptedLink link = attach(Abilities.PLAIN, 8);
     queue.expire(10);
-    end(link, WorkStatus.DONE);
+    end(link, ChunkStatus.DONE);
 
     chain.getFirst().assertCompleted();
     assertThat(chain.get(1).assertFailed(Fault.TIMEOUT).touched()).isFalse();
@@ -183,7 +166,7 @@ class TransferOrderTest {
   void chainOfAnyLengthIsSkipped() {
     List<RecordedTransfer> chain =
         chain(LongStream.generate(() -> FAR_OFF).limit(50_000).toArray());
-    end(attach(Abilities.PLAIN, 8), WorkStatus.DENIED);
+    end(attach(Abilities.PLAIN, 8), ChunkStatus.DENIED);
     assertThat(chain.getLast().wasSkipped()).isTrue();
     assertThat(queue.size()).isZero();
   }

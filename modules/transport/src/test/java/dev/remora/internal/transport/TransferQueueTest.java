@@ -2,6 +2,13 @@ package dev.remora.internal.transport;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.memory.GrantTable;
+import dev.remora.internal.transport.queue.TransferQueue;
+import dev.remora.internal.transport.spi.Chunk;
+import dev.remora.internal.transport.spi.ChunkStatus;
+import dev.remora.internal.transport.spi.Verb;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -17,7 +24,7 @@ class TransferQueueTest {
   private static final long FAR_OFF = 1_000_000;
 
   private final Grant grant = new GrantTable().add(MemorySegment.NULL.reinterpret(8L << 30));
-  private final TransferQueue queue = new TransferQueue(GRACE, false);
+  private final TransferQueue queue = new TransferQueue(GRACE, false, null);
 
   private RecordedTransfer add(long offset, long length, long deadline) {
     var transfer =
@@ -44,11 +51,11 @@ class TransferQueueTest {
     while (!link.held.isEmpty()) {
       assertThat(transfer.hasResult()).isFalse();
       int index = random.nextInt(link.held.size());
-      Work work = link.held.get(index);
+      Chunk work = link.held.get(index);
       LongStream.range(0, work.length()).forEach(i -> moves[(int) (work.remoteOffset() + i)]++);
-      link.end(index, WorkStatus.DONE);
+      link.end(index, ChunkStatus.DONE);
       if (random.nextInt(8) == 0) {
-        link.onClose = WorkStatus.NOT_RUN;
+        link.onClose = ChunkStatus.NOT_RUN;
         own.queue.detach("cut");
         link = own.attach(random.nextInt(1, 64), 4);
       }
@@ -78,7 +85,7 @@ class TransferQueueTest {
         IntStream.range(0, 100).mapToObj(_ -> add(0, 1000, FAR_OFF)).toList();
     ScriptedLink link = attach(100, 1);
     for (int chunks = 1; chunks <= 1000; chunks++) {
-      link.end(0, WorkStatus.DONE);
+      link.end(0, ChunkStatus.DONE);
       queue.pump(0);
       queue.pump(0);
       assertThat(burst.stream().filter(RecordedTransfer::hasResult).count())
@@ -91,7 +98,7 @@ class TransferQueueTest {
   void longTransfersThatTimeOutGiveTheirPlacesToOthers() {
     IntStream.range(0, 6).forEach(_ -> add(0, 1000, 10));
     add(7000, 200, FAR_OFF);
-    attach(100, 8).onClose = WorkStatus.NOT_RUN;
+    attach(100, 8).onClose = ChunkStatus.NOT_RUN;
     queue.expire(10 + GRACE);
     assertThat(attach(100, 8).posted).containsExactly("7000+100", "7100+100");
   }
@@ -101,8 +108,8 @@ class TransferQueueTest {
     List<RecordedTransfer> puts =
         IntStream.range(0, 100).mapToObj(i -> add(i * 8L, 8, FAR_OFF)).toList();
     ScriptedLink link = attach(100, 16);
-    link.end(0, WorkStatus.STALE);
-    link.onClose = WorkStatus.NOT_RUN;
+    link.end(0, ChunkStatus.STALE);
+    link.onClose = ChunkStatus.NOT_RUN;
     link.failure = "remote access error";
     queue.pump(0);
 
@@ -142,7 +149,7 @@ class TransferQueueTest {
     RecordedTransfer late = add(0, 1000, 10);
     ScriptedLink link = attach(100, 1);
     queue.expire(10);
-    link.end(0, WorkStatus.DONE);
+    link.end(0, ChunkStatus.DONE);
     queue.pump(11);
     queue.pump(12);
 
@@ -155,11 +162,11 @@ class TransferQueueTest {
   void failureWaitsForTheOtherChunksOfItsTransfer() {
     RecordedTransfer transfer = add(0, 200, FAR_OFF);
     ScriptedLink link = attach(100, 2);
-    link.end(1, WorkStatus.STALE);
+    link.end(1, ChunkStatus.STALE);
     queue.pump(0);
     assertThat(transfer.hasResult()).isFalse();
 
-    link.end(0, WorkStatus.DONE);
+    link.end(0, ChunkStatus.DONE);
     queue.pump(0);
     assertThat(transfer.assertFailed(Fault.STALE_HANDLE).touched()).isTrue();
   }

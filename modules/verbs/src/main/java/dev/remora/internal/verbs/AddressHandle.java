@@ -1,7 +1,7 @@
 package dev.remora.internal.verbs;
 
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.verbs.raw.DatagramVerbs;
 import dev.remora.internal.verbs.raw.IbvAhAttr;
 import dev.remora.internal.verbs.raw.IbvGlobalRoute;

@@ -1,7 +1,7 @@
 package dev.remora.internal.verbs;
 
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.TransportException;
 
 /** The terms of a connection. Each end works them out for itself, and both get the same. */
 record Agreement(boolean routed, int mtuBytes, int reads, long maxMessageBytes) {

@@ -7,7 +7,7 @@ import static dev.remora.internal.verbs.raw.Constants.IBV_EVENT_QP_LAST_WQE_REAC
 import static dev.remora.internal.verbs.raw.Constants.IBV_EVENT_SRQ_ERR;
 import static dev.remora.internal.verbs.raw.Constants.O_NONBLOCK;
 
-import dev.remora.internal.ffi.Errno;
+import dev.remora.internal.transport.os.Errno;
 import dev.remora.internal.verbs.raw.EventVerbs;
 import dev.remora.internal.verbs.raw.IbvAsyncEvent;
 import dev.remora.internal.verbs.raw.IbvContext;

@@ -3,7 +3,7 @@ package dev.remora.internal.verbs;
 import static dev.remora.internal.verbs.raw.Constants.F_SETFL;
 import static dev.remora.internal.verbs.raw.Constants.O_NONBLOCK;
 
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.verbs.raw.IbvCompChannel;
 import dev.remora.internal.verbs.raw.Libc;
 import dev.remora.internal.verbs.raw.QueueVerbs;

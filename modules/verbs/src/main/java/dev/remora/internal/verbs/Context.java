@@ -3,7 +3,7 @@ package dev.remora.internal.verbs;
 import static dev.remora.internal.verbs.raw.Constants.ENODATA;
 import static dev.remora.internal.verbs.raw.Constants.IBV_ATOMIC_NONE;
 
-import dev.remora.internal.ffi.Errno;
+import dev.remora.internal.transport.os.Errno;
 import dev.remora.internal.verbs.raw.DataPath;
 import dev.remora.internal.verbs.raw.DeviceVerbs;
 import dev.remora.internal.verbs.raw.IbvDeviceAttr;

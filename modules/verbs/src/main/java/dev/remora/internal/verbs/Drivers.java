@@ -1,8 +1,8 @@
 package dev.remora.internal.verbs;
 
-import dev.remora.internal.transport.Device;
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.transport.spi.Device;
 import dev.remora.internal.verbs.raw.Libefa;
 
 /** Opens a device with the queue pairs that the settings ask for. */

@@ -1,12 +1,12 @@
 package dev.remora.internal.verbs;
 
-import dev.remora.internal.transport.Device;
-import dev.remora.internal.transport.Grant;
 import dev.remora.internal.transport.Inlet;
-import dev.remora.internal.transport.PassiveEnd;
-import dev.remora.internal.transport.PendingLink;
-import dev.remora.internal.transport.ReceiveQueue;
-import dev.remora.internal.transport.Releasable;
+import dev.remora.internal.transport.base.Releasable;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.message.ReceiveQueue;
+import dev.remora.internal.transport.spi.Device;
+import dev.remora.internal.transport.spi.PassiveEnd;
+import dev.remora.internal.transport.spi.PendingLink;
 import java.util.List;
 
 /**

@@ -2,10 +2,10 @@ package dev.remora.internal.verbs;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.remora.internal.transport.Arrivals;
 import dev.remora.internal.transport.Inlet;
-import dev.remora.internal.transport.PassiveEnd;
-import dev.remora.internal.transport.ReceiveQueue;
+import dev.remora.internal.transport.message.Arrivals;
+import dev.remora.internal.transport.message.ReceiveQueue;
+import dev.remora.internal.transport.spi.PassiveEnd;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.OptionalInt;

@@ -4,8 +4,8 @@ import static dev.remora.internal.verbs.raw.Constants.EFADV_DEVICE_ATTR_CAPS_RDM
 import static dev.remora.internal.verbs.raw.Constants.EFADV_DEVICE_ATTR_CAPS_RDMA_WRITE;
 import static dev.remora.internal.verbs.raw.Constants.EOPNOTSUPP;
 
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.verbs.raw.EfadvDeviceAttr;
 import dev.remora.internal.verbs.raw.Libefa;
 import java.lang.foreign.Arena;

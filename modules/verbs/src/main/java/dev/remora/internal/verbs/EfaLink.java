@@ -4,11 +4,11 @@ import static dev.remora.internal.verbs.raw.Constants.IBV_WC_GENERAL_ERR;
 import static dev.remora.internal.verbs.raw.Constants.IBV_WC_REM_ACCESS_ERR;
 import static java.util.Objects.requireNonNull;
 
-import dev.remora.internal.transport.Abilities;
-import dev.remora.internal.transport.Completions;
-import dev.remora.internal.transport.Link;
-import dev.remora.internal.transport.Verb;
-import dev.remora.internal.transport.Work;
+import dev.remora.internal.transport.spi.Abilities;
+import dev.remora.internal.transport.spi.Chunk;
+import dev.remora.internal.transport.spi.Completions;
+import dev.remora.internal.transport.spi.Link;
+import dev.remora.internal.transport.spi.Verb;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -70,11 +70,11 @@ final class EfaLink implements Link {
   }
 
   @Override
-  public void post(Work work) {
-    if (work.verb() == Verb.SEND) {
-      requireNonNull(sends).add(work);
+  public void post(Chunk chunk) {
+    if (chunk.verb() == Verb.SEND) {
+      requireNonNull(sends).add(chunk);
     } else {
-      moves.add(work);
+      moves.add(chunk);
     }
   }
 

@@ -2,12 +2,12 @@ package dev.remora.internal.verbs;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.remora.internal.transport.Completions;
-import dev.remora.internal.transport.Grant;
-import dev.remora.internal.transport.GrantRef;
-import dev.remora.internal.transport.Verb;
-import dev.remora.internal.transport.Work;
-import dev.remora.internal.transport.WorkStatus;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.memory.GrantRef;
+import dev.remora.internal.transport.spi.Chunk;
+import dev.remora.internal.transport.spi.ChunkStatus;
+import dev.remora.internal.transport.spi.Completions;
+import dev.remora.internal.transport.spi.Verb;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.stream.IntStream;
@@ -19,12 +19,12 @@ final class EfaMoves {
   private final int packetBytes;
 
   /** What the NIC has, by slot. */
-  private final @Nullable Work[] posted;
+  private final @Nullable Chunk[] posted;
 
   /** A stack of the slots that are empty. */
   private final int[] free;
 
-  private final Deque<Work> unsent;
+  private final Deque<Chunk> unsent;
   private final Reports refusals = new Reports();
   private int freeCount;
 
@@ -35,7 +35,7 @@ final class EfaMoves {
   EfaMoves(int depth, MemoryRegion sink, int packetBytes) {
     this.sink = sink;
     this.packetBytes = packetBytes;
-    posted = new Work[depth];
+    posted = new Chunk[depth];
     free = IntStream.range(0, depth).toArray();
     freeCount = depth;
     unsent = new ArrayDeque<>(depth);
@@ -45,18 +45,18 @@ final class EfaMoves {
     return unsent.size() < freeCount && bytes < SendRing.MAX_BYTES && refusals.hasRoom();
   }
 
-  void add(Work work) {
-    if (VerbsLink.isOutOfRange(work)) {
-      refusals.refuse(work, WorkStatus.DENIED, 0);
-    } else if (work.length() > 0 && !work.local().isOpen()) {
-      refusals.refuse(work, WorkStatus.BAD_MEMORY, 0);
+  void add(Chunk chunk) {
+    if (VerbsLink.isOutOfRange(chunk)) {
+      refusals.refuse(chunk, ChunkStatus.DENIED, 0);
+    } else if (chunk.length() > 0 && !chunk.local().isOpen()) {
+      refusals.refuse(chunk, ChunkStatus.BAD_MEMORY, 0);
     } else {
-      unsent.add(work);
-      bytes += work.length();
+      unsent.add(chunk);
+      bytes += chunk.length();
     }
   }
 
-  /** Reports the work that never became a request, and returns how much that was. */
+  /** Reports the chunk that never became a request, and returns how much that was. */
   int reportRefused(Completions completions) {
     return refusals.reportRefusedBefore(0, completions);
   }
@@ -64,22 +64,22 @@ final class EfaMoves {
   /** Makes requests of all that was added, and returns how many. */
   int post(Requests requests) {
     int count = unsent.size();
-    for (Work work = unsent.poll(); work != null; work = unsent.poll()) {
+    for (Chunk chunk = unsent.poll(); chunk != null; chunk = unsent.poll()) {
       int slot = free[--freeCount];
-      posted[slot] = work;
-      post(work, RequestKind.RDMA.id(slot), requests);
+      posted[slot] = chunk;
+      post(chunk, RequestKind.RDMA.id(slot), requests);
     }
     return count;
   }
 
   void onDone(int slot, Completions completions) {
-    completions.onWork(remove(slot), WorkStatus.DONE, true);
+    completions.onChunk(remove(slot), ChunkStatus.DONE, true);
   }
 
   void onRefused(int slot, Completions completions) {
-    Work work = remove(slot);
+    Chunk chunk = remove(slot);
     // The grant may have been revoked between two packets.
-    completions.onWork(work, WorkStatus.STALE, work.length() > packetBytes);
+    completions.onChunk(chunk, ChunkStatus.STALE, chunk.length() > packetBytes);
   }
 
   /**
@@ -89,35 +89,35 @@ final class EfaMoves {
     reportRefused(completions);
     for (int slot = 0; slot < posted.length; slot++) {
       if (posted[slot] != null) {
-        completions.onWork(remove(slot), WorkStatus.LOST, true);
+        completions.onChunk(remove(slot), ChunkStatus.LOST, true);
       }
     }
     while (!unsent.isEmpty()) {
-      completions.onWork(unsent.remove(), WorkStatus.NOT_RUN, false);
+      completions.onChunk(unsent.remove(), ChunkStatus.NOT_RUN, false);
     }
   }
 
-  private void post(Work work, long id, Requests requests) {
-    GrantRef remote = work.remote();
-    if (work.length() == 0) {
+  private void post(Chunk chunk, long id, Requests requests) {
+    GrantRef remote = chunk.remote();
+    if (chunk.length() == 0) {
       // A NIC need check no key for zero bytes, so reading one shows whether the grant lives.
       requests.read(id, remote.rkey(), remote.base()).local(sink, 0, 1);
       return;
     }
-    long address = remote.base() + work.remoteOffset();
-    Grant local = work.local();
+    long address = remote.base() + chunk.remoteOffset();
+    Grant local = chunk.local();
     Requests begun =
-        work.verb() == Verb.READ
+        chunk.verb() == Verb.READ
             ? requests.read(id, remote.rkey(), address)
             : requests.write(id, remote.rkey(), address);
-    begun.local(local.lkey(), local.localAddress() + work.localOffset(), work.length());
+    begun.local(local.lkey(), local.localAddress() + chunk.localOffset(), chunk.length());
   }
 
-  private Work remove(int slot) {
-    Work work = requireNonNull(posted[slot]);
+  private Chunk remove(int slot) {
+    Chunk chunk = requireNonNull(posted[slot]);
     posted[slot] = null;
     free[freeCount++] = slot;
-    bytes -= work.length();
-    return work;
+    bytes -= chunk.length();
+    return chunk;
   }
 }

@@ -1,6 +1,6 @@
 package dev.remora.internal.verbs;
 
-import dev.remora.internal.transport.PassiveEnd;
+import dev.remora.internal.transport.spi.PassiveEnd;
 import java.util.Set;
 
 /** The SRD queue pair that serves one peer's reads and writes. The NIC does all of its work. */

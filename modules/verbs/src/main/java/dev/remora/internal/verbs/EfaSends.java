@@ -2,9 +2,9 @@ package dev.remora.internal.verbs;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.remora.internal.transport.Completions;
-import dev.remora.internal.transport.Work;
-import dev.remora.internal.transport.WorkStatus;
+import dev.remora.internal.transport.spi.Chunk;
+import dev.remora.internal.transport.spi.ChunkStatus;
+import dev.remora.internal.transport.spi.Completions;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +21,7 @@ final class EfaSends {
 
   private final SrdEnd end;
   private final int maxBytes;
-  private final @Nullable Work[] window = new Work[Envelope.WINDOW];
+  private final @Nullable Chunk[] window = new Chunk[Envelope.WINDOW];
   private final Reports reports = new Reports();
 
   // The numbers of the first send without a receipt, without a request, and not yet added.
@@ -45,13 +45,13 @@ final class EfaSends {
     return next - oldest < Envelope.WINDOW && unfinished < Envelope.WINDOW && reports.hasRoom();
   }
 
-  void add(Work work) {
-    if (work.length() > maxBytes) {
-      reports.refuse(work, WorkStatus.TOO_LONG, next);
-    } else if (!Envelope.tryWrite(work, end.region().memory(), offset(next))) {
-      reports.refuse(work, WorkStatus.BAD_MEMORY, next);
+  void add(Chunk chunk) {
+    if (chunk.length() > maxBytes) {
+      reports.refuse(chunk, ChunkStatus.TOO_LONG, next);
+    } else if (!Envelope.tryWrite(chunk, end.region().memory(), offset(next))) {
+      reports.refuse(chunk, ChunkStatus.BAD_MEMORY, next);
     } else {
-      window[Envelope.place(next++)] = work;
+      window[Envelope.place(next++)] = chunk;
       unfinished++;
     }
   }
@@ -83,11 +83,11 @@ final class EfaSends {
       expectReceipt();
     }
     for (; more > 0; more--) {
-      reportOldest(WorkStatus.DONE, completions);
+      reportOldest(ChunkStatus.DONE, completions);
     }
   }
 
-  /** Reports the work that never became a request and has had its turn, and returns how much. */
+  /** Reports the chunk that never became a request and has had its turn, and returns how much. */
   int reportRefused(Completions completions) {
     return reports.reportRefusedBefore(oldest, completions);
   }
@@ -95,15 +95,15 @@ final class EfaSends {
   /** For a link that has been closed. The inbox may still deliver what the NIC was given. */
   void reportRest(Completions completions) {
     while (oldest < next) {
-      reportOldest(oldest < sent ? WorkStatus.LOST : WorkStatus.NOT_RUN, completions);
+      reportOldest(oldest < sent ? ChunkStatus.LOST : ChunkStatus.NOT_RUN, completions);
     }
     reportRefused(completions);
   }
 
-  private void reportOldest(WorkStatus status, Completions completions) {
-    Work work = requireNonNull(window[Envelope.place(oldest)]);
+  private void reportOldest(ChunkStatus status, Completions completions) {
+    Chunk chunk = requireNonNull(window[Envelope.place(oldest)]);
     window[Envelope.place(oldest)] = null;
-    reports.report(oldest++, work, status, status != WorkStatus.NOT_RUN, completions);
+    reports.report(oldest++, chunk, status, status != ChunkStatus.NOT_RUN, completions);
   }
 
   private void expectReceipt() {

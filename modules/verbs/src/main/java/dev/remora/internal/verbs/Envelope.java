@@ -1,9 +1,9 @@
 package dev.remora.internal.verbs;
 
-import dev.remora.internal.transport.Grant;
-import dev.remora.internal.transport.MemoryFaults;
-import dev.remora.internal.transport.Receive;
-import dev.remora.internal.transport.Work;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.memory.MemoryFaults;
+import dev.remora.internal.transport.message.Receive;
+import dev.remora.internal.transport.spi.Chunk;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -58,7 +58,7 @@ record Envelope(int length, OptionalInt immediate, int rkey, long address) {
   }
 
   /** Writes a send's datagram; false if its bytes have gone. */
-  static boolean tryWrite(Work send, MemorySegment to, long at) {
+  static boolean tryWrite(Chunk send, MemorySegment to, long at) {
     Grant local = send.local();
     OptionalInt immediate = send.immediate();
     boolean held = holds(send.length());

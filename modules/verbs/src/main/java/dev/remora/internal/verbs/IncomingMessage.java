@@ -2,8 +2,8 @@ package dev.remora.internal.verbs;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.remora.internal.transport.Arrivals;
-import dev.remora.internal.transport.Receive;
+import dev.remora.internal.transport.message.Arrivals;
+import dev.remora.internal.transport.message.Receive;
 import org.jspecify.annotations.Nullable;
 
 /** A message whose {@link Envelope} has come, on its way into a receive. */

@@ -1,7 +1,7 @@
 package dev.remora.internal.verbs;
 
-import dev.remora.internal.transport.Arrivals;
-import dev.remora.internal.transport.PassiveEnd;
+import dev.remora.internal.transport.message.Arrivals;
+import dev.remora.internal.transport.spi.PassiveEnd;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Predicate;

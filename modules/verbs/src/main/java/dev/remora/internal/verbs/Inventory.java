@@ -1,6 +1,6 @@
 package dev.remora.internal.verbs;
 
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.verbs.raw.Libibverbs;
 import java.util.List;
 import java.util.Optional;

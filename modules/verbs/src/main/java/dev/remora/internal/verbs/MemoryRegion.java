@@ -3,10 +3,10 @@ package dev.remora.internal.verbs;
 import static dev.remora.internal.verbs.raw.Constants.EIO;
 import static dev.remora.internal.verbs.raw.Constants.RLIMIT_MEMLOCK;
 
-import dev.remora.internal.ffi.Errno;
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.GpuMemory;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.transport.memory.GpuMemory;
+import dev.remora.internal.transport.os.Errno;
 import dev.remora.internal.verbs.raw.DeviceVerbs;
 import dev.remora.internal.verbs.raw.DmaBufVerbs;
 import dev.remora.internal.verbs.raw.IbvMr;

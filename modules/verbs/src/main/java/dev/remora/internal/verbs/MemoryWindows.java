@@ -1,6 +1,6 @@
 package dev.remora.internal.verbs;
 
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.verbs.raw.WindowVerbs;
 import java.util.ArrayDeque;
 import java.util.Deque;

@@ -4,8 +4,8 @@ import static dev.remora.internal.verbs.raw.Mlx5Constants.MLX5DV_OBJ_CQ;
 import static dev.remora.internal.verbs.raw.Mlx5Constants.MLX5DV_OBJ_QP;
 import static dev.remora.internal.verbs.raw.Mlx5Constants.MLX5_SEND_WQE_BB;
 
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.verbs.raw.Libmlx5;
 import dev.remora.internal.verbs.raw.Mlx5Cqe64;
 import dev.remora.internal.verbs.raw.Mlx5dvCq;

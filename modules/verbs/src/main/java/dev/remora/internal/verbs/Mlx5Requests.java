@@ -22,7 +22,7 @@ import static dev.remora.internal.verbs.raw.Mlx5Constants.MLX5_SEND_WQE_BB;
 import static dev.remora.internal.verbs.raw.Mlx5Constants.MLX5_WQE_CTRL_CQ_UPDATE;
 import static dev.remora.internal.verbs.raw.Mlx5Constants.MLX5_WQE_CTRL_FENCE;
 
-import dev.remora.internal.transport.MemoryFaults;
+import dev.remora.internal.transport.memory.MemoryFaults;
 import dev.remora.internal.verbs.raw.Mlx5WqeAtomicSeg;
 import dev.remora.internal.verbs.raw.Mlx5WqeCtrlSeg;
 import dev.remora.internal.verbs.raw.Mlx5WqeDataSeg;

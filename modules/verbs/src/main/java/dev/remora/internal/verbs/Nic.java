@@ -4,8 +4,8 @@ import static dev.remora.internal.verbs.raw.Constants.IBV_ACCESS_REMOTE_ATOMIC;
 import static dev.remora.internal.verbs.raw.Constants.IBV_ACCESS_REMOTE_READ;
 import static dev.remora.internal.verbs.raw.Constants.IBV_ACCESS_REMOTE_WRITE;
 
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.TransportException;
 import java.util.concurrent.CompletableFuture;
 
 /** An open device with a usable port: what all connections through it share. */

@@ -1,8 +1,8 @@
 package dev.remora.internal.verbs;
 
-import dev.remora.internal.transport.Availability;
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.transport.spi.Availability;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntFunction;

@@ -1,9 +1,9 @@
 package dev.remora.internal.verbs;
 
-import dev.remora.internal.transport.Availability;
-import dev.remora.internal.transport.Device;
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.transport.spi.Availability;
+import dev.remora.internal.transport.spi.Device;
 import dev.remora.internal.verbs.raw.Libibverbs;
 import java.lang.System.Logger.Level;
 import java.util.List;

@@ -4,10 +4,10 @@ import static dev.remora.internal.verbs.raw.Constants.IBV_ACCESS_RELAXED_ORDERIN
 import static dev.remora.internal.verbs.raw.Constants.IBV_ACCESS_REMOTE_READ;
 import static java.util.Objects.requireNonNull;
 
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.GpuMemory;
-import dev.remora.internal.transport.Grant;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.transport.memory.GpuMemory;
+import dev.remora.internal.transport.memory.Grant;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.HashMap;

@@ -13,8 +13,8 @@ import static dev.remora.internal.verbs.raw.Constants.IBV_QP_STATE;
 import static dev.remora.internal.verbs.raw.Mlx5Constants.MLX5DV_QP_CREATE_DISABLE_SCATTER_TO_CQE;
 import static dev.remora.internal.verbs.raw.Mlx5Constants.MLX5DV_QP_INIT_ATTR_MASK_QP_CREATE_FLAGS;
 
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.verbs.raw.IbvQp;
 import dev.remora.internal.verbs.raw.IbvQpAttr;
 import dev.remora.internal.verbs.raw.IbvQpCap;

@@ -1,7 +1,7 @@
 package dev.remora.internal.verbs;
 
-import dev.remora.internal.transport.Receive;
-import dev.remora.internal.transport.ReceiveQueue;
+import dev.remora.internal.transport.message.Receive;
+import dev.remora.internal.transport.message.ReceiveQueue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;

@@ -2,8 +2,8 @@ package dev.remora.internal.verbs;
 
 import static dev.remora.internal.verbs.raw.Constants.IBV_ACCESS_LOCAL_WRITE;
 
-import dev.remora.internal.transport.MemoryFaults;
-import dev.remora.internal.transport.Receive;
+import dev.remora.internal.transport.memory.MemoryFaults;
+import dev.remora.internal.transport.message.Receive;
 import dev.remora.internal.verbs.raw.IbvSge;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;

@@ -3,9 +3,9 @@ package dev.remora.internal.verbs;
 import static dev.remora.internal.verbs.raw.Constants.IBV_WC_LOC_PROT_ERR;
 import static dev.remora.internal.verbs.raw.Constants.IBV_WC_SUCCESS;
 
-import dev.remora.internal.transport.Receive;
-import dev.remora.internal.transport.ReceiveQueue;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.transport.message.Receive;
+import dev.remora.internal.transport.message.ReceiveQueue;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

@@ -6,10 +6,10 @@ import static dev.remora.internal.verbs.raw.Constants.IBV_ACCESS_REMOTE_ATOMIC;
 import static dev.remora.internal.verbs.raw.Constants.IBV_ACCESS_REMOTE_READ;
 import static dev.remora.internal.verbs.raw.Constants.IBV_ACCESS_REMOTE_WRITE;
 
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.Grant;
-import dev.remora.internal.transport.Releasable;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.Releasable;
+import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.transport.memory.Grant;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.HashMap;

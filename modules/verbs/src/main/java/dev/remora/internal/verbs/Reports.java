@@ -1,20 +1,20 @@
 package dev.remora.internal.verbs;
 
-import dev.remora.internal.transport.Completions;
-import dev.remora.internal.transport.Work;
-import dev.remora.internal.transport.WorkStatus;
+import dev.remora.internal.transport.spi.Chunk;
+import dev.remora.internal.transport.spi.ChunkStatus;
+import dev.remora.internal.transport.spi.Completions;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
 /**
- * Reports a link's work in the order of its posts. Work that never became a request waits here
+ * Reports a link's work in the order of its posts. Chunk that never became a request waits here
  * until the requests before it have been reported.
  */
 final class Reports {
   private static final int MAX_REFUSED = 16;
 
-  private final Deque<Work> refused = new ArrayDeque<>(MAX_REFUSED);
-  private final Deque<WorkStatus> reasons = new ArrayDeque<>(MAX_REFUSED);
+  private final Deque<Chunk> refused = new ArrayDeque<>(MAX_REFUSED);
+  private final Deque<ChunkStatus> reasons = new ArrayDeque<>(MAX_REFUSED);
 
   /** For each refused work, in a circle, the number of the first request behind it. */
   private final long[] places = new long[MAX_REFUSED];
@@ -34,10 +34,10 @@ final class Reports {
     return waiting == 0;
   }
 
-  void refuse(Work work, WorkStatus reason, long nextRequest) {
+  void refuse(Chunk chunk, ChunkStatus reason, long nextRequest) {
     places[(first + waiting) % MAX_REFUSED] = nextRequest;
     waiting++;
-    refused.add(work);
+    refused.add(chunk);
     reasons.add(reason);
   }
 
@@ -47,21 +47,21 @@ final class Reports {
     for (; waiting > 0 && places[first] <= request; count++) {
       first = (first + 1) % MAX_REFUSED;
       waiting--;
-      Work work = refused.remove();
-      WorkStatus reason = reasons.remove();
+      Chunk chunk = refused.remove();
+      ChunkStatus reason = reasons.remove();
       // Fenced work has no fault of its own unless its turn would have come.
-      boolean hadNoTurn = work.isFenced() && !lastWasDone;
+      boolean hadNoTurn = chunk.isFenced() && !lastWasDone;
       lastWasDone = false;
-      completions.onWork(work, hadNoTurn ? WorkStatus.NOT_RUN : reason, false);
+      completions.onChunk(chunk, hadNoTurn ? ChunkStatus.NOT_RUN : reason, false);
     }
     return count;
   }
 
-  /** Reports the work of the oldest request. */
+  /** Reports the chunk of the oldest request. */
   void report(
-      long request, Work work, WorkStatus status, boolean touched, Completions completions) {
+      long request, Chunk chunk, ChunkStatus status, boolean touched, Completions completions) {
     reportRefusedBefore(request, completions);
-    lastWasDone = status == WorkStatus.DONE;
-    completions.onWork(work, status, touched);
+    lastWasDone = status == ChunkStatus.DONE;
+    completions.onChunk(chunk, status, touched);
   }
 }

@@ -3,7 +3,7 @@ package dev.remora.internal.verbs;
 import static dev.remora.internal.verbs.raw.Constants.IBV_SEND_INLINE;
 import static dev.remora.internal.verbs.raw.Constants.IBV_SEND_SIGNALED;
 
-import dev.remora.internal.transport.MemoryFaults;
+import dev.remora.internal.transport.memory.MemoryFaults;
 import dev.remora.internal.verbs.raw.IbvSendWr;
 import dev.remora.internal.verbs.raw.IbvSge;
 import dev.remora.internal.verbs.raw.StructArray;

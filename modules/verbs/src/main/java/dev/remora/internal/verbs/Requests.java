@@ -7,8 +7,8 @@ import static dev.remora.internal.verbs.raw.Constants.IBV_QP_INIT_ATTR_PD;
 import static dev.remora.internal.verbs.raw.Constants.IBV_QP_INIT_ATTR_SEND_OPS_FLAGS;
 import static dev.remora.internal.verbs.raw.Constants.IBV_SEND_SIGNALED;
 
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.verbs.raw.DatagramVerbs;
 import dev.remora.internal.verbs.raw.IbvQpCap;
 import dev.remora.internal.verbs.raw.IbvQpInitAttrEx;

@@ -1,7 +1,7 @@
 package dev.remora.internal.verbs;
 
-import static dev.remora.internal.transport.Verb.READ;
-import static dev.remora.internal.transport.Verb.WRITE;
+import static dev.remora.internal.transport.spi.Verb.READ;
+import static dev.remora.internal.transport.spi.Verb.WRITE;
 import static dev.remora.internal.verbs.raw.Constants.IBV_SEND_FENCE;
 import static dev.remora.internal.verbs.raw.Constants.IBV_SEND_INLINE;
 import static dev.remora.internal.verbs.raw.Constants.IBV_SEND_SIGNALED;
@@ -13,10 +13,10 @@ import static dev.remora.internal.verbs.raw.Constants.IBV_WR_RDMA_WRITE_WITH_IMM
 import static dev.remora.internal.verbs.raw.Constants.IBV_WR_SEND;
 import static dev.remora.internal.verbs.raw.Constants.IBV_WR_SEND_WITH_IMM;
 
-import dev.remora.internal.transport.Grant;
-import dev.remora.internal.transport.GrantRef;
-import dev.remora.internal.transport.Verb;
-import dev.remora.internal.transport.Work;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.memory.GrantRef;
+import dev.remora.internal.transport.spi.Chunk;
+import dev.remora.internal.transport.spi.Verb;
 import java.lang.foreign.ValueLayout;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * The NIC ends them in order, so only some ask for a completion.
  */
 final class SendRing {
-  /** Keeps a link of 400 Gbit/s busy for 80 microseconds; more only delays the work behind it. */
+  /** Keeps a link of 400 Gbit/s busy for 80 microseconds; more only delays the chunk behind it. */
   static final long MAX_BYTES = 4L << 20;
 
   /** Past this a completion costs little beside its transfer, whose result should not wait. */
@@ -40,7 +40,7 @@ final class SendRing {
   private final MemoryRegion results;
   private final int signalEvery;
   private final int depth;
-  private final @Nullable Work[] works;
+  private final @Nullable Chunk[] chunks;
   private long oldest;
   private long next;
 
@@ -59,7 +59,7 @@ final class SendRing {
     this.chain = chain;
     this.depth = depth;
     signalEvery = Math.max(1, depth / 4);
-    works = new Work[Integer.highestOneBit(2 * depth - 1)];
+    chunks = new Chunk[Integer.highestOneBit(2 * depth - 1)];
   }
 
   boolean hasRoom() {
@@ -86,30 +86,30 @@ final class SendRing {
     return number < next - unsent();
   }
 
-  /** Writes the request for a work; false, with nothing added, if its local memory has gone. */
-  boolean tryAdd(Work work) {
+  /** Writes the request for a chunk; false, with nothing added, if its local memory has gone. */
+  boolean tryAdd(Chunk chunk) {
     boolean plain =
-        work.verb().isMove()
-            && work.pieces() == 1
-            && work.length() > 0
-            && work.immediate().isEmpty();
-    return plain ? tryAddPlain(work) : tryAddAny(work);
+        chunk.verb().isMove()
+            && chunk.pieces() == 1
+            && chunk.length() > 0
+            && chunk.immediate().isEmpty();
+    return plain ? tryAddPlain(chunk) : tryAddAny(chunk);
   }
 
   /** What {@link #tryAddAny} does for the usual work, with each value read once and no loop. */
-  private boolean tryAddPlain(Work work) {
-    boolean reads = work.verb() == Verb.READ;
-    long length = work.length();
-    Grant local = work.local();
-    long localOffset = work.localOffset();
-    GrantRef remote = work.remote();
-    long remoteAddress = remote.base() + work.remoteOffset();
+  private boolean tryAddPlain(Chunk chunk) {
+    boolean reads = chunk.verb() == Verb.READ;
+    long length = chunk.length();
+    Grant local = chunk.local();
+    long localOffset = chunk.localOffset();
+    GrantRef remote = chunk.remote();
+    long remoteAddress = remote.base() + chunk.remoteOffset();
     int rkey = remote.rkey();
     int opcode = reads ? IBV_WR_RDMA_READ : IBV_WR_RDMA_WRITE;
-    int flags = fenceIfDue(opcode, work);
+    int flags = fenceIfDue(opcode, chunk);
     long address = 0;
     chain.start(opcode);
-    if (!reads && mayInline(work)) {
+    if (!reads && mayInline(chunk)) {
       flags |= IBV_SEND_INLINE;
       if (!chain.tryCopy(local.memory(), localOffset, 0, length)) {
         return false;
@@ -122,37 +122,37 @@ final class SendRing {
     }
     int lkey = local.lkey();
     flags |= signalIfDue(length);
-    long request = chain.addWithRange(keep(work, opcode), opcode, flags, address, length, lkey);
+    long request = chain.addWithRange(keep(chunk, opcode), opcode, flags, address, length, lkey);
     chain.setRemote(request, remoteAddress, rkey);
     return true;
   }
 
-  private boolean tryAddAny(Work work) {
-    int opcode = opcode(work);
-    boolean reads = opcode == IBV_WR_RDMA_READ || work.verb().isAtomic();
-    boolean inline = !reads && work.length() > 0 && mayInline(work);
+  private boolean tryAddAny(Chunk chunk) {
+    int opcode = opcode(chunk);
+    boolean reads = opcode == IBV_WR_RDMA_READ || chunk.verb().isAtomic();
+    boolean inline = !reads && chunk.length() > 0 && mayInline(chunk);
     chain.start(opcode);
-    if (!isAlive(work) || (inline && !tryAddCopy(work))) {
+    if (!isAlive(chunk) || (inline && !tryAddCopy(chunk))) {
       return false;
     }
     if (!inline) {
-      addRanges(work);
+      addRanges(chunk);
     }
     int flags =
-        (inline ? IBV_SEND_INLINE : 0) | fenceIfDue(opcode, work) | signalIfDue(work.length());
-    if (work.verb() == Verb.SEND || work.immediate().isPresent()) {
+        (inline ? IBV_SEND_INLINE : 0) | fenceIfDue(opcode, chunk) | signalIfDue(chunk.length());
+    if (chunk.verb() == Verb.SEND || chunk.immediate().isPresent()) {
       // It may wait for a receive for ever, and the results before it must not.
       chain.signalLast();
     }
-    writeRemoteEnd(chain.add(keep(work, opcode), opcode, flags), work);
+    writeRemoteEnd(chain.add(keep(chunk, opcode), opcode, flags), chunk);
     return true;
   }
 
   /**
    * Inline bytes are taken now, and fenced work must carry what an earlier read has yet to bring.
    */
-  private boolean mayInline(Work work) {
-    return chain.fitsInline(work.length()) && !work.hasGpuMemory() && !followsFetch(work);
+  private boolean mayInline(Chunk chunk) {
+    return chain.fitsInline(chunk.length()) && !chunk.hasGpuMemory() && !followsFetch(chunk);
   }
 
   /**
@@ -160,28 +160,28 @@ final class SendRing {
    * or the read is sent again. Only with the fence does a refusal prove that nothing has run.
    * Behind a write no fence is needed, even for a read into the write's source: the peer serves
    * requests in order, and drops a write that it has had before. It runs an atomic in order too,
-   * and answers a repeated one from memory, so only work that depends on an atomic waits for it.
+   * and answers a repeated one from memory, so only chunk that depends on an atomic waits for it.
    */
-  private int fenceIfDue(int opcode, Work work) {
+  private int fenceIfDue(int opcode, Chunk chunk) {
     boolean effectBehindRead = newestRead >= oldest && opcode != IBV_WR_RDMA_READ;
-    return effectBehindRead || followsFetch(work) ? IBV_SEND_FENCE : 0;
+    return effectBehindRead || followsFetch(chunk) ? IBV_SEND_FENCE : 0;
   }
 
-  private boolean followsFetch(Work work) {
-    return newestFetch >= oldest && work.isFenced();
+  private boolean followsFetch(Chunk chunk) {
+    return newestFetch >= oldest && chunk.isFenced();
   }
 
-  /** Keeps the work of the next request, and returns that request's number. */
-  private long keep(Work work, int opcode) {
+  /** Keeps the chunk of the next request, and returns that request's number. */
+  private long keep(Chunk chunk, int opcode) {
     long number = next++;
     if (opcode == IBV_WR_RDMA_READ) {
       newestRead = number;
       newestFetch = number;
-    } else if (work.verb().isAtomic()) {
+    } else if (chunk.verb().isAtomic()) {
       newestFetch = number;
     }
-    bytes += work.length();
-    works[slot(number)] = work;
+    bytes += chunk.length();
+    chunks[slot(number)] = chunk;
     return number;
   }
 
@@ -193,37 +193,37 @@ final class SendRing {
   }
 
   /** The work of a request that has not been removed. */
-  Work work(long number) {
-    return Objects.requireNonNull(works[slot(number)]);
+  Chunk chunk(long number) {
+    return Objects.requireNonNull(chunks[slot(number)]);
   }
 
-  Work removeOldest() {
-    Work work = work(oldest);
-    works[slot(oldest++)] = null;
-    bytes -= work.length();
-    return work;
+  Chunk removeOldest() {
+    Chunk chunk = chunk(oldest);
+    chunks[slot(oldest++)] = null;
+    bytes -= chunk.length();
+    return chunk;
   }
 
   /** As {@link #removeOldest}, for a request that has succeeded. */
-  Work finishOldest() {
+  Chunk finishOldest() {
     long number = oldest;
-    Work work = removeOldest();
-    if (work.verb().isAtomic()) {
-      work.setPrevious(results.memory().get(ValueLayout.JAVA_LONG, resultOffset(number)));
+    Chunk chunk = removeOldest();
+    if (chunk.verb().isAtomic()) {
+      chunk.setPrevious(results.memory().get(ValueLayout.JAVA_LONG, resultOffset(number)));
     }
-    return work;
+    return chunk;
   }
 
-  static boolean becomesRead(Work work) {
-    return work.verb() == Verb.READ || isProbe(work);
+  static boolean becomesRead(Chunk chunk) {
+    return chunk.verb() == Verb.READ || isProbe(chunk);
   }
 
-  private static int opcode(Work work) {
-    boolean immediate = work.immediate().isPresent();
-    return switch (work.verb()) {
+  private static int opcode(Chunk chunk) {
+    boolean immediate = chunk.immediate().isPresent();
+    return switch (chunk.verb()) {
       case READ -> IBV_WR_RDMA_READ;
       case WRITE ->
-          isProbe(work)
+          isProbe(chunk)
               ? IBV_WR_RDMA_READ
               : immediate ? IBV_WR_RDMA_WRITE_WITH_IMM : IBV_WR_RDMA_WRITE;
       case SEND -> immediate ? IBV_WR_SEND_WITH_IMM : IBV_WR_SEND;
@@ -233,51 +233,51 @@ final class SendRing {
   }
 
   /** A NIC checks no key for zero bytes, so reading one shows whether the grant lives. */
-  private static boolean isProbe(Work work) {
-    return work.verb().isMove() && work.length() == 0;
+  private static boolean isProbe(Chunk chunk) {
+    return chunk.verb().isMove() && chunk.length() == 0;
   }
 
-  private static boolean isAlive(Work work) {
-    for (int i = 0; i < work.pieces(); i++) {
-      if (!work.local(i).isOpen()) {
+  private static boolean isAlive(Chunk chunk) {
+    for (int i = 0; i < chunk.pieces(); i++) {
+      if (!chunk.local(i).isOpen()) {
         return false;
       }
     }
     return true;
   }
 
-  private boolean tryAddCopy(Work work) {
+  private boolean tryAddCopy(Chunk chunk) {
     long at = 0;
-    for (int i = 0; i < work.pieces(); i++) {
-      if (!chain.tryCopy(work.local(i).memory(), work.localOffset(i), at, work.length(i))) {
+    for (int i = 0; i < chunk.pieces(); i++) {
+      if (!chain.tryCopy(chunk.local(i).memory(), chunk.localOffset(i), at, chunk.length(i))) {
         return false;
       }
-      at += work.length(i);
+      at += chunk.length(i);
     }
-    chain.addCopied(work.length());
+    chain.addCopied(chunk.length());
     return true;
   }
 
-  private void addRanges(Work work) {
-    if (work.verb().isAtomic()) {
+  private void addRanges(Chunk chunk) {
+    if (chunk.verb().isAtomic()) {
       chain.addRange(results.iova() + resultOffset(next), Long.BYTES, results.lkey());
-    } else if (isProbe(work)) {
+    } else if (isProbe(chunk)) {
       chain.addRange(sink.iova(), 1, sink.lkey());
-    } else if (work.length() > 0) {
-      for (int i = 0; i < work.pieces(); i++) {
-        Grant local = work.local(i);
-        chain.addRange(local.localAddress() + work.localOffset(i), work.length(i), local.lkey());
+    } else if (chunk.length() > 0) {
+      for (int i = 0; i < chunk.pieces(); i++) {
+        Grant local = chunk.local(i);
+        chain.addRange(local.localAddress() + chunk.localOffset(i), chunk.length(i), local.lkey());
       }
     }
   }
 
-  private void writeRemoteEnd(long request, Work work) {
-    GrantRef remote = work.remote();
-    long address = remote.base() + (isProbe(work) ? 0 : work.remoteOffset());
-    chain.setImmediate(request, work.immediate().orElse(0));
-    if (work.verb().isAtomic()) {
-      chain.setAtomic(request, address, remote.rkey(), work.operand(), work.update());
-    } else if (work.verb().isMove()) {
+  private void writeRemoteEnd(long request, Chunk chunk) {
+    GrantRef remote = chunk.remote();
+    long address = remote.base() + (isProbe(chunk) ? 0 : chunk.remoteOffset());
+    chain.setImmediate(request, chunk.immediate().orElse(0));
+    if (chunk.verb().isAtomic()) {
+      chain.setAtomic(request, address, remote.rkey(), chunk.operand(), chunk.update());
+    } else if (chunk.verb().isMove()) {
       chain.setRemote(request, address, remote.rkey());
     }
   }
@@ -297,6 +297,6 @@ final class SendRing {
   }
 
   private int slot(long number) {
-    return (int) number & (works.length - 1);
+    return (int) number & (chunks.length - 1);
   }
 }

@@ -1,6 +1,6 @@
 package dev.remora.internal.verbs;
 
-import dev.remora.internal.transport.Receive;
+import dev.remora.internal.transport.message.Receive;
 import dev.remora.internal.verbs.raw.DataPath;
 import dev.remora.internal.verbs.raw.IbvRecvWr;
 import dev.remora.internal.verbs.raw.IbvSge;

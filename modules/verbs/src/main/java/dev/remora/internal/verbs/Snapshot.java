@@ -1,9 +1,9 @@
 package dev.remora.internal.verbs;
 
-import dev.remora.internal.transport.Block;
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.MemoryFaults;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.transport.memory.Block;
+import dev.remora.internal.transport.memory.MemoryFaults;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 

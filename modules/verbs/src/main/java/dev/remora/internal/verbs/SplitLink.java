@@ -1,9 +1,9 @@
 package dev.remora.internal.verbs;
 
-import dev.remora.internal.transport.Abilities;
-import dev.remora.internal.transport.Completions;
-import dev.remora.internal.transport.Link;
-import dev.remora.internal.transport.Work;
+import dev.remora.internal.transport.spi.Abilities;
+import dev.remora.internal.transport.spi.Chunk;
+import dev.remora.internal.transport.spi.Completions;
+import dev.remora.internal.transport.spi.Link;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,11 +54,11 @@ final class SplitLink implements Link {
   }
 
   @Override
-  public void post(Work work) {
-    if (!work.isFenced()) {
-      last = SendRing.becomesRead(work) && !work.flushesWrites() ? reads : writes;
+  public void post(Chunk chunk) {
+    if (!chunk.isFenced()) {
+      last = SendRing.becomesRead(chunk) && !chunk.flushesWrites() ? reads : writes;
     }
-    last.post(work);
+    last.post(chunk);
   }
 
   @Override

@@ -1,6 +1,6 @@
 package dev.remora.internal.verbs;
 
-import dev.remora.internal.transport.PassiveEnd;
+import dev.remora.internal.transport.spi.PassiveEnd;
 import java.util.Set;
 
 /** The queue pairs that serve one peer's {@link SplitLink}. */

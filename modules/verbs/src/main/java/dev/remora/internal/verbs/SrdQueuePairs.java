@@ -10,8 +10,8 @@ import static dev.remora.internal.verbs.raw.Constants.IBV_QP_PORT;
 import static dev.remora.internal.verbs.raw.Constants.IBV_QP_QKEY;
 import static dev.remora.internal.verbs.raw.Constants.IBV_QP_SQ_PSN;
 
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.verbs.raw.EfadvQpInitAttr;
 import dev.remora.internal.verbs.raw.IbvDeviceAttr;
 import dev.remora.internal.verbs.raw.IbvQpAttr;

@@ -18,8 +18,8 @@ import static dev.remora.internal.verbs.raw.Constants.IBV_QP_RQ_PSN;
 import static dev.remora.internal.verbs.raw.Constants.IBV_QP_SQ_PSN;
 import static dev.remora.internal.verbs.raw.Constants.IBV_QP_TIMEOUT;
 
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.verbs.raw.DataPath;
 import dev.remora.internal.verbs.raw.IbvAhAttr;
 import dev.remora.internal.verbs.raw.IbvGlobalRoute;

@@ -1,15 +1,15 @@
 package dev.remora.internal.verbs;
 
-import dev.remora.internal.transport.Availability;
-import dev.remora.internal.transport.Device;
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.Grant;
 import dev.remora.internal.transport.Inlet;
-import dev.remora.internal.transport.PassiveEnd;
-import dev.remora.internal.transport.PendingLink;
-import dev.remora.internal.transport.ReceiveQueue;
-import dev.remora.internal.transport.Releasable;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.Releasable;
+import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.message.ReceiveQueue;
+import dev.remora.internal.transport.spi.Availability;
+import dev.remora.internal.transport.spi.Device;
+import dev.remora.internal.transport.spi.PassiveEnd;
+import dev.remora.internal.transport.spi.PendingLink;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

@@ -2,12 +2,12 @@ package dev.remora.internal.verbs;
 
 import static dev.remora.internal.verbs.raw.Constants.IBV_WC_SUCCESS;
 
-import dev.remora.internal.transport.Abilities;
-import dev.remora.internal.transport.Completions;
-import dev.remora.internal.transport.Link;
-import dev.remora.internal.transport.Verb;
-import dev.remora.internal.transport.Work;
-import dev.remora.internal.transport.WorkStatus;
+import dev.remora.internal.transport.spi.Abilities;
+import dev.remora.internal.transport.spi.Chunk;
+import dev.remora.internal.transport.spi.ChunkStatus;
+import dev.remora.internal.transport.spi.Completions;
+import dev.remora.internal.transport.spi.Link;
+import dev.remora.internal.transport.spi.Verb;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
@@ -90,14 +90,14 @@ final class VerbsLink implements Link {
   }
 
   @Override
-  public void post(Work work) {
-    WorkStatus refusal = work.isFenced() && lastWasRefused ? WorkStatus.NOT_RUN : check(work);
-    if (refusal == null && !ring.tryAdd(work)) {
-      refusal = WorkStatus.BAD_MEMORY;
+  public void post(Chunk chunk) {
+    ChunkStatus refusal = chunk.isFenced() && lastWasRefused ? ChunkStatus.NOT_RUN : check(chunk);
+    if (refusal == null && !ring.tryAdd(chunk)) {
+      refusal = ChunkStatus.BAD_MEMORY;
     }
     lastWasRefused = refusal != null;
     if (refusal != null) {
-      reports.refuse(work, refusal, ring.next());
+      reports.refuse(chunk, refusal, ring.next());
     }
   }
 
@@ -160,22 +160,22 @@ final class VerbsLink implements Link {
     reports.reportRefusedBefore(ring.next(), completions);
   }
 
-  /** Why the work must not become a request, or null. */
-  private @Nullable WorkStatus check(Work work) {
-    if (work.verb() == Verb.SEND) {
-      return work.length() > maxSendBytes ? WorkStatus.TOO_LONG : null;
+  /** Why the chunk must not become a request, or null. */
+  private @Nullable ChunkStatus check(Chunk chunk) {
+    if (chunk.verb() == Verb.SEND) {
+      return chunk.length() > maxSendBytes ? ChunkStatus.TOO_LONG : null;
     }
-    return isOutOfRange(work) ? WorkStatus.DENIED : null;
+    return isOutOfRange(chunk) ? ChunkStatus.DENIED : null;
   }
 
   /** A NIC sees only the sum, which a negative offset or a wrap could bring back into range. */
-  static boolean isOutOfRange(Work work) {
-    long base = work.remote().base();
-    long offset = work.remoteOffset();
+  static boolean isOutOfRange(Chunk chunk) {
+    long base = chunk.remote().base();
+    long offset = chunk.remoteOffset();
     return base < 0
         || offset < 0
-        || offset > Long.MAX_VALUE - base - work.length()
-        || (work.verb().isAtomic() && (base + offset) % Long.BYTES != 0);
+        || offset > Long.MAX_VALUE - base - chunk.length()
+        || (chunk.verb().isAtomic() && (base + offset) % Long.BYTES != 0);
   }
 
   private int poll(Completions completions) {
@@ -205,21 +205,21 @@ final class VerbsLink implements Link {
 
   private void reportDoneBefore(long end, Completions completions) {
     for (long number = ring.oldest(); number < end; number++) {
-      reports.report(number, ring.finishOldest(), WorkStatus.DONE, true, completions);
+      reports.report(number, ring.finishOldest(), ChunkStatus.DONE, true, completions);
     }
   }
 
   private void reportUnfinished(Completions completions) {
     long number = ring.oldest();
     boolean sent = ring.wasSent(number);
-    Work work = ring.removeOldest();
+    Chunk chunk = ring.removeOldest();
     if (rejection != null && number <= rejection.last()) {
-      boolean touched = rejection.mayHaveTouched(work, mtuBytes);
-      reports.report(number, work, rejection.status(), touched, completions);
+      boolean touched = rejection.mayHaveTouched(chunk, mtuBytes);
+      reports.report(number, chunk, rejection.status(), touched, completions);
     } else if (rejection != null || !sent) {
-      reports.report(number, work, WorkStatus.NOT_RUN, false, completions);
+      reports.report(number, chunk, ChunkStatus.NOT_RUN, false, completions);
     } else {
-      reports.report(number, work, WorkStatus.LOST, true, completions);
+      reports.report(number, chunk, ChunkStatus.LOST, true, completions);
     }
   }
 

@@ -8,9 +8,9 @@ import static dev.remora.internal.verbs.raw.Constants.EPOLL_CTL_ADD;
 import static dev.remora.internal.verbs.raw.Constants.EPOLL_CTL_DEL;
 import static dev.remora.internal.verbs.raw.Constants.EPOLL_CTL_MOD;
 
-import dev.remora.internal.ffi.Errno;
-import dev.remora.internal.transport.Threads;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.transport.os.Errno;
+import dev.remora.internal.transport.os.Threads;
 import dev.remora.internal.verbs.raw.EpollEvent;
 import dev.remora.internal.verbs.raw.Libc;
 import java.lang.System.Logger.Level;

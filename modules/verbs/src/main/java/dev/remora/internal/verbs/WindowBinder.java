@@ -3,8 +3,8 @@ package dev.remora.internal.verbs;
 import static dev.remora.internal.verbs.raw.Constants.IBV_SEND_SIGNALED;
 import static dev.remora.internal.verbs.raw.Constants.IBV_WC_SUCCESS;
 
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.verbs.raw.IbvMwBind;
 import dev.remora.internal.verbs.raw.WindowVerbs;
 import java.lang.foreign.Arena;

@@ -3,13 +3,13 @@ package dev.remora.internal.verbs;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.remora.internal.transport.Bytes;
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.Grant;
 import dev.remora.internal.transport.Order;
 import dev.remora.internal.transport.RecordedTransfer;
 import dev.remora.internal.transport.TestConnection;
 import dev.remora.internal.transport.TestNode;
-import dev.remora.internal.transport.Verb;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.spi.Verb;
 import java.lang.foreign.ValueLayout;
 import java.util.List;
 import org.junit.jupiter.api.Test;

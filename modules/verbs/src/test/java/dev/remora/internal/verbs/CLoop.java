@@ -1,12 +1,12 @@
 package dev.remora.internal.verbs;
 
-import static dev.remora.internal.ffi.Downcalls.unchecked;
+import static dev.remora.internal.transport.os.Downcalls.unchecked;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import dev.remora.internal.ffi.Downcalls;
-import dev.remora.internal.transport.Grant;
-import dev.remora.internal.transport.Work;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.os.Downcalls;
+import dev.remora.internal.transport.spi.Chunk;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.SymbolLookup;
@@ -33,10 +33,10 @@ final class CLoop {
   private final long loop;
 
   /** All of the writes go with each doorbell. */
-  CLoop(List<Work> writes) {
+  CLoop(List<Chunk> writes) {
     try {
       loop = (long) CREATE.invokeExact();
-      for (Work write : writes) {
+      for (Chunk write : writes) {
         Grant local = write.local();
         ADD.invokeExact(
             loop,

@@ -1,32 +1,32 @@
 package dev.remora.internal.verbs;
 
-import dev.remora.internal.transport.Completions;
-import dev.remora.internal.transport.Grant;
-import dev.remora.internal.transport.GrantRef;
-import dev.remora.internal.transport.Link;
 import dev.remora.internal.transport.RecordedTransfer;
-import dev.remora.internal.transport.TransferQueue;
-import dev.remora.internal.transport.Verb;
-import dev.remora.internal.transport.Work;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.memory.GrantRef;
+import dev.remora.internal.transport.queue.TransferQueue;
+import dev.remora.internal.transport.spi.Chunk;
+import dev.remora.internal.transport.spi.Completions;
+import dev.remora.internal.transport.spi.Link;
+import dev.remora.internal.transport.spi.Verb;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Gets works from a transfer queue, which alone can make them, by posing as its link. */
 final class CutWrites implements Link {
-  private final List<Work> works = new ArrayList<>();
+  private final List<Chunk> chunks = new ArrayList<>();
 
   private CutWrites() {}
 
   /** Writes of one size, side by side in both grants. */
-  static List<Work> of(Grant local, GrantRef remote, int bytes, int count) {
+  static List<Chunk> of(Grant local, GrantRef remote, int bytes, int count) {
     var link = new CutWrites();
-    var queue = new TransferQueue(0, false);
+    var queue = new TransferQueue(0, false, null);
     queue.attach(link);
     for (long at = 0; at < (long) bytes * count; at += bytes) {
       queue.add(new RecordedTransfer(Verb.WRITE, local, at, remote, at, bytes, Long.MAX_VALUE));
     }
     queue.pump(0);
-    return link.works;
+    return link.chunks;
   }
 
   @Override
@@ -45,8 +45,8 @@ final class CutWrites implements Link {
   }
 
   @Override
-  public void post(Work work) {
-    works.add(work);
+  public void post(Chunk chunk) {
+    chunks.add(chunk);
   }
 
   @Override

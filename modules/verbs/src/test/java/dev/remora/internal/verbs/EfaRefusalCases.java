@@ -8,8 +8,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.remora.internal.transport.PendingLink;
 import dev.remora.internal.transport.TestNode;
+import dev.remora.internal.transport.spi.PendingLink;
 import dev.remora.internal.verbs.raw.DatagramVerbs;
 import dev.remora.internal.verbs.raw.IbvSendWr;
 import dev.remora.internal.verbs.raw.StructArray;
@@ -96,7 +96,7 @@ class EfaRefusalCases {
   @Test
   void servesOnlyPeersThatItHasAnAddressHandleFor() {
     try (TestNode other = new TestSettings().device("efa_1").node()) {
-      PendingLink stranger = other.device().dial();
+      PendingLink stranger = other.device().dial(TestNode.newPoller());
 
       assertThatThrownBy(
               () -> stranger.connect(far.endpoint().toBytes()).toCompletableFuture().join())

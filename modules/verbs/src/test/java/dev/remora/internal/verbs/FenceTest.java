@@ -8,10 +8,10 @@ import static dev.remora.internal.verbs.raw.Constants.IBV_WR_RDMA_WRITE;
 import static dev.remora.internal.verbs.raw.Constants.IBV_WR_SEND;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.Link;
 import dev.remora.internal.transport.Order;
 import dev.remora.internal.transport.RecordedTransfer;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.spi.Link;
 import dev.remora.internal.verbs.ObservedLink.Request;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;

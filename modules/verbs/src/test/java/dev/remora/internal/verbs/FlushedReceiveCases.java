@@ -3,13 +3,13 @@ package dev.remora.internal.verbs;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.remora.internal.transport.Grant;
-import dev.remora.internal.transport.Link;
 import dev.remora.internal.transport.Order;
-import dev.remora.internal.transport.ReceiveQueue;
 import dev.remora.internal.transport.TestConnection;
 import dev.remora.internal.transport.TestInbox;
 import dev.remora.internal.transport.TestNode;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.message.ReceiveQueue;
+import dev.remora.internal.transport.spi.Link;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

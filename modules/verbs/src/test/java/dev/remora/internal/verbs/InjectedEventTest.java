@@ -1,6 +1,6 @@
 package dev.remora.internal.verbs;
 
-import static dev.remora.internal.transport.Verb.WRITE;
+import static dev.remora.internal.transport.spi.Verb.WRITE;
 import static dev.remora.internal.verbs.raw.Constants.IBV_EVENT_DEVICE_FATAL;
 import static dev.remora.internal.verbs.raw.Constants.IBV_EVENT_PORT_ACTIVE;
 import static dev.remora.internal.verbs.raw.Constants.IBV_EVENT_PORT_ERR;
@@ -9,17 +9,17 @@ import static dev.remora.internal.verbs.raw.Constants.IBV_EVENT_QP_FATAL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.remora.internal.transport.Device;
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.Grant;
-import dev.remora.internal.transport.GrantTable;
-import dev.remora.internal.transport.Link;
-import dev.remora.internal.transport.PassiveEnd;
-import dev.remora.internal.transport.PendingLink;
 import dev.remora.internal.transport.RecordedTransfer;
-import dev.remora.internal.transport.Releasable;
 import dev.remora.internal.transport.TestConnection;
 import dev.remora.internal.transport.TestNode;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.Releasable;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.memory.GrantTable;
+import dev.remora.internal.transport.spi.Device;
+import dev.remora.internal.transport.spi.Link;
+import dev.remora.internal.transport.spi.PassiveEnd;
+import dev.remora.internal.transport.spi.PendingLink;
 import java.lang.foreign.Arena;
 import java.util.List;
 import java.util.concurrent.Semaphore;
@@ -41,9 +41,9 @@ class InjectedEventTest {
       var grants = new GrantTable();
       Releasable registration = device.register(grants.add(Arena.ofAuto().allocate(8)));
       Grant source = node.allocate(8);
-      byte[] offer = peer.device().dial().offer();
+      byte[] offer = peer.device().dial(TestNode.newPoller()).offer();
       PassiveEnd passive = device.accept(offer);
-      PendingLink pending = device.dial();
+      PendingLink pending = device.dial(TestNode.newPoller());
       // Nothing answers, so the write stays in flight.
       TestNode.release(connection.passive());
       RecordedTransfer put = connection.add(WRITE, source, 0, peer.allocate(8).ref(), 0, 8);

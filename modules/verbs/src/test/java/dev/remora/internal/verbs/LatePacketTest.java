@@ -1,15 +1,15 @@
 package dev.remora.internal.verbs;
 
-import static dev.remora.internal.transport.Verb.READ;
-import static dev.remora.internal.transport.Verb.WRITE;
+import static dev.remora.internal.transport.spi.Verb.READ;
+import static dev.remora.internal.transport.spi.Verb.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.remora.internal.transport.Bytes;
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.Grant;
 import dev.remora.internal.transport.RecordedTransfer;
 import dev.remora.internal.transport.TestConnection;
 import dev.remora.internal.transport.TestNode;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.memory.Grant;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;

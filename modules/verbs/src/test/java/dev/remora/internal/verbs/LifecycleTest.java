@@ -1,21 +1,21 @@
 package dev.remora.internal.verbs;
 
-import static dev.remora.internal.transport.Verb.READ;
-import static dev.remora.internal.transport.Verb.WRITE;
+import static dev.remora.internal.transport.spi.Verb.READ;
+import static dev.remora.internal.transport.spi.Verb.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.remora.internal.transport.Device;
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.Grant;
-import dev.remora.internal.transport.GrantTable;
-import dev.remora.internal.transport.PassiveEnd;
-import dev.remora.internal.transport.PendingLink;
 import dev.remora.internal.transport.Prerequisite;
 import dev.remora.internal.transport.RecordedTransfer;
-import dev.remora.internal.transport.Releasable;
 import dev.remora.internal.transport.TestConnection;
 import dev.remora.internal.transport.TestNode;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.Releasable;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.memory.GrantTable;
+import dev.remora.internal.transport.spi.Device;
+import dev.remora.internal.transport.spi.PassiveEnd;
+import dev.remora.internal.transport.spi.PendingLink;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -53,7 +53,7 @@ class LifecycleTest {
   void closingTheDeviceFreesAllThatWasLeftOpen() {
     Device device = Prerequisite.device(new TestSettings().open());
     Releasable registration = device.register(new GrantTable().add(Arena.ofAuto().allocate(64)));
-    PendingLink pending = device.dial();
+    PendingLink pending = device.dial(TestNode.newPoller());
     PassiveEnd passive = device.accept(pending.offer());
     Census open = Census.take();
     assertThat(open.descriptors()).isGreaterThan(before.descriptors());
@@ -122,7 +122,7 @@ class LifecycleTest {
   @Test
   void refusedAttributeIsNamed() {
     try (TestNode node = new TestSettings().ackTimeout(32).node()) {
-      byte[] offer = node.device().dial().offer();
+      byte[] offer = node.device().dial(TestNode.newPoller()).offer();
 
       assertThatThrownBy(() -> node.device().accept(offer))
           .hasMessageContainingAll("ibv_modify_qp(to RTS", "timeout 32", "errno 22");
@@ -134,8 +134,12 @@ class LifecycleTest {
     try (TestNode node = new TestSettings().node()) {
       Census idle = Census.take();
 
-      node.device().dial().close();
-      assertThat(node.device().dial().connect(new byte[] {1}).toCompletableFuture())
+      node.device().dial(TestNode.newPoller()).close();
+      assertThat(
+              node.device()
+                  .dial(TestNode.newPoller())
+                  .connect(new byte[] {1})
+                  .toCompletableFuture())
           .isCompletedExceptionally();
 
       assertThat(Census.take()).isEqualTo(idle);

@@ -1,9 +1,9 @@
 package dev.remora.internal.verbs;
 
-import dev.remora.internal.transport.Completions;
-import dev.remora.internal.transport.Link;
-import dev.remora.internal.transport.Work;
-import dev.remora.internal.transport.WorkStatus;
+import dev.remora.internal.transport.spi.Chunk;
+import dev.remora.internal.transport.spi.ChunkStatus;
+import dev.remora.internal.transport.spi.Completions;
+import dev.remora.internal.transport.spi.Link;
 import java.util.List;
 
 /** Runs writes through a link, as {@link CLoop} does through C. */
@@ -12,13 +12,13 @@ final class LinkLoop implements Completions {
   private static final int DOORBELLS_A_CALL = 16;
 
   private final Link link;
-  private final Work[] writes;
+  private final Chunk[] writes;
   private long doneBytes;
 
   /** All of the writes go with each doorbell. */
-  LinkLoop(Link link, List<Work> writes) {
+  LinkLoop(Link link, List<Chunk> writes) {
     this.link = link;
-    this.writes = writes.toArray(Work[]::new);
+    this.writes = writes.toArray(Chunk[]::new);
   }
 
   /** Returns the bytes of the writes that finished. */
@@ -31,16 +31,16 @@ final class LinkLoop implements Completions {
   }
 
   @Override
-  public void onWork(Work work, WorkStatus status, boolean touched) {
-    if (status != WorkStatus.DONE) {
+  public void onChunk(Chunk chunk, ChunkStatus status, boolean touched) {
+    if (status != ChunkStatus.DONE) {
       throw new IllegalStateException("a write ended as " + status);
     }
-    doneBytes += work.length();
+    doneBytes += chunk.length();
   }
 
   private void ring(int doorbells) {
     for (int doorbell = 0; doorbell < doorbells; doorbell++) {
-      for (Work write : writes) {
+      for (Chunk write : writes) {
         if (!link.hasRoom()) {
           throw new IllegalStateException("the link has no room: " + link.failure());
         }

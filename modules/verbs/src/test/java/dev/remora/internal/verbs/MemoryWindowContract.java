@@ -5,13 +5,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.remora.internal.transport.Bytes;
 import dev.remora.internal.transport.ConnectedDevices;
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.Grant;
-import dev.remora.internal.transport.Grant.Purpose;
-import dev.remora.internal.transport.GrantRef;
 import dev.remora.internal.transport.Order;
 import dev.remora.internal.transport.TestConnection;
-import dev.remora.internal.transport.Verb;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.memory.Grant.Purpose;
+import dev.remora.internal.transport.memory.GrantRef;
+import dev.remora.internal.transport.spi.Verb;
 import java.lang.foreign.MemorySegment;
 import java.util.HashSet;
 import java.util.Set;

@@ -1,7 +1,7 @@
 package dev.remora.internal.verbs;
 
-import dev.remora.internal.transport.Availability;
-import dev.remora.internal.transport.GrantTable;
+import dev.remora.internal.transport.memory.GrantTable;
+import dev.remora.internal.transport.spi.Availability;
 import org.junit.jupiter.api.Tag;
 
 /** Soft-RoCE has memory windows only when the settings ask for them. */

@@ -3,14 +3,14 @@ package dev.remora.internal.verbs;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.remora.internal.transport.Bytes;
-import dev.remora.internal.transport.Grant;
-import dev.remora.internal.transport.Link;
 import dev.remora.internal.transport.Order;
-import dev.remora.internal.transport.Pieces;
 import dev.remora.internal.transport.RecordedTransfer;
 import dev.remora.internal.transport.TestConnection;
 import dev.remora.internal.transport.TestNode;
-import dev.remora.internal.transport.Verb;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.memory.Pieces;
+import dev.remora.internal.transport.spi.Link;
+import dev.remora.internal.transport.spi.Verb;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;

@@ -3,7 +3,7 @@ package dev.remora.internal.verbs;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.TransportException;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.util.Arrays;

@@ -3,10 +3,10 @@ package dev.remora.internal.verbs;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.remora.internal.transport.Availability;
-import dev.remora.internal.transport.Device;
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.transport.spi.Availability;
+import dev.remora.internal.transport.spi.Device;
 import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.util.ArrayList;

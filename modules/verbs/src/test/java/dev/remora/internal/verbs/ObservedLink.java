@@ -3,18 +3,18 @@ package dev.remora.internal.verbs;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.Grant;
-import dev.remora.internal.transport.GrantTable;
-import dev.remora.internal.transport.Link;
 import dev.remora.internal.transport.Order;
-import dev.remora.internal.transport.PassiveEnd;
-import dev.remora.internal.transport.Pieces;
-import dev.remora.internal.transport.Receive;
-import dev.remora.internal.transport.ReceiveQueue;
 import dev.remora.internal.transport.RecordedTransfer;
-import dev.remora.internal.transport.TransferQueue;
-import dev.remora.internal.transport.Verb;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.memory.GrantTable;
+import dev.remora.internal.transport.memory.Pieces;
+import dev.remora.internal.transport.message.Receive;
+import dev.remora.internal.transport.message.ReceiveQueue;
+import dev.remora.internal.transport.queue.TransferQueue;
+import dev.remora.internal.transport.spi.Link;
+import dev.remora.internal.transport.spi.PassiveEnd;
+import dev.remora.internal.transport.spi.Verb;
 import dev.remora.internal.verbs.raw.DataPath;
 import dev.remora.internal.verbs.raw.IbvContext;
 import dev.remora.internal.verbs.raw.IbvContextOps;
@@ -52,7 +52,7 @@ final class ObservedLink implements AutoCloseable {
   final Grant remote;
   private final Arena arena = Arena.ofConfined();
   private final GrantTable grants = new GrantTable();
-  private final TransferQueue queue = new TransferQueue(0, false);
+  private final TransferQueue queue = new TransferQueue(0, false, null);
   private final VerbsInlet inlet;
 
   ObservedLink() throws ReflectiveOperationException {

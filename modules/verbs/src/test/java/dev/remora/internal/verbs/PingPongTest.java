@@ -3,14 +3,14 @@ package dev.remora.internal.verbs;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.remora.internal.transport.Bytes;
-import dev.remora.internal.transport.Grant;
-import dev.remora.internal.transport.GrantTable;
 import dev.remora.internal.transport.Inlet;
 import dev.remora.internal.transport.Order;
 import dev.remora.internal.transport.Prerequisite;
-import dev.remora.internal.transport.Receive;
-import dev.remora.internal.transport.ReceiveQueue;
 import dev.remora.internal.transport.TestConnection;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.memory.GrantTable;
+import dev.remora.internal.transport.message.Receive;
+import dev.remora.internal.transport.message.ReceiveQueue;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.net.InetAddress;

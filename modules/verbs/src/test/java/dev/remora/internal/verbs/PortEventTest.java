@@ -1,18 +1,18 @@
 package dev.remora.internal.verbs;
 
-import static dev.remora.internal.transport.Verb.READ;
-import static dev.remora.internal.transport.Verb.WRITE;
+import static dev.remora.internal.transport.spi.Verb.READ;
+import static dev.remora.internal.transport.spi.Verb.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.remora.internal.transport.Bytes;
-import dev.remora.internal.transport.Device;
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.Grant;
 import dev.remora.internal.transport.RecordedTransfer;
 import dev.remora.internal.transport.TestConnection;
 import dev.remora.internal.transport.TestNode;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.spi.Device;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -37,7 +37,7 @@ class PortEventTest {
       Grant source = near.allocate(16);
       Grant target = far.allocate(16);
       Bytes.fill(source.memory(), 1);
-      byte[] offer = far.device().dial().offer();
+      byte[] offer = far.device().dial(TestNode.newPoller()).offer();
       Programs.shell("tc qdisc add dev far root pfifo limit 0");
       RecordedTransfer inFlight = connection.add(WRITE, source, 0, target.ref(), 0, 8);
       connection.queue().pump(System.nanoTime());
@@ -62,7 +62,7 @@ class PortEventTest {
       serviceUntil(device, "port 1 of rxe_near is active again");
       Cable.soon()
           .ignoreExceptionsInstanceOf(TransportException.class)
-          .untilAsserted(() -> far.device().dial().close());
+          .untilAsserted(() -> far.device().dial(TestNode.newPoller()).close());
       connection.finish();
 
       next.assertCompleted();

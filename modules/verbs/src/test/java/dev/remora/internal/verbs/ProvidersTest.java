@@ -2,16 +2,16 @@ package dev.remora.internal.verbs;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.remora.internal.transport.Availability;
 import dev.remora.internal.transport.Bytes;
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.Grant;
-import dev.remora.internal.transport.GrantRef;
-import dev.remora.internal.transport.GrantTable;
-import dev.remora.internal.transport.ReceiveQueue;
 import dev.remora.internal.transport.TestConnection;
 import dev.remora.internal.transport.TestNode;
-import dev.remora.internal.transport.Verb;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.memory.GrantRef;
+import dev.remora.internal.transport.memory.GrantTable;
+import dev.remora.internal.transport.message.ReceiveQueue;
+import dev.remora.internal.transport.spi.Availability;
+import dev.remora.internal.transport.spi.Verb;
 import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;

@@ -3,9 +3,9 @@ package dev.remora.internal.verbs;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.remora.internal.transport.GrantTable;
 import dev.remora.internal.transport.TestNode;
-import dev.remora.internal.transport.TransportException;
+import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.transport.memory.GrantTable;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.List;

@@ -6,12 +6,12 @@ import static dev.remora.internal.verbs.raw.Constants.IBV_WR_RDMA_WRITE_WITH_IMM
 import static dev.remora.internal.verbs.raw.Constants.IBV_WR_SEND_WITH_IMM;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.remora.internal.transport.Abilities;
 import dev.remora.internal.transport.Bytes;
-import dev.remora.internal.transport.Grant;
 import dev.remora.internal.transport.Order;
-import dev.remora.internal.transport.Pieces;
-import dev.remora.internal.transport.Verb;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.memory.Pieces;
+import dev.remora.internal.transport.spi.Abilities;
+import dev.remora.internal.transport.spi.Verb;
 import dev.remora.internal.verbs.ObservedLink.Request;
 import java.util.Collections;
 import java.util.List;

@@ -3,13 +3,13 @@ package dev.remora.internal.verbs;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.remora.internal.transport.Bytes;
-import dev.remora.internal.transport.Grant;
 import dev.remora.internal.transport.Order;
-import dev.remora.internal.transport.Receive;
-import dev.remora.internal.transport.ReceiveQueue;
 import dev.remora.internal.transport.TestConnection;
 import dev.remora.internal.transport.TestInbox;
 import dev.remora.internal.transport.TestNode;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.message.Receive;
+import dev.remora.internal.transport.message.ReceiveQueue;
 import java.lang.foreign.Arena;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;

@@ -2,10 +2,10 @@ package dev.remora.internal.verbs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.remora.internal.transport.Availability;
-import dev.remora.internal.transport.GrantTable;
 import dev.remora.internal.transport.InboxContract;
 import dev.remora.internal.transport.OperationsContract;
+import dev.remora.internal.transport.memory.GrantTable;
+import dev.remora.internal.transport.spi.Availability;
 import dev.remora.internal.verbs.raw.IbvAhAttr;
 import org.junit.jupiter.api.Test;
 

@@ -1,7 +1,7 @@
 package dev.remora.internal.verbs;
 
 import dev.remora.internal.transport.DeviceContract;
-import dev.remora.internal.transport.Verb;
+import dev.remora.internal.transport.spi.Verb;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;

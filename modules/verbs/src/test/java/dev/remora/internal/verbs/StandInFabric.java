@@ -3,7 +3,7 @@ package dev.remora.internal.verbs;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.awaitility.Awaitility.await;
 
-import dev.remora.internal.ffi.Downcalls;
+import dev.remora.internal.transport.os.Downcalls;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.MemorySegment;

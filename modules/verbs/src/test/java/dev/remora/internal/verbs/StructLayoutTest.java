@@ -2,7 +2,7 @@ package dev.remora.internal.verbs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.remora.internal.ffi.Errno;
+import dev.remora.internal.transport.os.Errno;
 import dev.remora.internal.verbs.raw.Constants;
 import dev.remora.internal.verbs.raw.Struct;
 import dev.remora.internal.verbs.raw.VerbsContextTail;

@@ -2,8 +2,8 @@ package dev.remora.internal.verbs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.remora.internal.transport.Availability;
 import dev.remora.internal.transport.TestNode;
+import dev.remora.internal.transport.spi.Availability;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;

@@ -3,10 +3,10 @@ package dev.remora.internal.verbs;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.remora.internal.transport.Bytes;
-import dev.remora.internal.transport.Grant;
 import dev.remora.internal.transport.TestConnection;
 import dev.remora.internal.transport.TestNode;
-import dev.remora.internal.transport.Verb;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.spi.Verb;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;

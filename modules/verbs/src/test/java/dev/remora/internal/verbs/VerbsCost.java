@@ -1,12 +1,12 @@
 package dev.remora.internal.verbs;
 
 import com.sun.management.ThreadMXBean;
-import dev.remora.internal.transport.Grant;
-import dev.remora.internal.transport.GrantRef;
-import dev.remora.internal.transport.Link;
 import dev.remora.internal.transport.TestConnection;
 import dev.remora.internal.transport.TestNode;
-import dev.remora.internal.transport.Work;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.memory.GrantRef;
+import dev.remora.internal.transport.spi.Chunk;
+import dev.remora.internal.transport.spi.Link;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,7 +42,7 @@ final class VerbsCost {
     Grant local = node.allocate((long) bytes * perDoorbell);
     local.memory().fill((byte) 7);
     GrantRef remote = node.allocate((long) bytes * perDoorbell).ref();
-    List<Work> writes = CutWrites.of(local, remote, bytes, perDoorbell);
+    List<Chunk> writes = CutWrites.of(local, remote, bytes, perDoorbell);
     linkLoop = new LinkLoop(link, writes);
     cLoop = new CLoop(writes);
   }

@@ -2,21 +2,21 @@ package dev.remora.internal.verbs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.remora.internal.transport.Availability;
 import dev.remora.internal.transport.Bytes;
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.Grant;
-import dev.remora.internal.transport.GrantTable;
 import dev.remora.internal.transport.InboxContract;
-import dev.remora.internal.transport.Link;
 import dev.remora.internal.transport.LocalSends;
 import dev.remora.internal.transport.Order;
-import dev.remora.internal.transport.Receive;
-import dev.remora.internal.transport.ReceiveQueue;
 import dev.remora.internal.transport.RecordedTransfer;
 import dev.remora.internal.transport.TestConnection;
 import dev.remora.internal.transport.TestInbox;
 import dev.remora.internal.transport.TestNode;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.memory.GrantTable;
+import dev.remora.internal.transport.message.Receive;
+import dev.remora.internal.transport.message.ReceiveQueue;
+import dev.remora.internal.transport.spi.Availability;
+import dev.remora.internal.transport.spi.Link;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;

@@ -1,20 +1,20 @@
 package dev.remora.internal.verbs;
 
-import static dev.remora.internal.transport.Verb.READ;
-import static dev.remora.internal.transport.Verb.WRITE;
+import static dev.remora.internal.transport.spi.Verb.READ;
+import static dev.remora.internal.transport.spi.Verb.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
 import dev.remora.internal.transport.Bytes;
-import dev.remora.internal.transport.Fault;
-import dev.remora.internal.transport.Grant;
-import dev.remora.internal.transport.GrantRef;
-import dev.remora.internal.transport.Link;
-import dev.remora.internal.transport.PendingLink;
 import dev.remora.internal.transport.RecordedTransfer;
 import dev.remora.internal.transport.TestConnection;
 import dev.remora.internal.transport.TestNode;
-import dev.remora.internal.transport.Verb;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.memory.GrantRef;
+import dev.remora.internal.transport.spi.Link;
+import dev.remora.internal.transport.spi.PendingLink;
+import dev.remora.internal.transport.spi.Verb;
 import java.lang.foreign.Arena;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
@@ -50,7 +50,7 @@ class VerbsLinkTest {
   @Test
   void chunkIsClampedToTheLargestMessageOfThePeer() {
     node = new TestSettings().maxChunkBytes(1L << 40).node();
-    PendingLink pending = node.device().dial();
+    PendingLink pending = node.device().dial(TestNode.newPoller());
     var real = SplitEndpoints.fromBytes(node.device().accept(pending.offer()).answer());
     var modest = new SplitEndpoints(limited(real.writes(), 5000), limited(real.reads(), 5000));
 
@@ -99,7 +99,7 @@ class VerbsLinkTest {
   void linkIsHandedOverOnlyAfterTheSettleTime() {
     Duration settleTime = Duration.ofMillis(500);
     node = new TestSettings().settleTime(settleTime).node();
-    PendingLink pending = node.device().dial();
+    PendingLink pending = node.device().dial(TestNode.newPoller());
     byte[] answer = node.device().accept(pending.offer()).answer();
 
     long start = System.nanoTime();

@@ -1,8 +1,8 @@
 package dev.remora.internal.verbs;
 
-import dev.remora.internal.transport.Availability;
-import dev.remora.internal.transport.GrantTable;
 import dev.remora.internal.transport.OperationsContract;
+import dev.remora.internal.transport.memory.GrantTable;
+import dev.remora.internal.transport.spi.Availability;
 import org.junit.jupiter.api.Tag;
 
 @Tag("verbs")

@@ -1,6 +1,6 @@
 package dev.remora.internal.verbs.raw;
 
-import static dev.remora.internal.ffi.Downcalls.unchecked;
+import static dev.remora.internal.transport.os.Downcalls.unchecked;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 

@@ -1,8 +1,8 @@
 package dev.remora.internal.verbs.raw;
 
-import static dev.remora.internal.ffi.Downcalls.libc;
-import static dev.remora.internal.ffi.Downcalls.unchecked;
-import static dev.remora.internal.ffi.Errno.CAPTURE;
+import static dev.remora.internal.transport.os.Downcalls.libc;
+import static dev.remora.internal.transport.os.Downcalls.unchecked;
+import static dev.remora.internal.transport.os.Errno.CAPTURE;
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;

@@ -1,7 +1,7 @@
 package dev.remora.internal.verbs.raw;
 
-import static dev.remora.internal.ffi.Downcalls.unchecked;
-import static dev.remora.internal.ffi.Errno.CAPTURE;
+import static dev.remora.internal.transport.os.Downcalls.unchecked;
+import static dev.remora.internal.transport.os.Errno.CAPTURE;
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;

@@ -2,7 +2,7 @@ package dev.remora.internal.verbs.raw;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.remora.internal.ffi.Downcalls;
+import dev.remora.internal.transport.os.Downcalls;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;

@@ -1,12 +1,12 @@
 package dev.remora.internal.verbs.raw;
 
-import static dev.remora.internal.ffi.Downcalls.unchecked;
-import static dev.remora.internal.ffi.Errno.CAPTURE;
+import static dev.remora.internal.transport.os.Downcalls.unchecked;
+import static dev.remora.internal.transport.os.Errno.CAPTURE;
 import static java.lang.foreign.ValueLayout.JAVA_BOOLEAN;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import dev.remora.internal.ffi.Downcalls;
+import dev.remora.internal.transport.os.Downcalls;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;

@@ -1,0 +1,220 @@
+package dev.remora.internal.transport.memory;
+
+import java.lang.foreign.MemorySegment;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A range of local memory with one access right, and the count of those who are using it.
+ *
+ * <p>Its life: made by {@link GrantTable#add}, registered with each device, used, {@linkplain
+ * #revoke() revoked} and drained, released at each device, removed from the table. Thread-safe.
+ */
+public final class Grant {
+  /** What a grant is for, which decides how a NIC registers it. */
+  public enum Purpose {
+    /** Peers get its handle, and must lose it at once when it is revoked. */
+    HANDLE,
+    /** As {@link #HANDLE}, at the addresses of its {@linkplain #cover() cover}. */
+    WINDOW,
+    /** Its handle never leaves the node. */
+    INTERNAL
+  }
+
+  /** For a transfer or message that has no local bytes. */
+  public static final Grant NONE =
+      new Grant(0, 0, 0, MemorySegment.NULL, null, Purpose.HANDLE, null);
+
+  private static final long REVOKED = Long.MIN_VALUE;
+
+  private final int slot;
+  private final long key;
+  private final long base;
+  private final MemorySegment memory;
+  private final @Nullable GpuMemory gpu;
+  private final Purpose purpose;
+  private final @Nullable Grant cover;
+  private final AtomicLong users = new AtomicLong();
+  private final CompletableFuture<Boolean> drained = new CompletableFuture<>();
+  private volatile long localAddress;
+  private volatile boolean takesWindows;
+  private volatile int lkey;
+  private volatile int rkey;
+  private volatile boolean nicAtomics;
+  private volatile boolean onNic;
+  private volatile int nic;
+  private volatile @Nullable Grant twin;
+
+  Grant(
+      int slot,
+      long key,
+      long base,
+      MemorySegment memory,
+      @Nullable GpuMemory gpu,
+      Purpose purpose,
+      @Nullable Grant cover) {
+    this.purpose = purpose;
+    this.cover = cover;
+    this.gpu = gpu;
+    this.slot = slot;
+    this.key = key;
+    this.base = base;
+    this.memory = memory;
+  }
+
+  public int slot() {
+    return slot;
+  }
+
+  public long key() {
+    return key;
+  }
+
+  /**
+   * The address of the first byte for peers. No other grant ever has it with the same rkey. It has
+   * the real address's offset in its page.
+   */
+  public long base() {
+    return base;
+  }
+
+  /** Exactly the granted bytes; read-only if the grant is. */
+  public MemorySegment memory() {
+    return memory;
+  }
+
+  /** Null for the host's memory. Else {@link #memory()} has only an address and a size. */
+  public @Nullable GpuMemory gpu() {
+    return gpu;
+  }
+
+  /** False if the user has closed the memory, which a NIC must then not be given. */
+  public boolean isOpen() {
+    return gpu != null || memory.scope().isAlive();
+  }
+
+  public Purpose purpose() {
+    return purpose;
+  }
+
+  /** A grant that includes this one's memory, and whose registration at a NIC it may share. */
+  public @Nullable Grant cover() {
+    return cover;
+  }
+
+  /** Whether every NIC that serves this grant can open a {@link Purpose#WINDOW} in it. */
+  public boolean takesWindows() {
+    return takesWindows && viaItsNic().takesWindows;
+  }
+
+  public void setTakesWindows(boolean value) {
+    takesWindows = value;
+  }
+
+  /** The address of the first byte in this node's own requests, which goes with {@link #lkey}. */
+  public long localAddress() {
+    return localAddress;
+  }
+
+  public int lkey() {
+    return lkey;
+  }
+
+  /** Called when a NIC registers the grant, before anybody else knows the grant. */
+  public void setLocalKeys(long address, int lkey) {
+    localAddress = address;
+    this.lkey = lkey;
+  }
+
+  /** Called as {@link #setLocalKeys} is. */
+  public void setRemoteKey(int rkey, boolean runsAtomics) {
+    nicAtomics = runsAtomics;
+    onNic = true;
+    this.rkey = rkey;
+  }
+
+  public GrantRef ref() {
+    return new GrantRef(
+        slot, key, base, rkey, memory.byteSize(), memory.isReadOnly(), nicAtomics, home());
+  }
+
+  public Home.Kind kind() {
+    return gpu == null
+        ? Home.Kind.HOST
+        : onNic && viaItsNic().onNic ? Home.Kind.GPU_DIRECT : Home.Kind.GPU;
+  }
+
+  /**
+   * Has another NIC serve the grant too, which is to register the result. That holds the keys of
+   * that NIC, and nothing else.
+   */
+  public Grant placeOn(int number) {
+    Grant placed =
+        new Grant(slot, key, base, memory, gpu, purpose, cover == null ? null : cover.viaItsNic());
+    twin = placed;
+    nic = number;
+    return placed;
+  }
+
+  /** The number of the NIC that it is placed on, or zero. */
+  public int nic() {
+    return nic;
+  }
+
+  /** What to give a link of that NIC. */
+  public Grant viaItsNic() {
+    Grant placed = twin;
+    return placed == null ? this : placed;
+  }
+
+  private Home home() {
+    return gpu == null && nic == 0
+        ? Home.HOST
+        : new Home(kind(), nic, nic == 0 ? 0 : viaItsNic().rkey);
+  }
+
+  /** Whether the range lies inside the grant, with the right to write if that is asked for. */
+  public boolean allows(long offset, long length, boolean write) {
+    return offset >= 0
+        && length >= 0
+        && offset <= memory.byteSize() - length
+        && !(write && memory.isReadOnly());
+  }
+
+  /** Keeps the memory in place until {@link #release()}; false if the grant has been revoked. */
+  public boolean tryAcquire() {
+    for (long seen = users.get(); seen >= 0; seen = users.get()) {
+      if (users.compareAndSet(seen, seen + 1)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /**
+   * As {@link #tryAcquire}, but also while a revoked grant drains, for a part of what it waits for.
+   */
+  public boolean tryJoin() {
+    return users.getAndUpdate(seen -> seen == REVOKED ? seen : seen + 1) != REVOKED;
+  }
+
+  public boolean isRevoked() {
+    return users.get() < 0;
+  }
+
+  public void release() {
+    if (users.decrementAndGet() == REVOKED) {
+      drained.complete(true);
+    }
+  }
+
+  /** Refuses new users. The stage completes, on the last user's thread, when none is left. */
+  public CompletionStage<?> revoke() {
+    if (users.updateAndGet(seen -> seen | REVOKED) == REVOKED) {
+      drained.complete(true);
+    }
+    return drained;
+  }
+}

@@ -1,0 +1,142 @@
+package dev.remora.internal.transport.queue;
+
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.memory.GrantRef;
+import dev.remora.internal.transport.memory.Pieces;
+import dev.remora.internal.transport.spi.Verb;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A checked write, read or atomic of any size, with a deadline.
+ *
+ * <p>The creator has checked the local ranges, and pins their grants until exactly one of the
+ * {@code on} methods has been called, by the owner of its {@link TransferQueue}.
+ */
+public abstract class Transfer {
+  final Verb verb;
+  final Pieces pieces;
+  final GrantRef remote;
+  long operand;
+  long update;
+  final long deadlineNanos;
+  boolean flushesWrites;
+
+  // The rest belongs to the queue.
+  boolean lastChunkFirst;
+  boolean admitted;
+
+  /** The piece that the next chunk starts in, and how much of it has been cut off. */
+  int piece;
+
+  long bytesCut;
+
+  /** The chunks that have been cut and are not done. */
+  int chunksOpen;
+
+  int chunksInFlight;
+  long previous;
+  boolean touched;
+  boolean ended;
+  boolean skipped;
+  boolean outOfReach;
+  @Nullable Fault fault;
+  String detail = "";
+  @Nullable Transfer older;
+  @Nullable Transfer newer;
+
+  /** Whether it follows a transfer that has not completed. */
+  boolean waits;
+
+  @Nullable Transfer follower;
+
+  /** The deadline is on the clock of the queue's owner. An atomic has one piece of 8 bytes. */
+  protected Transfer(Verb verb, Pieces pieces, GrantRef remote, long deadlineNanos) {
+    this.verb = verb;
+    this.pieces = pieces;
+    this.remote = remote;
+    this.deadlineNanos = deadlineNanos;
+  }
+
+  public final Verb verb() {
+    return verb;
+  }
+
+  public final Pieces pieces() {
+    return pieces;
+  }
+
+  public final GrantRef remote() {
+    return remote;
+  }
+
+  /** Gives an atomic what it adds or expects, and what a compare-and-swap stores. */
+  public final void setOperands(long newOperand, long newUpdate) {
+    operand = newOperand;
+    update = newUpdate;
+  }
+
+  /** Makes a read take the same way as the link's writes, so that it cannot pass them. */
+  public final void flushWrites() {
+    flushesWrites = true;
+  }
+
+  /** Moves the chunks from the end backwards, as a copy onto a later, overlapping range must. */
+  public final void moveLastChunkFirst() {
+    lastChunkFirst = true;
+  }
+
+  /**
+   * Runs this only if {@code leader} completes, and after it. Both are then added to one queue, the
+   * leader first and with no pump between.
+   */
+  public final void follow(Transfer leader) {
+    waits = true;
+    leader.follower = this;
+  }
+
+  public final long deadlineNanos() {
+    return deadlineNanos;
+  }
+
+  /** The first fault is the one that is reported. */
+  final void blame(Fault cause, String words) {
+    if (fault == null) {
+      fault = cause;
+      detail = words;
+    }
+  }
+
+  final void reportFailure(Fault cause) {
+    if (outOfReach) {
+      onOutOfReach();
+    } else if (skipped && !touched) {
+      onSkipped();
+    } else {
+      onFailed(cause, detail, touched);
+    }
+  }
+
+  final boolean isCut() {
+    return piece == pieces.count();
+  }
+
+  final boolean isLong(long chunkBytes) {
+    return verb.isMove() && !isCut() && pieces.bytes() > chunkBytes;
+  }
+
+  /** All bytes are in the target's memory. {@code previous} is an atomic's result. */
+  protected abstract void onCompleted(String transport, long previous);
+
+  /**
+   * The transfer failed, and its local end will not be touched again.
+   *
+   * @param touched false only if the target is unchanged and will stay so
+   */
+  protected abstract void onFailed(Fault fault, String detail, boolean touched);
+
+  /** It did not run, because the link cannot reach its atomic's word or its GPU memory. */
+  protected abstract void onOutOfReach();
+
+  /** It did not run, because its leader did not complete. */
+  protected abstract void onSkipped();
+}

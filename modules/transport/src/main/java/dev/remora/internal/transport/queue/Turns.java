@@ -1,0 +1,70 @@
+package dev.remora.internal.transport.queue;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The order in which transfers get their next chunk.
+ *
+ * <p>They take turns, so that a long one does not hold up short ones. But only a few long ones do
+ * at a time: if all did, all would finish at the very end, and under overload none in time.
+ */
+final class Turns {
+  private static final int LONG_AT_ONCE = 4;
+
+  private final Deque<Transfer> line = new ArrayDeque<>();
+  private final Deque<Transfer> waitingLong = new ArrayDeque<>();
+  private int admittedLong;
+
+  boolean isEmpty() {
+    return line.isEmpty();
+  }
+
+  void add(Transfer transfer) {
+    line.add(transfer);
+  }
+
+  /**
+   * Takes the first in line, which must then be given to {@link #add} or {@link #finish}.
+   *
+   * @return null if that one has to wait for other long ones
+   */
+  @Nullable Transfer next(long chunkBytes) {
+    Transfer transfer = line.remove();
+    if (transfer.isLong(chunkBytes) && !transfer.admitted) {
+      if (admittedLong == LONG_AT_ONCE) {
+        waitingLong.add(transfer);
+        return null;
+      }
+      admit(transfer);
+    }
+    return transfer;
+  }
+
+  /** The transfer needs no more turns. */
+  void finish(Transfer transfer) {
+    if (transfer.admitted) {
+      transfer.admitted = false;
+      admittedLong--;
+      if (!waitingLong.isEmpty()) {
+        admit(waitingLong.element());
+        line.add(waitingLong.remove());
+      }
+    }
+  }
+
+  /** Lets go of the transfers that have their result. */
+  void dropEnded() {
+    waitingLong.removeIf(transfer -> transfer.ended);
+    List<Transfer> leaving = line.stream().filter(it -> it.ended && it.admitted).toList();
+    line.removeIf(transfer -> transfer.ended);
+    leaving.forEach(this::finish);
+  }
+
+  private void admit(Transfer transfer) {
+    transfer.admitted = true;
+    admittedLong++;
+  }
+}

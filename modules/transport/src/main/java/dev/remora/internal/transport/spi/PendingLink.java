@@ -1,0 +1,4 @@
+package dev.remora.internal.transport.spi;
+
+/** A link whose peer has not answered yet. Nothing can be posted. */
+public interface PendingLink extends Pending<Link> {}
