@@ -1,40 +1,41 @@
 package dev.remora.internal.tcp;
 
-import dev.remora.internal.transport.Inlet;
+import dev.remora.internal.tcp.connect.Dialer;
+import dev.remora.internal.tcp.connect.Listener;
+import dev.remora.internal.tcp.connect.Offer;
+import dev.remora.internal.tcp.connect.TcpSettings;
+import dev.remora.internal.tcp.io.Reactor;
+import dev.remora.internal.tcp.io.Sockets;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.Releasable;
 import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.transport.memory.Grant;
 import dev.remora.internal.transport.memory.GrantTable;
-import dev.remora.internal.transport.message.ReceiveQueue;
+import dev.remora.internal.transport.spi.AcceptedChannel;
 import dev.remora.internal.transport.spi.Availability;
+import dev.remora.internal.transport.spi.Channel;
 import dev.remora.internal.transport.spi.Device;
-import dev.remora.internal.transport.spi.Link;
 import dev.remora.internal.transport.spi.PassiveEnd;
+import dev.remora.internal.transport.spi.Pending;
 import dev.remora.internal.transport.spi.PendingLink;
 import java.io.IOException;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The device that works wherever Java does. */
 public final class TcpDevice implements Device {
-  static final String TRANSPORT = "tcp";
-
   private final TcpSettings settings;
   private final GrantTable grants;
   private final Reactor reactor;
-  private final @Nullable Lobby lobby;
-  private final DialQueue dials;
+  private final @Nullable Listener listener;
+  private final Dialer dialer;
 
   private TcpDevice(
-      TcpSettings settings, GrantTable grants, Reactor reactor, @Nullable Lobby lobby) {
+      TcpSettings settings, GrantTable grants, Reactor reactor, @Nullable Listener listener) {
     this.settings = settings;
     this.grants = grants;
     this.reactor = reactor;
-    this.lobby = lobby;
-    this.dials = new DialQueue(settings.tls() != null);
+    this.listener = listener;
+    this.dialer = new Dialer(reactor, settings);
   }
 
   /** Starts to serve the grants of a table, or says why the listener could not be bound. */
@@ -43,9 +44,9 @@ public final class TcpDevice implements Device {
     String host = settings.host();
     try {
       reactor = new Reactor(settings.spin());
-      Lobby lobby = host == null ? null : new Lobby(reactor, settings, host);
+      Listener listener = host == null ? null : new Listener(reactor, settings, host);
       reactor.start();
-      return new Availability.Available(new TcpDevice(settings, grants, reactor, lobby));
+      return new Availability.Available(new TcpDevice(settings, grants, reactor, listener));
     } catch (IOException | RuntimeException e) {
       if (reactor != null) {
         reactor.start();
@@ -59,78 +60,59 @@ public final class TcpDevice implements Device {
 
   @Override
   public String transport() {
-    return TRANSPORT;
+    return Sockets.TRANSPORT;
   }
 
   @Override
   public String description() {
-    if (lobby == null) {
+    if (listener == null) {
       return "no listener";
     }
-    String address = Sockets.show(String.valueOf(settings.host()), lobby.port());
+    String address = Sockets.show(String.valueOf(settings.host()), listener.port());
     return "listening on " + address + (settings.tls() == null ? ", unencrypted" : ", with TLS");
   }
 
-  /**
-   * The target looks each grant up and holds it as a local user does, so there is nothing to do.
-   */
+  /** Needs no registration: the target looks the grant up and pins it for each request. */
   @Override
   public Releasable register(Grant grant) {
     return () -> true;
   }
 
   @Override
-  public PendingLink dial() {
-    return new PendingLink() {
-      @Override
-      public byte[] offer() {
-        return Invitation.offer(settings.tls() != null);
-      }
-
-      @Override
-      public CompletionStage<Link> connect(byte[] answer) {
-        return CompletableFuture.completedStage(answer)
-            .thenCompose(bytes -> follow(Invitation.fromBytes(bytes)));
-      }
-
-      @Override
-      public void close() {}
-    };
-  }
-
-  private CompletionStage<Link> follow(Invitation invitation) {
-    var dial = new Dial(reactor, settings, invitation);
-    reactor.execute(() -> dials.add(dial));
-    return dial.link();
+  public PendingLink dial(int poller) {
+    return dialer.link();
   }
 
   @Override
-  public PendingLink dialInbox() {
-    return dial();
+  public Pending<Channel> dialChannel(int poller) {
+    return dialer.channel();
   }
 
   @Override
   public PassiveEnd accept(byte[] offer) {
-    return invite(offer, null, _ -> {});
+    return listenerFor(Offer.fromBytes(offer), false).acceptLink(grants);
   }
 
   @Override
-  public Inlet openInlet(ReceiveQueue receives) {
-    return new TcpInlet(this, reactor, receives);
+  public AcceptedChannel acceptChannel(byte[] offer, int poller) {
+    return listenerFor(Offer.fromBytes(offer), true).acceptChannel();
   }
 
-  /** Any thread may call it. {@code onEnd} runs on the reactor's. */
-  Session invite(byte[] offer, Session.@Nullable Inbox inbox, Consumer<Session> onEnd) {
-    if (Invitation.offersTls(offer) != (settings.tls() != null)) {
+  private Listener listenerFor(Offer offer, boolean channel) {
+    if (offer.channel() != channel) {
+      throw new TransportException(
+          Fault.INVALID, "the peer's offer is not for a " + (channel ? "channel" : "link"));
+    }
+    if (offer.tls() != (settings.tls() != null)) {
       throw new TransportException(
           Fault.UNSUPPORTED,
           "one node uses TLS and the other does not; give both the same"
               + " pekko.remote.artery.transport");
     }
-    if (lobby == null) {
+    if (listener == null) {
       throw new TransportException(Fault.UNSUPPORTED, "this node has no listener");
     }
-    return lobby.invite(grants, inbox, onEnd);
+    return listener;
   }
 
   @Override

@@ -1,14 +1,14 @@
 /**
  * The TCP device, in pure Java.
  *
- * <p>A link's owner reads and writes its socket itself. One thread a device, the {@code Reactor},
- * plays the NIC: it does the handshakes, serves all passive ends, and wakes the links that sleep.
+ * <p>A poller reads and writes the sockets of its links and channels itself. Each device has one
+ * thread, the {@code Reactor}, which runs the handshakes, serves the targets' ends of all links,
+ * and wakes sleeping pollers.
  *
  * <ul>
- *   <li>The target takes nothing from a frame on trust, and no frame holds an address.
- *   <li>It holds a grant for one non-blocking call at a time, so no peer can delay a revocation.
+ *   <li>The target checks every field of a request, and no frame holds an address.
+ *   <li>It pins a grant for one non-blocking call at a time, so no peer can delay a revocation.
  *   <li>It answers in order, and answers a write only when its last byte is in the region.
- *   <li>It answers a send only when it has been delivered, and reads nothing behind one that waits.
  * </ul>
  */
 @NullMarked

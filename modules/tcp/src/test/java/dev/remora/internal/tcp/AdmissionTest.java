@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.remora.internal.tcp.connect.ConnectionInfo;
+import dev.remora.internal.tcp.connect.TcpSettings;
+import dev.remora.internal.tcp.frames.Frames;
 import dev.remora.internal.transport.Bytes;
 import dev.remora.internal.transport.Prerequisite;
 import dev.remora.internal.transport.TestConnection;
@@ -35,7 +38,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Who gets as far as sending frames, and where a device listens. */
 class AdmissionTest {
   private final TestNode node = Loopback.node(Loopback.settings(null));
-  private final Invitation invitation = RawPeer.invitationOf(node);
+  private final ConnectionInfo info = RawPeer.infoOf(node);
 
   @AfterEach
   void close() {
@@ -44,27 +47,27 @@ class AdmissionTest {
 
   @Test
   void ticketIsGoodOnce() throws IOException {
-    try (RawPeer _ = RawPeer.proven(invitation);
-        RawPeer second = new RawPeer(invitation)) {
-      second.send(invitation.knock().array());
+    try (RawPeer _ = RawPeer.proven(info);
+        RawPeer second = new RawPeer(info)) {
+      second.send(info.preamble().array());
       second.expectClosed();
     }
   }
 
   @Test
   void wrongTicketIsTurnedAwayAndDoesNotSpoilTheRightOne() throws IOException {
-    try (RawPeer stranger = new RawPeer(invitation)) {
-      stranger.send(Invitation.random("", 0, "").knock().array());
+    try (RawPeer stranger = new RawPeer(info)) {
+      stranger.send(ConnectionInfo.random("", 0, "").preamble().array());
       stranger.expectClosed();
     }
-    RawPeer.proven(invitation).close();
+    RawPeer.proven(info).close();
   }
 
   @Test
   void ticketWithoutItsPasswordMovesNothing() throws IOException {
     Grant grant = node.register(8);
-    try (RawPeer thief = new RawPeer(invitation)) {
-      thief.send(invitation.knock().array());
+    try (RawPeer thief = new RawPeer(info)) {
+      thief.send(info.preamble().array());
       byte[] write = RawPeer.request(Frames.WRITE, grant.slot(), grant.key(), 0, 1);
       thief.send(ByteBuffer.allocate(64).put(new byte[16]).put(write).put((byte) 1).array());
       thief.expectClosed();
@@ -77,13 +80,13 @@ class AdmissionTest {
     int invited = 1;
     List<RawPeer> strangers = new ArrayList<>();
     for (int i = 0; i < Loopback.MAX_UNPROVEN + invited + 3; i++) {
-      strangers.add(new RawPeer(invitation));
+      strangers.add(new RawPeer(info));
     }
     for (RawPeer oldest : strangers.subList(0, 3)) {
       oldest.expectClosed();
     }
-    strangers.getLast().prove(invitation);
-    RawPeer.proven(RawPeer.invitationOf(node)).close();
+    strangers.getLast().prove(info);
+    RawPeer.proven(RawPeer.infoOf(node)).close();
     for (RawPeer stranger : strangers) {
       stranger.close();
     }
@@ -91,19 +94,17 @@ class AdmissionTest {
 
   @Test
   void invitedPeersDoNotCountAgainstTheCap() throws IOException {
-    List<Invitation> invitations =
-        Stream.generate(() -> RawPeer.invitationOf(node))
-            .limit(10 * Loopback.MAX_UNPROVEN)
-            .toList();
+    List<ConnectionInfo> infos =
+        Stream.generate(() -> RawPeer.infoOf(node)).limit(10 * Loopback.MAX_UNPROVEN).toList();
     List<RawPeer> peers = new ArrayList<>();
-    for (Invitation each : invitations) {
+    for (ConnectionInfo each : infos) {
       peers.add(new RawPeer(each));
     }
 
     // Connections are accepted in order, so the last one's proof finds all others waiting.
     for (int i = peers.size() - 1; i >= 0; i--) {
       try (RawPeer peer = peers.get(i)) {
-        peer.prove(invitations.get(i));
+        peer.prove(infos.get(i));
       }
     }
   }
@@ -113,9 +114,9 @@ class AdmissionTest {
   void slowHandshakeIsCutOff(int bytesSent) throws IOException {
     try (TestNode hasty =
         Loopback.node(Loopback.settings("127.0.0.1", Duration.ofMillis(200), null))) {
-      Invitation own = RawPeer.invitationOf(hasty);
+      ConnectionInfo own = RawPeer.infoOf(hasty);
       try (RawPeer slow = new RawPeer(own)) {
-        slow.send(Arrays.copyOf(own.knock().array(), bytesSent));
+        slow.send(Arrays.copyOf(own.preamble().array(), bytesSent));
         slow.expectClosed();
       }
     }
@@ -126,7 +127,7 @@ class AdmissionTest {
     try (var silent = new ServerSocket(0, 1, InetAddress.ofLiteral("127.0.0.1"));
         TestNode hasty =
             Loopback.node(Loopback.settings("127.0.0.1", Duration.ofMillis(200), null))) {
-      byte[] elsewhere = Invitation.random("127.0.0.1", silent.getLocalPort(), "").toBytes();
+      byte[] elsewhere = ConnectionInfo.random("127.0.0.1", silent.getLocalPort(), "").toBytes();
       assertThatThrownBy(
               () ->
                   hasty
@@ -137,20 +138,15 @@ class AdmissionTest {
                       .join())
           .hasMessageContainingAll("127.0.0.1:" + silent.getLocalPort(), "200 ms");
     }
-    byte[] wrongCountersign =
-        new Invitation(
-                invitation.host(),
-                invitation.port(),
-                "",
-                invitation.ticket(),
-                invitation.password(),
-                UUID.randomUUID())
+    byte[] wrongProof =
+        new ConnectionInfo(
+                info.host(), info.port(), "", info.ticket(), info.password(), UUID.randomUUID())
             .toBytes();
     assertThatThrownBy(
             () ->
                 node.device()
                     .dial(TestNode.newPoller())
-                    .connect(wrongCountersign)
+                    .connect(wrongProof)
                     .toCompletableFuture()
                     .join())
         .hasMessageContaining("something else listens there");
@@ -158,7 +154,7 @@ class AdmissionTest {
 
   /** Twenty TLS dials, of which eight run at once, to a listener that never answers. */
   private static List<CompletableFuture<Link>> dialTwenty(TestNode from, ServerSocket listener) {
-    byte[] answer = Invitation.random("127.0.0.1", listener.getLocalPort(), "").toBytes();
+    byte[] answer = ConnectionInfo.random("127.0.0.1", listener.getLocalPort(), "").toBytes();
     return Stream.generate(
             () -> from.device().dial(TestNode.newPoller()).connect(answer).toCompletableFuture())
         .limit(20)
@@ -199,17 +195,9 @@ class AdmissionTest {
   void portInUseIsAnAnswer() {
     var taken =
         new TcpSettings(
-            "127.0.0.1",
-            invitation.port(),
-            "",
-            0,
-            Duration.ofSeconds(1),
-            1,
-            8192,
-            Duration.ZERO,
-            null);
+            "127.0.0.1", info.port(), "", 0, Duration.ofSeconds(1), 1, 8192, Duration.ZERO, null);
     assertThat(((Availability.Missing) TcpDevice.open(taken, new GrantTable())).reason())
-        .contains("127.0.0.1:" + invitation.port(), "remora.tcp.port");
+        .contains("127.0.0.1:" + info.port(), "remora.tcp.port");
   }
 
   @ParameterizedTest

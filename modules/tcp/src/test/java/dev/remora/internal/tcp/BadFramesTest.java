@@ -4,6 +4,8 @@ import static dev.remora.internal.tcp.RawPeer.request;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.remora.internal.tcp.connect.ConnectionInfo;
+import dev.remora.internal.tcp.frames.Frames;
 import dev.remora.internal.transport.Bytes;
 import dev.remora.internal.transport.Inlet;
 import dev.remora.internal.transport.Order;
@@ -37,7 +39,7 @@ class BadFramesTest {
 
   @BeforeEach
   void connect() throws IOException {
-    peer = RawPeer.proven(RawPeer.invitationOf(node));
+    peer = RawPeer.proven(RawPeer.infoOf(node));
   }
 
   @AfterEach
@@ -97,7 +99,7 @@ class BadFramesTest {
       throws IOException {
     peer.send(Arrays.copyOf(request(opcode, grant.slot(), grant.key(), 0, length), 64));
     peer.expectClosed();
-    try (RawPeer next = RawPeer.proven(RawPeer.invitationOf(node))) {
+    try (RawPeer next = RawPeer.proven(RawPeer.infoOf(node))) {
       assertUntouchedAndServing(next);
     }
   }
@@ -129,8 +131,9 @@ class BadFramesTest {
     Inlet inlet = node.device().openInlet(receives);
     List<Integer> lengths = new CopyOnWriteArrayList<>();
     for (int length : new int[] {-1, Order.MAX_SEND_BYTES + 1, 100}) {
-      PassiveEnd end = inlet.accept(Invitation.offer(false), (_, bytes, _) -> lengths.add(bytes));
-      try (RawPeer sender = RawPeer.proven(Invitation.fromBytes(end.answer()))) {
+      PassiveEnd end =
+          inlet.accept(ConnectionInfo.offer(false), (_, bytes, _) -> lengths.add(bytes));
+      try (RawPeer sender = RawPeer.proven(ConnectionInfo.fromBytes(end.answer()))) {
         sender.send(Arrays.copyOf(request(Frames.SEND, 0, 0, 0, length), 64));
         if (length != 100) {
           sender.expectClosed();

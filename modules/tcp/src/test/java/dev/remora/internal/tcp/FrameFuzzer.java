@@ -1,5 +1,7 @@
 package dev.remora.internal.tcp;
 
+import dev.remora.internal.tcp.frames.Frames;
+import dev.remora.internal.tcp.frames.Responder;
 import dev.remora.internal.transport.RecordedTransfer;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.memory.Grant;

@@ -2,6 +2,8 @@ package dev.remora.internal.tcp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.remora.internal.tcp.frames.Frames;
+import dev.remora.internal.tcp.frames.Responder;
 import dev.remora.internal.transport.Bytes;
 import dev.remora.internal.transport.Order;
 import dev.remora.internal.transport.RecordedTransfer;

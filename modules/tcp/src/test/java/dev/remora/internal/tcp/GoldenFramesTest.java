@@ -4,6 +4,9 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.remora.internal.tcp.connect.ConnectionInfo;
+import dev.remora.internal.tcp.frames.Frames;
+import dev.remora.internal.tcp.frames.Responder;
 import dev.remora.internal.transport.Golden;
 import dev.remora.internal.transport.Order;
 import dev.remora.internal.transport.RecordedTransfer;
@@ -34,8 +37,8 @@ class GoldenFramesTest {
   private static final Golden GOLDEN = new Golden("tcp.txt");
   private static final GrantRef FAR = new GrantRef(1, 0x0102030405060708L, 0, 0, 16, false);
   private static final long WORD = 0x0707070707070707L;
-  private static final Invitation INVITATION =
-      new Invitation("host", 65_000, "name", new UUID(1, 2), new UUID(3, 4), new UUID(5, 6));
+  private static final ConnectionInfo INFO =
+      new ConnectionInfo("host", 65_000, "name", new UUID(1, 2), new UUID(3, 4), new UUID(5, 6));
 
   private final GrantTable grants = new GrantTable();
   private final Grant near =
@@ -52,20 +55,20 @@ class GoldenFramesTest {
 
   @Test
   void theHandshakeIsReadAndWritten() {
-    assertThat(Invitation.offer(false)).isEqualTo(GOLDEN.bytes("offer-plain"));
-    assertThat(Invitation.offer(true)).isEqualTo(GOLDEN.bytes("offer-tls"));
-    assertThat(Invitation.offersTls(GOLDEN.bytes("offer-plain"))).isFalse();
-    assertThat(Invitation.offersTls(GOLDEN.bytes("offer-tls"))).isTrue();
-    GOLDEN.assertHolds("answer", INVITATION, Invitation::fromBytes, Invitation::toBytes);
-    assertThat(INVITATION.knock()).isEqualTo(ByteBuffer.wrap(GOLDEN.bytes("knock")));
-    assertThat(Invitation.bytesOf(INVITATION.password()))
+    assertThat(ConnectionInfo.offer(false)).isEqualTo(GOLDEN.bytes("offer-plain"));
+    assertThat(ConnectionInfo.offer(true)).isEqualTo(GOLDEN.bytes("offer-tls"));
+    assertThat(ConnectionInfo.offersTls(GOLDEN.bytes("offer-plain"))).isFalse();
+    assertThat(ConnectionInfo.offersTls(GOLDEN.bytes("offer-tls"))).isTrue();
+    GOLDEN.assertHolds("answer", INFO, ConnectionInfo::fromBytes, ConnectionInfo::toBytes);
+    assertThat(INFO.preamble()).isEqualTo(ByteBuffer.wrap(GOLDEN.bytes("preamble")));
+    assertThat(ConnectionInfo.bytesOf(INFO.password()))
         .isEqualTo(ByteBuffer.wrap(GOLDEN.bytes("password")));
   }
 
   @Test
   void laterFieldsOfAnOfferOrAnswerAreIgnored() {
-    assertThat(Invitation.offersTls(withLaterField("offer-tls"))).isTrue();
-    assertThat(Invitation.fromBytes(withLaterField("answer"))).isEqualTo(INVITATION);
+    assertThat(ConnectionInfo.offersTls(withLaterField("offer-tls"))).isTrue();
+    assertThat(ConnectionInfo.fromBytes(withLaterField("answer"))).isEqualTo(INFO);
   }
 
   @Test

@@ -3,6 +3,8 @@ package dev.remora.internal.tcp;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.remora.internal.tcp.connect.TcpSettings;
+import dev.remora.internal.tcp.io.Tls;
 import dev.remora.internal.transport.Bytes;
 import dev.remora.internal.transport.RecordedTransfer;
 import dev.remora.internal.transport.TestConnection;

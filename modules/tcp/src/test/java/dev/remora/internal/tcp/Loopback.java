@@ -1,5 +1,7 @@
 package dev.remora.internal.tcp;
 
+import dev.remora.internal.tcp.connect.TcpSettings;
+import dev.remora.internal.tcp.io.Tls;
 import dev.remora.internal.transport.TestKeys;
 import dev.remora.internal.transport.TestNode;
 import java.io.IOException;

@@ -1,10 +1,11 @@
 package dev.remora.internal.tcp;
 
+import dev.remora.internal.tcp.frames.ByteStream;
 import java.nio.ByteBuffer;
 import java.util.function.IntSupplier;
 
 /** One end of a connection in memory, which moves only as many bytes a call as it is told. */
-final class Pipe implements Conduit {
+final class Pipe implements ByteStream {
   final ByteBuffer incoming;
   final ByteBuffer outgoing;
   int writes;

@@ -1,5 +1,6 @@
 package dev.remora.internal.tcp;
 
+import dev.remora.internal.tcp.frames.Requester;
 import dev.remora.internal.transport.spi.Chunk;
 import dev.remora.internal.transport.spi.Completions;
 import dev.remora.internal.transport.spi.Link;

@@ -2,6 +2,8 @@ package dev.remora.internal.tcp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.remora.internal.tcp.connect.ConnectionInfo;
+import dev.remora.internal.tcp.frames.Frames;
 import dev.remora.internal.transport.TestNode;
 import dev.remora.internal.transport.spi.ChunkStatus;
 import java.io.IOException;
@@ -13,18 +15,18 @@ import java.nio.ByteBuffer;
 final class RawPeer implements AutoCloseable {
   private final Socket socket;
 
-  RawPeer(Invitation invitation) throws IOException {
-    socket = new Socket(invitation.host(), invitation.port());
+  RawPeer(ConnectionInfo info) throws IOException {
+    socket = new Socket(info.host(), info.port());
     socket.setSoTimeout(30_000);
   }
 
-  static Invitation invitationOf(TestNode node) {
-    return Invitation.fromBytes(node.device().accept(Invitation.offer(false)).answer());
+  static ConnectionInfo infoOf(TestNode node) {
+    return ConnectionInfo.fromBytes(node.device().accept(ConnectionInfo.offer(false)).answer());
   }
 
-  static RawPeer proven(Invitation invitation) throws IOException {
-    RawPeer peer = new RawPeer(invitation);
-    peer.prove(invitation);
+  static RawPeer proven(ConnectionInfo info) throws IOException {
+    RawPeer peer = new RawPeer(info);
+    peer.prove(info);
     return peer;
   }
 
@@ -38,10 +40,10 @@ final class RawPeer implements AutoCloseable {
         .array();
   }
 
-  void prove(Invitation invitation) throws IOException {
-    send(invitation.knock().array());
-    send(Invitation.bytesOf(invitation.password()).array());
-    assertThat(Invitation.get(read(Invitation.SECRET_BYTES))).isEqualTo(invitation.countersign());
+  void prove(ConnectionInfo info) throws IOException {
+    send(info.preamble().array());
+    send(ConnectionInfo.bytesOf(info.password()).array());
+    assertThat(ConnectionInfo.get(read(ConnectionInfo.SECRET_BYTES))).isEqualTo(info.proof());
   }
 
   void send(byte[] bytes) throws IOException {

@@ -2,6 +2,7 @@ package dev.remora.internal.tcp;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.remora.internal.tcp.io.Tls;
 import dev.remora.internal.transport.DeviceContract;
 import dev.remora.internal.transport.TestConnection;
 import dev.remora.internal.transport.TestKeys;

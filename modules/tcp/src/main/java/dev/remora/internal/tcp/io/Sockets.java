@@ -1,5 +1,6 @@
-package dev.remora.internal.tcp;
+package dev.remora.internal.tcp.io;
 
+import dev.remora.internal.tcp.frames.ByteStream;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.net.StandardSocketOptions;
@@ -9,15 +10,18 @@ import java.util.Objects;
 import jdk.net.ExtendedSocketOptions;
 import org.jspecify.annotations.Nullable;
 
-/** What is done to every socket. */
-final class Sockets {
-  static final System.Logger LOG = System.getLogger(TcpDevice.class.getName());
+/** Socket options, streams and error texts that all connections share. */
+public final class Sockets {
+  public static final System.Logger LOG = System.getLogger("dev.remora.internal.tcp.TcpDevice");
+
+  public static final String TRANSPORT = "tcp";
+  public static final String DEVICE_CLOSED = "the device has been closed";
 
   private static final int KEEPALIVE_SECONDS = 60;
 
   private Sockets() {}
 
-  static void configure(SocketChannel socket) throws IOException {
+  public static void configure(SocketChannel socket) throws IOException {
     socket.configureBlocking(false);
     socket.setOption(StandardSocketOptions.TCP_NODELAY, true);
     socket.setOption(StandardSocketOptions.SO_KEEPALIVE, true);
@@ -27,7 +31,14 @@ final class Sockets {
     }
   }
 
-  static void close(@Nullable Channel channel) {
+  /** Wraps a connected socket. {@code host} and {@code port} are the target's. */
+  public static ByteStream streamOf(
+      SocketChannel socket, @Nullable Tls tls, boolean asClient, String host, int port)
+      throws IOException {
+    return tls == null ? new PlainStream(socket) : new TlsStream(socket, tls, asClient, host, port);
+  }
+
+  public static void close(@Nullable Channel channel) {
     try {
       if (channel != null) {
         channel.close();
@@ -37,11 +48,11 @@ final class Sockets {
     }
   }
 
-  static String describe(Throwable thrown) {
+  public static String describe(Throwable thrown) {
     return Objects.requireNonNullElse(thrown.getMessage(), thrown.getClass().getSimpleName());
   }
 
-  static String show(String host, int port) {
+  public static String show(String host, int port) {
     return (host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host) + ":" + port;
   }
 }

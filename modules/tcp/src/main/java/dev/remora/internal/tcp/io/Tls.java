@@ -1,4 +1,4 @@
-package dev.remora.internal.tcp;
+package dev.remora.internal.tcp.io;
 
 import java.io.IOException;
 import javax.net.ssl.SSLEngine;

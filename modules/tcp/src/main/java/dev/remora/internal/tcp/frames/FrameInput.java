@@ -1,4 +1,4 @@
-package dev.remora.internal.tcp;
+package dev.remora.internal.tcp.frames;
 
 import dev.remora.internal.transport.memory.MemoryFaults;
 import java.io.IOException;
@@ -6,25 +6,25 @@ import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
 
-/** The reading half of a connection. Headers come through a buffer; long payloads go past it. */
+/** Reads a link's frames: headers through a buffer, and long payloads straight into memory. */
 final class FrameInput {
   /** A read of no more than this is likely to end its payload, and so takes the next header too. */
   private static final int LAST_READ_BYTES = 64 << 10;
 
-  private final Conduit conduit;
+  private final ByteStream stream;
   private final ByteBuffer buffer = ByteBuffer.allocateDirect(16 << 10);
   private final MemorySegment segment = MemorySegment.ofBuffer(buffer);
   private final ByteBuffer[] alone = {buffer};
   private final Payload payload = new Payload(buffer, 0);
 
-  FrameInput(Conduit conduit) {
-    this.conduit = conduit;
+  FrameInput(ByteStream stream) {
+    this.stream = stream;
     buffer.limit(0);
   }
 
-  /** What to wait for after a read of nothing. */
+  /** The socket event to wait for after a read that gave nothing. */
   int interest() {
-    return conduit.canRead() ? SelectionKey.OP_READ : SelectionKey.OP_WRITE;
+    return stream.canRead() ? SelectionKey.OP_READ : SelectionKey.OP_WRITE;
   }
 
   /** What has been read and not yet taken. */
@@ -49,7 +49,7 @@ final class FrameInput {
    * throws as {@link MemoryFaults} says, and no byte is then taken from the stream.
    */
   int readInto(MemorySegment memory, long offset, int most) throws IOException {
-    if (buffer.hasRemaining() || most <= Frames.SMALL_PAYLOAD || !conduit.takesDirectly(memory)) {
+    if (buffer.hasRemaining() || most <= Frames.SMALL_PAYLOAD || !stream.takesDirectly(memory)) {
       return copyInto(memory, offset, most);
     }
     try {
@@ -82,7 +82,7 @@ final class FrameInput {
   private void fill(ByteBuffer[] targets) throws IOException {
     buffer.compact();
     try {
-      conduit.read(targets);
+      stream.read(targets);
     } finally {
       buffer.flip();
     }

@@ -1,12 +1,13 @@
-package dev.remora.internal.tcp;
+package dev.remora.internal.tcp.io;
 
+import dev.remora.internal.tcp.frames.ByteStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 
-/** A socket as it is. */
-record PlainConduit(SocketChannel socket) implements Conduit {
+/** An unencrypted socket. */
+public record PlainStream(SocketChannel socket) implements ByteStream {
   @Override
   public void read(ByteBuffer[] buffers) throws IOException {
     if ((buffers.length == 1 ? socket.read(buffers[0]) : socket.read(buffers)) < 0) {

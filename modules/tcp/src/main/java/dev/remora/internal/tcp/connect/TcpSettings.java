@@ -1,5 +1,6 @@
-package dev.remora.internal.tcp;
+package dev.remora.internal.tcp.connect;
 
+import dev.remora.internal.tcp.io.Tls;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -9,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param host the name or address to bind to; null for a node that no peer can ask to listen
  * @param port zero for any free one
  * @param advertisedPort zero for the port that was bound
- * @param maxUnproven how many connections may be waiting to show their ticket
+ * @param maxUnproven how many connections may be waiting to send their ticket, besides the expected
+ *     ones
  * @param windowBytes how many bytes a link may have in flight
  * @param tls null for no encryption
  */

@@ -1,4 +1,4 @@
-package dev.remora.internal.tcp;
+package dev.remora.internal.tcp.io;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -7,7 +7,7 @@ import java.nio.channels.SocketChannel;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The socket under a {@link TlsConduit}. TLS reads nothing until it has written its key update. If
+ * The socket under a {@link TlsStream}. TLS reads nothing until it has written its key update. If
  * that had to wait for room while the peer also waits to write, neither would read again. So what
  * TLS writes during a read is kept here when the socket is full.
  */

@@ -1,10 +1,10 @@
-package dev.remora.internal.tcp;
+package dev.remora.internal.tcp.frames;
 
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 
 /**
- * A long payload's memory as a socket takes it, paired with a connection's own buffer. One view
+ * A {@link ByteBuffer} view of a long payload, for one call with the connection's buffer. One view
  * serves many frames, so that a long transfer allocates no more than a short one.
  */
 final class Payload {
@@ -26,8 +26,8 @@ final class Payload {
   }
 
   /**
-   * The JDK allocates in each call with two buffers, so {@code paired} is for where it saves a
-   * call.
+   * Returns the buffers for one call, with the connection's own if {@code paired}. The JDK
+   * allocates in a call with two buffers, so pair them only where that saves a system call.
    */
   ByteBuffer[] at(MemorySegment wanted, long offset, int bytes, boolean paired) {
     boolean inView =
@@ -52,7 +52,7 @@ final class Payload {
     return pair[place].position() - before;
   }
 
-  /** Lets the collector have memory of an automatic arena, while the connection is idle. */
+  /** Drops the view, so that an idle connection does not keep an automatic arena's memory alive. */
   void forget() {
     alone[0] = NONE;
     pair[place] = NONE;

@@ -1,7 +1,5 @@
-package dev.remora.internal.tcp;
+package dev.remora.internal.tcp.frames;
 
-import dev.remora.internal.transport.Order;
-import dev.remora.internal.transport.memory.MemoryFaults;
 import dev.remora.internal.transport.spi.Chunk;
 import dev.remora.internal.transport.spi.ChunkStatus;
 import dev.remora.internal.transport.spi.Completions;
@@ -15,10 +13,10 @@ import java.util.Deque;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The initiator's end of a proven connection: writes requests without waiting, and matches replies
- * to them in order. A reply can change no byte outside its own read's local range.
+ * The initiator's end of a link: writes requests without waiting, and matches replies to them in
+ * order. A reply can change no byte outside its own read's local range.
  */
-final class Requester {
+public final class Requester {
   private static final int DEPTH = 1024;
 
   /** After this long without traffic, the peer may have hung up unnoticed. */
@@ -35,13 +33,10 @@ final class Requester {
 
   private int oldest;
 
-  /** Whether the next chunk is a send that must fail, and so be reported after those before it. */
-  private boolean awaitsTurn;
-
   private long bytesInFlight;
   private long idleSinceNanos = System.nanoTime();
 
-  /** Of the newest request's payload. */
+  /** The bytes of the newest request's payload that are still to be written. */
   private int leftToWrite;
 
   /**
@@ -53,32 +48,33 @@ final class Requester {
   /** Whether the oldest request's target went bad, so that the rest of its payload is dropped. */
   private boolean badTarget;
 
-  /** Of the oldest request's payload, or -1 before its {@code DATA} reply. */
+  /** The bytes still to be read for the oldest request, or -1 before its {@code DATA} reply. */
   private int leftToRead = -1;
 
-  Requester(Conduit conduit, long windowBytes) {
-    this.in = new FrameInput(conduit);
-    this.out = new FrameOutput(conduit);
+  public Requester(ByteStream stream, long windowBytes) {
+    this.in = new FrameInput(stream);
+    this.out = new FrameOutput(stream);
     this.windowBytes = windowBytes;
   }
 
-  boolean hasRoom() {
+  public boolean hasRoom() {
     return bytesInFlight < windowBytes && unsent.size() + sent.size() < DEPTH;
   }
 
-  void post(Chunk chunk) {
+  public void post(Chunk chunk) {
     unsent.add(chunk);
     bytesInFlight += chunk.length();
   }
 
-  int interest() {
-    boolean wantsToWrite = (!badSource && (leftToWrite > 0 || hasNext())) || out.hasUnsent();
+  public int interest() {
+    boolean wantsToWrite =
+        (!badSource && (leftToWrite > 0 || !unsent.isEmpty())) || out.hasUnsent();
     return in.interest() | (wantsToWrite ? SelectionKey.OP_WRITE : 0);
   }
 
   /** Returns zero if nothing happened. */
-  int progress(Completions completions) throws IOException {
-    // Chunk that has not been written yet can still go to the next connection.
+  public int progress(Completions completions) throws IOException {
+    // Finds a hang-up before anything is written, so that the chunks can run on the next link.
     if (sent.isEmpty() && System.nanoTime() - idleSinceNanos > IDLE_NANOS && in.has(1)) {
       throw new ProtocolException("the peer sent a reply to no request");
     }
@@ -87,16 +83,15 @@ final class Requester {
     count += (out.written() == before ? 0 : 1) + receive(completions);
     if (badSource && sent.size() == 1) {
       Chunk chunk = removeOldest();
-      // Part of a send is never delivered.
-      completions.onChunk(chunk, ChunkStatus.BAD_MEMORY, chunk.verb() != Verb.SEND);
+      completions.onChunk(chunk, ChunkStatus.BAD_MEMORY, true);
       throw new IOException(
           "a registered segment was closed or truncated in the middle of a frame");
     }
     return count;
   }
 
-  /** Reports all work, of a connection that has been closed. */
-  void abandon(Completions completions) {
+  /** Reports every outstanding chunk. The caller has closed the connection. */
+  public void abandon(Completions completions) {
     while (!sent.isEmpty()) {
       boolean left = starts[oldest] < out.written();
       completions.onChunk(removeOldest(), left ? ChunkStatus.LOST : ChunkStatus.NOT_RUN, left);
@@ -108,16 +103,14 @@ final class Requester {
 
   private int send(Completions completions) throws IOException {
     int count = 0;
-    for (; leftToWrite == 0 && hasNext() && out.makeRoom(); count++) {
+    for (; leftToWrite == 0 && !unsent.isEmpty() && out.makeRoom(); count++) {
       Chunk chunk = unsent.element();
       ChunkStatus refusal = tryPutRequest(chunk);
       if (refusal == null) {
         sent.add(unsent.remove());
-      } else if (chunk.verb() != Verb.SEND || sent.isEmpty()) {
+      } else {
         bytesInFlight -= chunk.length();
         completions.onChunk(unsent.remove(), refusal, false);
-      } else {
-        awaitsTurn = true;
       }
     }
     if (leftToWrite > 0 && !badSource) {
@@ -139,16 +132,9 @@ final class Requester {
     }
   }
 
-  private boolean hasNext() {
-    return !unsent.isEmpty() && !awaitsTurn;
-  }
-
-  /** Returns why the chunk is refused, with nothing of it in the buffer; or null. */
+  /** Buffers the request and returns null, or buffers nothing and returns why the chunk fails. */
   private @Nullable ChunkStatus tryPutRequest(Chunk chunk) {
-    if (chunk.length() > Order.MAX_SEND_BYTES) {
-      return ChunkStatus.TOO_LONG;
-    }
-    if (!MemoryFaults.hasUsableLocalEnd(chunk)) {
+    if (!chunk.hasUsableLocalEnd()) {
       return ChunkStatus.BAD_MEMORY;
     }
     int start = out.buffer().position();
@@ -166,14 +152,7 @@ final class Requester {
     int length = Math.toIntExact(chunk.length());
     starts[(oldest + sent.size()) % DEPTH] = out.position();
     ByteBuffer frame = out.buffer().putInt(Frames.opcodeOf(chunk));
-    if (verb == Verb.SEND) {
-      frame.putInt(chunk.immediate().orElse(0)).putLong(0).putLong(0);
-    } else {
-      frame
-          .putInt(chunk.remote().slot())
-          .putLong(chunk.remote().key())
-          .putLong(chunk.remoteOffset());
-    }
+    frame.putInt(chunk.remote().slot()).putLong(chunk.remote().key()).putLong(chunk.remoteOffset());
     if (verb.isAtomic()) {
       frame.putInt(Frames.OPERANDS_BYTES).putLong(chunk.operand()).putLong(chunk.update());
       return;
@@ -227,9 +206,6 @@ final class Requester {
 
   private void onReply(Chunk chunk, int code, int value, Completions completions)
       throws ProtocolException {
-    if (code == Frames.WAITING && chunk.verb() == Verb.SEND) {
-      return;
-    }
     boolean awaitsData = (chunk.verb() == Verb.READ || chunk.verb().isAtomic()) && leftToRead < 0;
     if (code == Frames.DATA && awaitsData && value == chunk.length()) {
       leftToRead = value;
@@ -252,7 +228,6 @@ final class Requester {
     badTarget = false;
     if (sent.isEmpty()) {
       idleSinceNanos = System.nanoTime();
-      awaitsTurn = false;
       in.onIdle();
       out.onIdle();
     }

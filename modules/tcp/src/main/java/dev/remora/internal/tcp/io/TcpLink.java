@@ -1,33 +1,33 @@
-package dev.remora.internal.tcp;
+package dev.remora.internal.tcp.io;
 
+import dev.remora.internal.tcp.frames.ByteStream;
+import dev.remora.internal.tcp.frames.Frames;
+import dev.remora.internal.tcp.frames.Requester;
 import dev.remora.internal.transport.spi.Chunk;
 import dev.remora.internal.transport.spi.Completions;
 import dev.remora.internal.transport.spi.Link;
 import java.io.IOException;
-import java.nio.channels.CancelledKeyException;
 import java.nio.channels.SelectionKey;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Requester} on a socket, which the reactor watches while the link's owner sleeps. */
-final class TcpLink implements Link {
-  private final SelectionKey key;
+public final class TcpLink implements Link {
+  private final SocketWatch watch = new SocketWatch();
   private final Requester requester;
   private final long chunkBytes;
-  private volatile Runnable wake = () -> {};
   private @Nullable String failure;
 
   /** Called by the reactor's thread. */
-  TcpLink(SelectionKey key, Conduit conduit, long windowBytes) {
-    this.key = key;
-    this.requester = new Requester(conduit, windowBytes);
+  public TcpLink(SelectionKey key, ByteStream stream, long windowBytes) {
+    this.requester = new Requester(stream, windowBytes);
     this.chunkBytes = Math.min(Frames.MAX_PAYLOAD, windowBytes / 2);
-    key.interestOps(0).attach(new Alarm());
+    watch.attach(key);
   }
 
   @Override
   public String transport() {
-    return TcpDevice.TRANSPORT;
+    return Sockets.TRANSPORT;
   }
 
   @Override
@@ -59,13 +59,10 @@ final class TcpLink implements Link {
   }
 
   @Override
-  public void arm(Runnable newWake) {
-    wake = newWake;
-    try {
-      key.interestOps(requester.interest()).selector().wakeup();
-    } catch (CancelledKeyException e) {
-      failure = "the device has been closed";
-      newWake.run();
+  public void arm(Runnable wake) {
+    if (!watch.arm(requester.interest(), wake)) {
+      failure = Objects.requireNonNullElse(failure, Sockets.DEVICE_CLOSED);
+      wake.run();
     }
   }
 
@@ -82,24 +79,7 @@ final class TcpLink implements Link {
   @Override
   public void close(Completions completions) {
     failure = Objects.requireNonNullElse(failure, "the link has been closed");
-    Sockets.close(key.channel());
-    // The selector holds on to the descriptor until it next wakes.
-    key.selector().wakeup();
+    watch.close();
     requester.abandon(completions);
-  }
-
-  private final class Alarm implements Reactor.Handler {
-    @Override
-    public boolean onReady() {
-      key.interestOps(0);
-      wake.run();
-      return false;
-    }
-
-    @Override
-    public void onFailure(String why) {
-      Sockets.close(key.channel());
-      wake.run();
-    }
   }
 }

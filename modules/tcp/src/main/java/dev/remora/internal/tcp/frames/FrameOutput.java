@@ -1,23 +1,25 @@
-package dev.remora.internal.tcp;
+package dev.remora.internal.tcp.frames;
 
 import dev.remora.internal.transport.memory.MemoryFaults;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 
-/** The writing half of a connection. Small frames gather in a buffer; long payloads go past it. */
+/**
+ * Writes a link's frames: small ones batched in a buffer, and long payloads straight from memory.
+ */
 final class FrameOutput {
   private static final int LARGEST_SMALL_FRAME = Frames.REQUEST_BYTES + Frames.SMALL_PAYLOAD;
 
-  private final Conduit conduit;
+  private final ByteStream stream;
   private final ByteBuffer buffer = ByteBuffer.allocateDirect(32 << 10);
   private final MemorySegment segment = MemorySegment.ofBuffer(buffer);
   private final ByteBuffer[] alone = {buffer};
   private final Payload payload = new Payload(buffer, 1);
   private long written;
 
-  FrameOutput(Conduit conduit) {
-    this.conduit = conduit;
+  FrameOutput(ByteStream stream) {
+    this.stream = stream;
   }
 
   /** Where headers are put, after {@link #makeRoom()}. */
@@ -36,10 +38,12 @@ final class FrameOutput {
   }
 
   boolean hasUnsent() {
-    return buffer.position() > 0 || conduit.hasUnsent();
+    return buffer.position() > 0 || stream.hasUnsent();
   }
 
-  /** Whether the headers of one work and a small payload fit, after a flush if they must. */
+  /**
+   * Returns whether a header and a small payload fit in the buffer. Flushes first if they do not.
+   */
   boolean makeRoom() throws IOException {
     if (buffer.remaining() < LARGEST_SMALL_FRAME) {
       flush();
@@ -63,7 +67,7 @@ final class FrameOutput {
    * memory throws as {@link MemoryFaults} says, and none of its bytes is then written.
    */
   int writeFrom(MemorySegment memory, long offset, int most) throws IOException {
-    if (!conduit.takesDirectly(memory)) {
+    if (!stream.takesDirectly(memory)) {
       return writeCopy(memory, offset, most);
     }
     try {
@@ -94,7 +98,7 @@ final class FrameOutput {
   private void write(ByteBuffer[] sources) throws IOException {
     buffer.flip();
     try {
-      conduit.write(sources);
+      stream.write(sources);
     } finally {
       written += buffer.position();
       buffer.compact();

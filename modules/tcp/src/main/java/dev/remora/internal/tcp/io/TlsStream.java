@@ -1,5 +1,6 @@
-package dev.remora.internal.tcp;
+package dev.remora.internal.tcp.io;
 
+import dev.remora.internal.tcp.frames.ByteStream;
 import dev.remora.internal.transport.memory.MemoryFaults;
 import java.io.EOFException;
 import java.io.IOException;
@@ -19,7 +20,7 @@ import tlschannel.TlsChannel;
 import tlschannel.TlsChannelBuilder;
 
 /** TLS over a socket. It holds only heap memory, so closing the socket frees it. */
-final class TlsConduit implements Conduit {
+public final class TlsStream implements ByteStream {
   private final Tls tls;
   private final boolean asClient;
   private final String host;
@@ -29,7 +30,7 @@ final class TlsConduit implements Conduit {
   private boolean unsent;
   private boolean readWaitsForWrite;
 
-  TlsConduit(SocketChannel plain, Tls tls, boolean asClient, String host, int port)
+  TlsStream(SocketChannel plain, Tls tls, boolean asClient, String host, int port)
       throws IOException {
     this.tls = tls;
     this.socket = new TlsSocket(plain);

@@ -1,5 +1,6 @@
-package dev.remora.internal.tcp;
+package dev.remora.internal.tcp.connect;
 
+import dev.remora.internal.tcp.io.Sockets;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
 import java.nio.BufferUnderflowException;
@@ -9,41 +10,32 @@ import java.util.UUID;
 import java.util.function.Function;
 
 /**
- * A passive end's answer: where to connect, and three random values that are good for once.
+ * The target's answer to an offer: where to connect, and three random values for one connection.
  *
  * @param name what the target's certificate is checked against
- * @param ticket is shown first, in the clear, so that a stranger never gets as far as TLS
- * @param password is the initiator's proof, sent inside TLS if there is any
- * @param countersign is the target's proof that the right listener was reached
+ * @param ticket is sent first and in the clear, so that an unknown client costs no TLS handshake
+ * @param password authenticates the initiator, inside TLS if that is on
+ * @param proof shows the initiator that it has reached the right listener
  */
-record Invitation(
-    String host, int port, String name, UUID ticket, UUID password, UUID countersign) {
+public record ConnectionInfo(
+    String host, int port, String name, UUID ticket, UUID password, UUID proof) {
   static final int SECRET_BYTES = 16;
 
   /** "RMRA" and the protocol's version. Offers, answers and connections begin with it. */
-  static final long MAGIC = 0x524D5241_00000001L;
+  static final long MAGIC = 0x524D5241_00000002L;
 
   private static final int MAX_HOST_BYTES = 255;
 
-  static Invitation random(String host, int port, String name) {
-    return new Invitation(
+  static ConnectionInfo random(String host, int port, String name) {
+    return new ConnectionInfo(
         host, port, name, UUID.randomUUID(), UUID.randomUUID(), UUID.randomUUID());
   }
 
-  /** An offer says only whether the initiator uses TLS. */
-  static byte[] offer(boolean tls) {
-    return ByteBuffer.allocate(Long.BYTES + 1).putLong(MAGIC).put((byte) (tls ? 1 : 0)).array();
-  }
-
-  static boolean offersTls(byte[] offer) {
-    return parse(offer, in -> in.get() != 0);
-  }
-
-  static Invitation fromBytes(byte[] answer) {
+  static ConnectionInfo fromBytes(byte[] answer) {
     return parse(
         answer,
         in ->
-            new Invitation(
+            new ConnectionInfo(
                 text(in), Short.toUnsignedInt(in.getShort()), text(in), get(in), get(in), get(in)));
   }
 
@@ -59,11 +51,11 @@ record Invitation(
             Long.BYTES + 2 + hostBytes.length + nameBytes.length + Short.BYTES + 3 * SECRET_BYTES);
     out.putLong(MAGIC).put((byte) hostBytes.length).put(hostBytes).putShort((short) port);
     out.put((byte) nameBytes.length).put(nameBytes);
-    return put(put(put(out, ticket), password), countersign).array();
+    return put(put(put(out, ticket), password), proof).array();
   }
 
   /** The first bytes of a connection. */
-  ByteBuffer knock() {
+  ByteBuffer preamble() {
     return put(ByteBuffer.allocate(Long.BYTES + SECRET_BYTES).putLong(MAGIC), ticket).flip();
   }
 
@@ -71,7 +63,7 @@ record Invitation(
     return put(ByteBuffer.allocate(SECRET_BYTES), secret).flip();
   }
 
-  /** Takes the same time wherever they differ. */
+  /** Compares in constant time. */
   static boolean matches(ByteBuffer received, UUID secret) {
     return ((received.getLong(0) ^ secret.getMostSignificantBits())
             | (received.getLong(Long.BYTES) ^ secret.getLeastSignificantBits()))
@@ -92,7 +84,7 @@ record Invitation(
     return new String(bytes, StandardCharsets.UTF_8);
   }
 
-  private static <T> T parse(byte[] bytes, Function<ByteBuffer, T> body) {
+  static <T> T parse(byte[] bytes, Function<ByteBuffer, T> body) {
     ByteBuffer in = ByteBuffer.wrap(bytes);
     try {
       if (in.getLong() == MAGIC) {
@@ -102,7 +94,9 @@ record Invitation(
       throw new TransportException(Fault.INVALID, "the peer's TCP connection info is cut short", e);
     }
     throw new TransportException(
-        Fault.UNSUPPORTED, "the peer speaks another version of Remora's TCP protocol");
+        Fault.UNSUPPORTED,
+        "the peer speaks another version of Remora's TCP protocol; run the same release on both"
+            + " nodes");
   }
 
   /** Leaves out the secrets. */

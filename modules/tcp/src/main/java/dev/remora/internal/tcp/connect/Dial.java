@@ -1,10 +1,12 @@
-package dev.remora.internal.tcp;
+package dev.remora.internal.tcp.connect;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.remora.internal.tcp.frames.ByteStream;
+import dev.remora.internal.tcp.io.Reactor;
+import dev.remora.internal.tcp.io.Sockets;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
-import dev.remora.internal.transport.spi.Link;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -16,37 +18,48 @@ import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
-/** One try to follow an invitation. Only the reactor's thread touches it. */
-final class Dial implements Reactor.Handler {
+/**
+ * The initiator's side of one handshake. Only the reactor's thread touches it.
+ *
+ * @param <T> the link or channel that the connection becomes
+ */
+public final class Dial<T> implements Reactor.Handler {
   private final Reactor reactor;
   private final TcpSettings settings;
-  private final Invitation invitation;
-  private final CompletableFuture<Link> link = new CompletableFuture<>();
-  private final ByteBuffer knock;
+  private final ConnectionInfo info;
+  private final BiFunction<SelectionKey, ByteStream, T> carrier;
+  private final CompletableFuture<T> result = new CompletableFuture<>();
+  private final ByteBuffer preamble;
   private final ByteBuffer password;
-  private final ByteBuffer countersign = ByteBuffer.allocate(Invitation.SECRET_BYTES);
+  private final ByteBuffer proof = ByteBuffer.allocate(ConnectionInfo.SECRET_BYTES);
   private @Nullable SocketChannel socket;
   private @Nullable SelectionKey key;
-  private @Nullable Conduit conduit;
+  private @Nullable ByteStream stream;
   private Reactor.@Nullable Timer timer;
   private boolean timedOut;
 
-  Dial(Reactor reactor, TcpSettings settings, Invitation invitation) {
+  Dial(
+      Reactor reactor,
+      TcpSettings settings,
+      ConnectionInfo info,
+      BiFunction<SelectionKey, ByteStream, T> carrier) {
+    this.carrier = carrier;
     this.reactor = reactor;
     this.settings = settings;
-    this.invitation = invitation;
-    this.knock = invitation.knock();
-    this.password = Invitation.bytesOf(invitation.password());
+    this.info = info;
+    this.preamble = info.preamble();
+    this.password = ConnectionInfo.bytesOf(info.password());
   }
 
-  CompletionStage<Link> link() {
-    return link;
+  CompletionStage<T> result() {
+    return result;
   }
 
   String listener() {
-    return invitation.toString();
+    return info.toString();
   }
 
   boolean hasTimedOut() {
@@ -55,7 +68,7 @@ final class Dial implements Reactor.Handler {
 
   void start() {
     if (reactor.isClosing()) {
-      onFailure("the device has been closed");
+      onFailure(Sockets.DEVICE_CLOSED);
       return;
     }
     Duration limit = settings.handshakeTimeout();
@@ -67,7 +80,7 @@ final class Dial implements Reactor.Handler {
               onFailure("no handshake within " + limit.toMillis() + " ms");
             });
     try {
-      connect(InetAddress.ofLiteral(invitation.host()));
+      connect(InetAddress.ofLiteral(info.host()));
     } catch (IllegalArgumentException notALiteral) {
       // The JDK can look up a name only by blocking.
       Thread.ofVirtual().name("remora-tcp-lookup").start(this::lookUp);
@@ -77,7 +90,7 @@ final class Dial implements Reactor.Handler {
   private void lookUp() {
     try {
       // The first address, which is the one that the listener has bound if it used the name.
-      InetAddress address = InetAddress.getAllByName(invitation.host())[0];
+      InetAddress address = InetAddress.getAllByName(info.host())[0];
       reactor.execute(() -> connect(address));
     } catch (UnknownHostException e) {
       reactor.execute(() -> onFailure("the host name is unknown"));
@@ -85,14 +98,14 @@ final class Dial implements Reactor.Handler {
   }
 
   private void connect(InetAddress address) {
-    if (link.isDone()) {
+    if (result.isDone()) {
       return;
     }
     try {
       socket = SocketChannel.open();
       Sockets.configure(socket);
       key = reactor.register(socket, SelectionKey.OP_CONNECT, this);
-      socket.connect(new InetSocketAddress(address, invitation.port()));
+      socket.connect(new InetSocketAddress(address, info.port()));
       reactor.prompt(key);
     } catch (IOException | RuntimeException e) {
       onFailure(Sockets.describe(e));
@@ -106,28 +119,28 @@ final class Dial implements Reactor.Handler {
     if (!open.finishConnect()) {
       return false;
     }
-    if (knock.hasRemaining()) {
-      open.write(knock);
+    if (preamble.hasRemaining()) {
+      open.write(preamble);
       own.interestOps(SelectionKey.OP_WRITE);
       return false;
     }
-    if (conduit == null) {
-      conduit = Conduit.of(open, settings.tls(), true, invitation.name(), invitation.port());
+    if (stream == null) {
+      stream = Sockets.streamOf(open, settings.tls(), true, info.name(), info.port());
     }
-    conduit.write(new ByteBuffer[] {password});
+    stream.write(new ByteBuffer[] {password});
     if (!password.hasRemaining()) {
-      conduit.read(new ByteBuffer[] {countersign});
+      stream.read(new ByteBuffer[] {proof});
     }
-    if (countersign.hasRemaining()) {
-      own.interestOps(SelectionKey.OP_READ | (conduit.hasUnsent() ? SelectionKey.OP_WRITE : 0));
+    if (proof.hasRemaining()) {
+      own.interestOps(SelectionKey.OP_READ | (stream.hasUnsent() ? SelectionKey.OP_WRITE : 0));
       return false;
     }
-    conduit.verifyPeer();
-    if (!Invitation.matches(countersign, invitation.countersign())) {
+    stream.verifyPeer();
+    if (!ConnectionInfo.matches(proof, info.proof())) {
       throw new ProtocolException("something else listens there");
     }
     reactor.cancel(timer);
-    link.complete(new TcpLink(own, conduit, settings.windowBytes()));
+    result.complete(carrier.apply(own, stream));
     return false;
   }
 
@@ -135,10 +148,10 @@ final class Dial implements Reactor.Handler {
   public void onFailure(String why) {
     reactor.cancel(timer);
     Sockets.close(socket);
-    link.completeExceptionally(
+    result.completeExceptionally(
         new TransportException(
             Fault.UNREACHABLE,
             "connecting to %s%s failed (%s); check the firewall and the peer's remora.tcp settings"
-                .formatted(invitation, settings.tls() == null ? "" : " with TLS", why)));
+                .formatted(info, settings.tls() == null ? "" : " with TLS", why)));
   }
 }

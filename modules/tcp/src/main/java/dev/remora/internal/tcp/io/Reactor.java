@@ -1,5 +1,6 @@
-package dev.remora.internal.tcp;
+package dev.remora.internal.tcp.io;
 
+import dev.remora.internal.transport.os.Spinner;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.nio.channels.SelectableChannel;
@@ -20,9 +21,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A device's one thread. Only {@link #execute} and {@link #close} may be called by others. */
-final class Reactor implements Executor {
-  /** What is attached to a channel. */
-  interface Handler {
+public final class Reactor implements Executor {
+  /** Handles one socket's events, on the reactor's thread. */
+  public interface Handler {
     /** Does what is possible without blocking. True asks for another turn, ready or not. */
     boolean onReady() throws IOException;
 
@@ -31,7 +32,7 @@ final class Reactor implements Executor {
   }
 
   /** An action that waits for its time. */
-  record Timer(long dueNanos, Runnable action) {}
+  public record Timer(long dueNanos, Runnable action) {}
 
   private final Selector selector = Selector.open();
   private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
@@ -41,15 +42,15 @@ final class Reactor implements Executor {
   private final Consumer<SelectionKey> markDue = due::add;
   private final List<SelectionKey> turn = new ArrayList<>();
   private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
-  private final long spinNanos;
-  private long spinUntilNanos = System.nanoTime();
+  private final Spinner spinner;
+  private boolean spinning;
   private volatile boolean closing;
 
-  Reactor(Duration spin) throws IOException {
-    spinNanos = spin.toNanos();
+  public Reactor(Duration spin) throws IOException {
+    spinner = new Spinner(spin);
   }
 
-  void start() {
+  public void start() {
     Thread.ofPlatform().daemon().name("remora-tcp").start(this::run);
   }
 
@@ -65,37 +66,38 @@ final class Reactor implements Executor {
     }
   }
 
-  SelectionKey register(SelectableChannel channel, int interest, Handler handler)
+  public SelectionKey register(SelectableChannel channel, int interest, Handler handler)
       throws IOException {
     return channel.register(selector, interest, handler);
   }
 
   /** Gives a channel's handler a turn, ready or not. */
-  void prompt(SelectionKey key) {
+  public void prompt(SelectionKey key) {
     due.add(key);
   }
 
-  Timer after(Duration delay, Runnable action) {
+  public Timer after(Duration delay, Runnable action) {
     Timer timer = new Timer(System.nanoTime() + delay.toNanos(), action);
     timers.add(timer);
     return timer;
   }
 
-  void cancel(@Nullable Timer timer) {
+  public void cancel(@Nullable Timer timer) {
     timers.remove(timer);
   }
 
-  /** A request was just served, and the next may well come before a sleeper could wake. */
-  void stayAwake() {
-    spinUntilNanos = System.nanoTime() + spinNanos;
+  /** Polls for {@code remora.spin} before sleeping, because another request is likely to follow. */
+  public void stayAwake() {
+    spinner.reset();
+    spinning = true;
   }
 
-  boolean isClosing() {
+  public boolean isClosing() {
     return closing;
   }
 
   /** Closes every channel, and returns when the thread has finished its work. */
-  void close() {
+  public void close() {
     closing = true;
     selector.wakeup();
     stopped.join();
@@ -106,7 +108,7 @@ final class Reactor implements Executor {
       try {
         serve();
       } finally {
-        List.copyOf(selector.keys()).forEach(key -> fail(key, "the device has been closed"));
+        List.copyOf(selector.keys()).forEach(key -> fail(key, Sockets.DEVICE_CLOSED));
       }
     } catch (IOException e) {
       Sockets.LOG.log(Level.ERROR, "the TCP transport has stopped", e);
@@ -129,17 +131,17 @@ final class Reactor implements Executor {
     runTasks();
   }
 
-  @SuppressWarnings("ThreadPriorityCheck") // The next request's sender may need this very core.
   private void select() throws IOException {
-    long now = System.nanoTime();
-    if (!due.isEmpty() || !tasks.isEmpty() || spinUntilNanos - now > 0) {
-      if (selector.selectNow(markDue) == 0 && due.isEmpty()) {
-        Thread.yield();
+    if (!due.isEmpty() || !tasks.isEmpty() || spinning) {
+      if (selector.selectNow(markDue) == 0 && due.isEmpty() && spinning) {
+        spinning = spinner.giveWay();
       }
     } else if (!closing) {
       Timer next = timers.peek();
       long millis =
-          next == null ? 0 : Math.max(1, TimeUnit.NANOSECONDS.toMillis(next.dueNanos - now));
+          next == null
+              ? 0
+              : Math.max(1, TimeUnit.NANOSECONDS.toMillis(next.dueNanos - System.nanoTime()));
       selector.select(markDue, millis);
     }
   }
@@ -174,7 +176,8 @@ final class Reactor implements Executor {
     try {
       action.run();
     } catch (RuntimeException e) {
-      Sockets.LOG.log(Level.ERROR, "a step of the TCP transport failed; it serves on", e);
+      Sockets.LOG.log(
+          Level.ERROR, "a step of the TCP transport failed; the transport continues", e);
     }
   }
 }

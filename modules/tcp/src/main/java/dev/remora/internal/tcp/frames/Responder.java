@@ -1,4 +1,4 @@
-package dev.remora.internal.tcp;
+package dev.remora.internal.tcp.frames;
 
 import static java.util.Objects.requireNonNull;
 
@@ -13,27 +13,23 @@ import java.lang.foreign.MemorySegment;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
-import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The target's end of a proven connection: parses requests, checks each against the grant table,
- * and runs it. A request that is refused leaves the connection usable; a frame that is no request
- * ends it.
+ * The target's end of a link: parses requests, checks each against the grant table, and runs it. A
+ * request that is refused leaves the connection usable; a frame that is no request ends it.
  */
-final class Responder {
+public final class Responder {
   private static final MemorySegment ZEROS =
       MemorySegment.ofBuffer(ByteBuffer.allocateDirect(16 << 10));
 
-  /** What a request counts for in a turn, beside its payload. */
+  /** Each request takes this many bytes of a turn's budget, besides its payload. */
   private static final int REQUEST_COST = 1024;
 
   private final GrantTable grants;
-  private final @Nullable Delivery delivery;
   private final FrameInput in;
   private final FrameOutput out;
   private boolean waitsForRoom;
-  private boolean waitsForReceive;
 
   // The request under way. Once it has failed, the rest of its payload is dropped or padded.
   private boolean underWay;
@@ -44,18 +40,17 @@ final class Responder {
   private ChunkStatus status = ChunkStatus.DONE;
   private boolean touched;
 
-  /** Without a delivery it is a plain connection, which takes no sends. */
-  Responder(GrantTable grants, @Nullable Delivery delivery, Conduit conduit) {
+  public Responder(GrantTable grants, ByteStream stream) {
     this.grants = grants;
-    this.delivery = delivery;
-    this.in = new FrameInput(conduit);
-    this.out = new FrameOutput(conduit);
+    this.in = new FrameInput(stream);
+    this.out = new FrameOutput(stream);
   }
 
   /**
-   * Serves for one turn. True if it stopped for fairness, and not to wait for {@link #interest}.
+   * Serves up to about 1 MiB. Returns true if more may be ready, and false if the caller must wait
+   * for {@link #interest}.
    */
-  boolean serve() throws IOException {
+  public boolean serve() throws IOException {
     int budget = Frames.MAX_PAYLOAD;
     int cost;
     do {
@@ -68,30 +63,15 @@ final class Responder {
     return cost > 0;
   }
 
-  /** A peer that reads no replies is not read from, so it cannot make this node hoard them. */
-  int interest() {
-    return (waitsForRoom || waitsForReceive ? 0 : in.interest())
+  /**
+   * The socket events to wait for. Reading stops while replies have no room, which bounds memory.
+   */
+  public int interest() {
+    return (waitsForRoom ? 0 : in.interest())
         | (waitsForRoom || out.hasUnsent() ? SelectionKey.OP_WRITE : 0);
   }
 
-  /** Whether it has stopped reading until its delivery wakes it. */
-  boolean waitsForReceive() {
-    return waitsForReceive;
-  }
-
-  /** A hang-up cannot be read behind a send that waits, but it makes a later write fail. */
-  void probe() {
-    if (waitsForReceive && !out.hasUnsent()) {
-      out.buffer().putInt(Frames.WAITING).putInt(0);
-    }
-  }
-
   private int step() throws IOException {
-    boolean delivers = underWay && verb == Verb.SEND && status == ChunkStatus.DONE;
-    waitsForReceive = delivers && !requireNonNull(delivery).tryTake();
-    if (waitsForReceive) {
-      return 0;
-    }
     if (underWay && left > 0) {
       int moved = verb.isAtomic() ? runAtomic() : movePayload();
       offset += moved;
@@ -104,10 +84,6 @@ final class Responder {
       return 0;
     }
     if (underWay) {
-      if (delivers) {
-        touched = requireNonNull(delivery).finish();
-        status = touched ? ChunkStatus.DONE : ChunkStatus.BAD_MEMORY;
-      }
       out.buffer().putInt(Frames.codeOf(status)).putInt(touched ? 1 : 0);
       underWay = false;
       grant = null;
@@ -132,10 +108,6 @@ final class Responder {
     verb = Frames.verbOf(opcode, left);
     underWay = true;
     touched = false;
-    if (verb == Verb.SEND) {
-      status = checkSend(opcode == Frames.SEND ? OptionalInt.empty() : OptionalInt.of(slot));
-      return;
-    }
     grant = grants.find(slot, key);
     status = grant == null || grant.isRevoked() ? ChunkStatus.STALE : check(grant);
     if (verb == Verb.READ && status != ChunkStatus.DONE) {
@@ -144,13 +116,6 @@ final class Responder {
       out.buffer().putInt(Frames.DATA).putInt(left);
       touched = true;
     }
-  }
-
-  private ChunkStatus checkSend(OptionalInt immediate) throws ProtocolException {
-    if (delivery == null) {
-      throw new ProtocolException("a send came on a connection that leads to no inbox");
-    }
-    return delivery.begin(left, immediate) ? ChunkStatus.DONE : ChunkStatus.TOO_LONG;
   }
 
   private ChunkStatus check(Grant live) {
@@ -174,16 +139,16 @@ final class Responder {
     }
     long operand = in.buffered().getLong();
     long update = in.buffered().getLong();
-    Grant held = tryHold();
-    if (held != null) {
+    Grant pinned = tryPin();
+    if (pinned != null) {
       try {
-        long previous = Words.apply(verb, held.memory(), offset, operand, update);
+        long previous = Words.apply(verb, pinned.memory(), offset, operand, update);
         MemoryFaults.throwPending();
         out.buffer().putInt(Frames.DATA).putInt(Long.BYTES).putLong(previous);
       } catch (IllegalStateException | InternalError closedOrTruncated) {
         status = ChunkStatus.BAD_MEMORY;
       } finally {
-        held.release();
+        pinned.release();
       }
       touched = true;
     }
@@ -195,23 +160,15 @@ final class Responder {
     if (inbound) {
       flushIfOutOfInput(1);
     }
-    if (verb == Verb.SEND && status == ChunkStatus.DONE) {
+    Grant pinned = tryPin();
+    if (pinned != null) {
       try {
-        return requireNonNull(delivery).read(in, left);
-      } catch (IllegalStateException | InternalError closedOrTruncated) {
-        requireNonNull(delivery).onClosedMemory();
-        status = ChunkStatus.BAD_MEMORY;
-      }
-    }
-    Grant held = tryHold();
-    if (held != null) {
-      try {
-        return inbound ? receive(held.memory()) : send(held.memory());
+        return inbound ? receive(pinned.memory()) : send(pinned.memory());
       } catch (IllegalStateException | InternalError closedOrTruncated) {
         status = ChunkStatus.BAD_MEMORY;
         touched = true;
       } finally {
-        held.release();
+        pinned.release();
       }
     }
     return inbound
@@ -219,8 +176,10 @@ final class Responder {
         : out.writeFrom(ZEROS, 0, (int) Math.min(left, ZEROS.byteSize()));
   }
 
-  /** The request's grant, to be released; or null if the request has failed, now or before. */
-  private @Nullable Grant tryHold() {
+  /**
+   * Pins the request's grant, which the caller releases. Returns null if the request has failed.
+   */
+  private @Nullable Grant tryPin() {
     if (status == ChunkStatus.DONE && !requireNonNull(grant).tryAcquire()) {
       status = ChunkStatus.STALE;
     }
@@ -241,7 +200,7 @@ final class Responder {
     return out.writeFrom(memory, offset, left);
   }
 
-  /** Replies share a write while requests are at hand, but never wait behind a read. */
+  /** Batches replies while requests are buffered, and sends them before the socket is read. */
   private void flushIfOutOfInput(int needed) throws IOException {
     if (in.buffered().remaining() < needed) {
       out.flush();

@@ -1,22 +1,15 @@
-package dev.remora.internal.tcp;
+package dev.remora.internal.tcp.frames;
 
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
-import java.nio.channels.SocketChannel;
-import org.jspecify.annotations.Nullable;
 
 /** A connection's byte stream, plain or encrypted. No call blocks; positions show what moved. */
-interface Conduit {
-  static Conduit of(
-      SocketChannel socket, @Nullable Tls tls, boolean asClient, String host, int port)
-      throws IOException {
-    return tls == null
-        ? new PlainConduit(socket)
-        : new TlsConduit(socket, tls, asClient, host, port);
-  }
-
-  /** Reads what is there; throws at the end of the stream. Only a read of nothing means wait. */
+public interface ByteStream {
+  /**
+   * Reads the available bytes, and throws at the end of the stream. TLS buffers input, so the
+   * caller may wait for the socket only after a read that gave nothing.
+   */
   void read(ByteBuffer[] buffers) throws IOException;
 
   void write(ByteBuffer[] buffers) throws IOException;
@@ -29,7 +22,7 @@ interface Conduit {
     return true;
   }
 
-  /** Whether it has taken bytes that wait for room in the socket, and so for another write. */
+  /** Whether the stream holds bytes that the socket had no room for. The next write sends them. */
   default boolean hasUnsent() {
     return false;
   }
@@ -39,6 +32,6 @@ interface Conduit {
     return true;
   }
 
-  /** Checks who the other side is, once bytes have come from it. */
+  /** Checks the peer's identity. Call it after the first bytes have been read. */
   default void verifyPeer() throws IOException {}
 }
