@@ -4,26 +4,18 @@ import static dev.remora.internal.tcp.RawPeer.request;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.remora.internal.tcp.connect.ConnectionInfo;
 import dev.remora.internal.tcp.frames.Frames;
 import dev.remora.internal.transport.Bytes;
-import dev.remora.internal.transport.Inlet;
-import dev.remora.internal.transport.Order;
 import dev.remora.internal.transport.TestNode;
 import dev.remora.internal.transport.memory.Grant;
-import dev.remora.internal.transport.message.Receive;
-import dev.remora.internal.transport.message.ReceiveQueue;
 import dev.remora.internal.transport.spi.ChunkStatus;
-import dev.remora.internal.transport.spi.PassiveEnd;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -121,30 +113,6 @@ class BadFramesTest {
       peer.expect(status, false);
     }
     assertUntouchedAndServing(peer);
-  }
-
-  @Test
-  void sendThatIsCutShortOrHasABadLengthArrivesNowhereAndCostsNoReceive() throws IOException {
-    var receives = new ReceiveQueue(100, _ -> {});
-    assertThat(grant.tryAcquire()).isTrue();
-    receives.post(new Receive(grant, 0, true));
-    Inlet inlet = node.device().openInlet(receives);
-    List<Integer> lengths = new CopyOnWriteArrayList<>();
-    for (int length : new int[] {-1, Order.MAX_SEND_BYTES + 1, 100}) {
-      PassiveEnd end =
-          inlet.accept(ConnectionInfo.offer(false), (_, bytes, _) -> lengths.add(bytes));
-      try (RawPeer sender = RawPeer.proven(ConnectionInfo.fromBytes(end.answer()))) {
-        sender.send(Arrays.copyOf(request(Frames.SEND, 0, 0, 0, length), 64));
-        if (length != 100) {
-          sender.expectClosed();
-        }
-      }
-      await().pollInterval(Duration.ofMillis(1)).until(() -> end.state().equals("ERR"));
-    }
-    inlet.close();
-    assertThat(lengths).isEmpty();
-    assertThat(receives.claim(() -> {}).take()).isNotNull();
-    grant.release();
   }
 
   @Test

@@ -2,6 +2,7 @@ package dev.remora.internal.tcp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.remora.internal.tcp.frames.ChannelFrames;
 import dev.remora.internal.tcp.frames.Frames;
 import dev.remora.internal.tcp.frames.Responder;
 import dev.remora.internal.transport.Bytes;
@@ -10,21 +11,20 @@ import dev.remora.internal.transport.RecordedTransfer;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.memory.Grant;
 import dev.remora.internal.transport.memory.GrantTable;
-import dev.remora.internal.transport.message.Receive;
-import dev.remora.internal.transport.message.ReceiveQueue;
 import dev.remora.internal.transport.queue.TransferQueue;
+import dev.remora.internal.transport.spi.Channel;
 import dev.remora.internal.transport.spi.Verb;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalInt;
 import java.util.SplittableRandom;
 import java.util.function.IntSupplier;
 import java.util.stream.IntStream;
@@ -36,7 +36,6 @@ import org.junit.jupiter.api.Test;
 /** Both ends of the protocol, joined in memory. */
 class FramesTest {
   private static final int SIZE = 40_000;
-  private static final int MAX_MESSAGE = 20_000;
 
   /** Two nodes' memory and the connection between them. */
   private static final class Rig {
@@ -44,14 +43,6 @@ class FramesTest {
     final Grant near = grants.add(Bytes.fill(Arena.ofAuto().allocate(SIZE), 1));
     final Grant far = grants.add(Bytes.fill(Arena.ofAuto().allocate(SIZE, 8), 2));
     final TransferQueue queue = new TransferQueue(0, false, null);
-    final ReceiveQueue receives = new ReceiveQueue(MAX_MESSAGE, _ -> {});
-    final List<String> arrived = new ArrayList<>();
-    final Delivery delivery =
-        new Delivery(
-            receives,
-            (receive, length, immediate) ->
-                arrived.add(show(receive.grant(), receive.offset(), length, immediate)),
-            () -> {});
     final Pipe pipe;
     final Pipe back;
     final Responder responder;
@@ -59,7 +50,7 @@ class FramesTest {
     Rig(IntSupplier bytesPerCall) {
       pipe = new Pipe(ByteBuffer.allocate(20_000), ByteBuffer.allocate(20_000), bytesPerCall);
       back = pipe.otherEnd();
-      responder = new Responder(grants, delivery, back);
+      responder = new Responder(grants, back);
       queue.attach(new PipeLink(pipe));
     }
 
@@ -77,12 +68,7 @@ class FramesTest {
     }
 
     void finish() throws IOException {
-      finish(() -> {});
-    }
-
-    void finish(Runnable eachTurn) throws IOException {
       while (queue.size() > 0) {
-        eachTurn.run();
         queue.pump(0);
         responder.serve();
         assertThat(queue.link()).as("%s", queue.lossDetail()).isNotNull();
@@ -119,22 +105,13 @@ class FramesTest {
   }
 
   @Property(seed = "1", tries = 100)
-  void anySendsAndAtomicsCutAnywhereMatchAModel(@ForAll long seed) throws IOException {
+  void anyAtomicsCutAnywhereMatchAModel(@ForAll long seed) throws IOException {
     var random = new SplittableRandom(seed);
     int most = 1 << random.nextInt(3, 16);
     Rig rig = new Rig(() -> random.nextInt(most));
     long word = rig.far.memory().get(ValueLayout.JAVA_LONG, 0);
-    List<String> expected = new ArrayList<>();
     List<Runnable> checks = new ArrayList<>();
     for (int i = 0; i < 20; i++) {
-      int length = Math.min(SIZE - i, random.nextInt(1 << random.nextInt(17)));
-      Order plain = Order.send(rig.near, i, length);
-      Order order = random.nextBoolean() ? plain : plain.withImmediate(random.nextInt());
-      RecordedTransfer send = rig.add(order);
-      checks.add(() -> send.assertFailed(length > MAX_MESSAGE ? Fault.INVALID : null));
-      if (length <= MAX_MESSAGE) {
-        expected.add(show(rig.near, i, length, order.immediate()));
-      }
       long before = word;
       long operand = random.nextBoolean() ? word : random.nextLong();
       Verb verb = random.nextBoolean() ? Verb.FETCH_ADD : Verb.COMPARE_SWAP;
@@ -142,21 +119,58 @@ class FramesTest {
       checks.add(() -> assertThat(atomic.previous()).isEqualTo(before));
       word = verb == Verb.FETCH_ADD ? word + operand : word == operand ? i : word;
     }
-    rig.finish(
-        () -> {
-          rig.responder.probe();
-          if (rig.receives.isShort() && random.nextInt(3) == 0) {
-            rig.receives.post(new Receive(rig.far, 8, true));
-          }
-        });
+    rig.finish();
     checks.forEach(Runnable::run);
-    assertThat(rig.arrived).isEqualTo(expected);
     assertThat(rig.far.memory().get(ValueLayout.JAVA_LONG, 0)).isEqualTo(word);
   }
 
-  private static String show(Grant grant, long offset, int length, OptionalInt immediate) {
-    byte[] bytes = grant.memory().asSlice(offset, length).toArray(ValueLayout.JAVA_BYTE);
-    return length + " bytes with hash " + Arrays.hashCode(bytes) + " and " + immediate;
+  @Property(seed = "1", tries = 100)
+  void anyChannelFramesCutAnywhereArriveWholeAndInOrder(@ForAll long seed) throws IOException {
+    var random = new SplittableRandom(seed);
+    int most = 1 << random.nextInt(6, 20);
+    var pipe =
+        new Pipe(ByteBuffer.allocate(0), ByteBuffer.allocate(300_000), () -> random.nextInt(most));
+    var sender = new ChannelFrames(pipe);
+    var receiver = new ChannelFrames(pipe.otherEnd());
+    MemorySegment source =
+        Bytes.fill(Arena.ofAuto().allocate(2L * ChannelFrames.MAX_FRAME_BYTES), 1);
+    Deque<MemorySegment> expected = new ArrayDeque<>();
+
+    for (int sent = 0; sent < 60 || !expected.isEmpty(); ) {
+      int length =
+          random.nextInt(5) == 0
+              ? ChannelFrames.MAX_FRAME_BYTES
+              : 1 + random.nextInt(1 << random.nextInt(17));
+      long at = sent < 60 ? sender.claim(length) : Channel.NO_ROOM;
+      // Some claims are dropped, and some are still open during a flush.
+      if (at != Channel.NO_ROOM && random.nextInt(8) > 0) {
+        expected.add(source.asSlice(sent++, length));
+        MemorySegment.copy(expected.getLast(), 0, sender.sendBuffer(), at, length);
+        if (random.nextBoolean()) {
+          sender.flush();
+        }
+        sender.commit();
+      } else {
+        sender.flush();
+        receiver.progress(
+            (buffer, offset, bytes) ->
+                Bytes.assertSame(buffer.asSlice(offset, bytes), expected.remove()));
+      }
+    }
+  }
+
+  @Test
+  void smallChannelFramesShareAWrite() {
+    var pipe = new Pipe(ByteBuffer.allocate(0), ByteBuffer.allocate(20_000), () -> 20_000);
+    var sender = new ChannelFrames(pipe);
+    for (int i = 0; i < 200; i++) {
+      sender.claim(40);
+      sender.commit();
+    }
+    sender.flush();
+    sender.flush();
+    assertThat(pipe.writes).isOne();
+    assertThat(pipe.outgoing.position()).isEqualTo(200 * (Integer.BYTES + 40));
   }
 
   @Property(seed = "1", tries = 500)
@@ -174,7 +188,7 @@ class FramesTest {
   }
 
   @Test
-  void onlyWorkOfWhichNoByteLeftMayRunAgain() {
+  void onlyAChunkOfWhichNoByteLeftMayRunAgain() {
     int[] allowed = {Frames.REQUEST_BYTES + 8 + 1};
     Rig rig = new Rig(() -> allowed[0]);
     var transfers =

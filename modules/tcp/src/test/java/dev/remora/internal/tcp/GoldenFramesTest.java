@@ -3,8 +3,11 @@ package dev.remora.internal.tcp;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.remora.internal.tcp.connect.ConnectionInfo;
+import dev.remora.internal.tcp.connect.Offer;
+import dev.remora.internal.tcp.frames.ChannelFrames;
 import dev.remora.internal.tcp.frames.Frames;
 import dev.remora.internal.tcp.frames.Responder;
 import dev.remora.internal.transport.Golden;
@@ -14,22 +17,19 @@ import dev.remora.internal.transport.memory.Grant;
 import dev.remora.internal.transport.memory.GrantRef;
 import dev.remora.internal.transport.memory.GrantTable;
 import dev.remora.internal.transport.memory.Pieces;
-import dev.remora.internal.transport.message.Receive;
-import dev.remora.internal.transport.message.ReceiveQueue;
 import dev.remora.internal.transport.queue.TransferQueue;
 import dev.remora.internal.transport.spi.ChunkStatus;
 import dev.remora.internal.transport.spi.Verb;
 import java.io.IOException;
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.OptionalInt;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Each end of the protocol against the golden bytes of the other. */
@@ -45,20 +45,13 @@ class GoldenFramesTest {
       grants.add(Arena.ofAuto().allocateFrom(JAVA_BYTE, new byte[] {10, 11, 12}));
   private final Grant far = grants.add(Arena.ofAuto().allocate(16, 8).fill((byte) 7));
   private final Pipe pipe = new Pipe(ByteBuffer.allocate(100), ByteBuffer.allocate(100), () -> 100);
-  private final ReceiveQueue receives = new ReceiveQueue(8, _ -> {});
-  private final List<OptionalInt> immediates = new ArrayList<>();
-  private final Responder responder =
-      new Responder(
-          grants,
-          new Delivery(receives, (_, _, it) -> immediates.add(it), () -> {}),
-          pipe.otherEnd());
+  private final Responder responder = new Responder(grants, pipe.otherEnd());
 
   @Test
   void theHandshakeIsReadAndWritten() {
-    assertThat(ConnectionInfo.offer(false)).isEqualTo(GOLDEN.bytes("offer-plain"));
-    assertThat(ConnectionInfo.offer(true)).isEqualTo(GOLDEN.bytes("offer-tls"));
-    assertThat(ConnectionInfo.offersTls(GOLDEN.bytes("offer-plain"))).isFalse();
-    assertThat(ConnectionInfo.offersTls(GOLDEN.bytes("offer-tls"))).isTrue();
+    GOLDEN.assertHolds("offer-link", new Offer(false, false), Offer::fromBytes, Offer::toBytes);
+    GOLDEN.assertHolds("offer-tls", new Offer(true, false), Offer::fromBytes, Offer::toBytes);
+    GOLDEN.assertHolds("offer-channel", new Offer(false, true), Offer::fromBytes, Offer::toBytes);
     GOLDEN.assertHolds("answer", INFO, ConnectionInfo::fromBytes, ConnectionInfo::toBytes);
     assertThat(INFO.preamble()).isEqualTo(ByteBuffer.wrap(GOLDEN.bytes("preamble")));
     assertThat(ConnectionInfo.bytesOf(INFO.password()))
@@ -67,7 +60,7 @@ class GoldenFramesTest {
 
   @Test
   void laterFieldsOfAnOfferOrAnswerAreIgnored() {
-    assertThat(ConnectionInfo.offersTls(withLaterField("offer-tls"))).isTrue();
+    assertThat(Offer.fromBytes(withLaterField("offer-tls"))).isEqualTo(new Offer(true, false));
     assertThat(ConnectionInfo.fromBytes(withLaterField("answer"))).isEqualTo(INFO);
   }
 
@@ -101,32 +94,33 @@ class GoldenFramesTest {
     assertThat(far.memory().get(JAVA_LONG, 8)).isEqualTo(-2);
   }
 
-  @ParameterizedTest
-  @CsvSource({"send,", "send-immediate,-2"})
-  void aSendArrivesWithItsImmediate(String name, Integer immediate) throws IOException {
-    Order plain = Order.send(near, 0, 3);
-    Order order = immediate == null ? plain : plain.withImmediate(immediate);
-    receives.post(new Receive(far, 8, true));
+  @Test
+  void aChannelFrameHasItsLengthInFront() throws IOException {
+    var sender = new ChannelFrames(pipe);
+    long at = sender.claim(3);
+    MemorySegment.copy(near.memory(), 0, sender.sendBuffer(), at, 3);
+    sender.commit();
+    sender.flush();
+    assertThat(contentOf(pipe.outgoing)).isEqualTo(GOLDEN.bytes("channel-frame"));
 
-    exchange(name, order);
-
-    assertThat(bytesOf(far, 8)).containsExactly(10, 11, 12);
-    assertThat(immediates).containsExactly(order.immediate());
+    List<byte[]> frames = new ArrayList<>();
+    new ChannelFrames(pipe.otherEnd())
+        .progress(
+            (buffer, offset, length) ->
+                frames.add(buffer.asSlice(offset, length).toArray(JAVA_BYTE)));
+    assertThat(frames).containsExactly(new byte[] {10, 11, 12});
   }
 
   @Test
-  void aSendWithoutAReceiveIsToldToWait() throws IOException {
-    pipe.outgoing.put(GOLDEN.bytes("send"));
-
-    responder.serve();
-    responder.probe();
-    responder.serve();
-
-    assertThat(contentOf(pipe.incoming)).isEqualTo(GOLDEN.bytes("waiting"));
+  void anOfferOrAnswerOfVersionOneIsRefusedByName() {
+    assertThatThrownBy(() -> Offer.fromBytes(GOLDEN.bytes("offer-version-1")))
+        .hasMessageContaining("another version");
+    assertThatThrownBy(() -> ConnectionInfo.fromBytes(GOLDEN.bytes("answer-version-1")))
+        .hasMessageContaining("another version");
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"STALE", "DENIED", "BAD_MEMORY", "OUT_OF_REACH", "TOO_LONG"})
+  @EnumSource(names = {"STALE", "DENIED", "BAD_MEMORY", "OUT_OF_REACH"})
   void aRefusalKeepsItsCode(ChunkStatus status) throws IOException {
     int code = ByteBuffer.wrap(GOLDEN.bytes(status.name())).getInt();
 
@@ -142,10 +136,8 @@ class GoldenFramesTest {
 
     queue.pump(0);
     assertThat(contentOf(pipe.outgoing)).isEqualTo(GOLDEN.bytes(name));
-    if (order.verb() != Verb.SEND) {
-      // A live grant's key is random. It follows the opcode and the slot.
-      pipe.outgoing.putLong(2 * Integer.BYTES, far.key());
-    }
+    // A live grant's key is random. It follows the opcode and the slot.
+    pipe.outgoing.putLong(2 * Integer.BYTES, far.key());
     responder.serve();
     assertThat(contentOf(pipe.incoming)).isEqualTo(GOLDEN.bytes(name + "-reply"));
     queue.pump(0);

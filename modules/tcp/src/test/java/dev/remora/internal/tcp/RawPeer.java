@@ -3,6 +3,7 @@ package dev.remora.internal.tcp;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.remora.internal.tcp.connect.ConnectionInfo;
+import dev.remora.internal.tcp.connect.Offer;
 import dev.remora.internal.tcp.frames.Frames;
 import dev.remora.internal.transport.TestNode;
 import dev.remora.internal.transport.spi.ChunkStatus;
@@ -21,7 +22,8 @@ final class RawPeer implements AutoCloseable {
   }
 
   static ConnectionInfo infoOf(TestNode node) {
-    return ConnectionInfo.fromBytes(node.device().accept(ConnectionInfo.offer(false)).answer());
+    return ConnectionInfo.fromBytes(
+        node.device().accept(new Offer(false, false).toBytes()).answer());
   }
 
   static RawPeer proven(ConnectionInfo info) throws IOException {

@@ -1,11 +1,10 @@
 package dev.remora.internal.tcp;
 
-import dev.remora.internal.transport.memory.GrantTable;
-import dev.remora.internal.transport.spi.Availability;
+import dev.remora.internal.tcp.io.Tls;
 
-class TcpInboxTest extends StalledInboxContract {
+class TcpInboxTest extends SocketChannelContract {
   @Override
-  protected Availability open(GrantTable grants) {
-    return TcpDevice.open(Loopback.settings(null), grants);
+  Tls tls() {
+    return null;
   }
 }

@@ -19,19 +19,19 @@ import java.util.function.Function;
  */
 public record ConnectionInfo(
     String host, int port, String name, UUID ticket, UUID password, UUID proof) {
-  static final int SECRET_BYTES = 16;
+  public static final int SECRET_BYTES = 16;
 
   /** "RMRA" and the protocol's version. Offers, answers and connections begin with it. */
   static final long MAGIC = 0x524D5241_00000002L;
 
   private static final int MAX_HOST_BYTES = 255;
 
-  static ConnectionInfo random(String host, int port, String name) {
+  public static ConnectionInfo random(String host, int port, String name) {
     return new ConnectionInfo(
         host, port, name, UUID.randomUUID(), UUID.randomUUID(), UUID.randomUUID());
   }
 
-  static ConnectionInfo fromBytes(byte[] answer) {
+  public static ConnectionInfo fromBytes(byte[] answer) {
     return parse(
         answer,
         in ->
@@ -39,7 +39,7 @@ public record ConnectionInfo(
                 text(in), Short.toUnsignedInt(in.getShort()), text(in), get(in), get(in), get(in)));
   }
 
-  byte[] toBytes() {
+  public byte[] toBytes() {
     byte[] hostBytes = host.getBytes(StandardCharsets.UTF_8);
     byte[] nameBytes = name.getBytes(StandardCharsets.UTF_8);
     if (Math.max(hostBytes.length, nameBytes.length) > MAX_HOST_BYTES) {
@@ -55,11 +55,11 @@ public record ConnectionInfo(
   }
 
   /** The first bytes of a connection. */
-  ByteBuffer preamble() {
+  public ByteBuffer preamble() {
     return put(ByteBuffer.allocate(Long.BYTES + SECRET_BYTES).putLong(MAGIC), ticket).flip();
   }
 
-  static ByteBuffer bytesOf(UUID secret) {
+  public static ByteBuffer bytesOf(UUID secret) {
     return put(ByteBuffer.allocate(SECRET_BYTES), secret).flip();
   }
 
@@ -70,7 +70,7 @@ public record ConnectionInfo(
         == 0;
   }
 
-  static UUID get(ByteBuffer in) {
+  public static UUID get(ByteBuffer in) {
     return new UUID(in.getLong(), in.getLong());
   }
 

@@ -21,6 +21,7 @@ final class TlsSocket implements ByteChannel {
   private @Nullable ByteBuffer kept;
 
   private boolean reading;
+  private @Nullable IOException writeFailure;
 
   TlsSocket(SocketChannel socket) {
     this.socket = socket;
@@ -34,18 +35,37 @@ final class TlsSocket implements ByteChannel {
     return kept != null;
   }
 
-  /** False if some of what was kept still finds no room. */
+  /** Writes the kept bytes. Returns false if the socket has no room for all of them. */
   boolean flush() throws IOException {
     if (kept != null) {
-      socket.write(kept.flip());
+      tryWrite(kept.flip());
       kept = kept.hasRemaining() ? kept.compact() : null;
     }
     return kept == null;
   }
 
+  /**
+   * Treats a broken socket as a full one. The TLS library would close the socket at the exception,
+   * and lose the bytes that have arrived.
+   */
+  private int tryWrite(ByteBuffer source) {
+    try {
+      return writeFailure == null ? socket.write(source) : 0;
+    } catch (IOException e) {
+      writeFailure = e;
+      return 0;
+    }
+  }
+
+  void throwIfWriteFailed() throws IOException {
+    if (writeFailure != null) {
+      throw writeFailure;
+    }
+  }
+
   @Override
   public int write(ByteBuffer source) throws IOException {
-    int count = flush() ? socket.write(source) : 0;
+    int count = flush() ? tryWrite(source) : 0;
     if (count > 0 || !reading) {
       return count;
     }

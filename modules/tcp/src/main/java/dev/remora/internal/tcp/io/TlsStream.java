@@ -52,7 +52,7 @@ public final class TlsStream implements ByteStream {
         .withEncryptedBufferAllocator(new HeapBufferAllocator());
   }
 
-  /** The library wants a context to make the engine from, but the engine is given. */
+  /** The library's builder requires a context, which it never uses because the engine is given. */
   private static SSLContext placeholder() throws SSLException {
     try {
       return SSLContext.getInstance("TLS");
@@ -85,9 +85,13 @@ public final class TlsStream implements ByteStream {
   @Override
   public void write(ByteBuffer[] buffers) throws IOException {
     unsent = !socket.flush();
-    if (unsent) {
-      return;
+    if (!unsent) {
+      encrypt(buffers);
     }
+    socket.throwIfWriteFailed();
+  }
+
+  private void encrypt(ByteBuffer[] buffers) throws IOException {
     try {
       channel.write(buffers);
     } catch (NeedsWriteException e) {
@@ -99,7 +103,7 @@ public final class TlsStream implements ByteStream {
     }
   }
 
-  /** The engine cannot go on after a fault in its own copy. */
+  /** Excludes memory that may fault, because a fault during the engine's copy ends the session. */
   @Override
   public boolean takesDirectly(MemorySegment memory) {
     return !memory.isMapped() && memory.scope().isAlive();
