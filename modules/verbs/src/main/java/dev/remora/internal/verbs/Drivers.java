@@ -3,7 +3,16 @@ package dev.remora.internal.verbs;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.transport.spi.Device;
+import dev.remora.internal.verbs.core.DeviceList;
+import dev.remora.internal.verbs.core.Nic;
+import dev.remora.internal.verbs.discovery.Ports;
+import dev.remora.internal.verbs.discovery.Sysfs;
+import dev.remora.internal.verbs.efa.EfaLimits;
+import dev.remora.internal.verbs.efa.SrdConnector;
+import dev.remora.internal.verbs.mlx5.Mlx5Queues;
 import dev.remora.internal.verbs.raw.Libefa;
+import dev.remora.internal.verbs.rc.PollerQueues;
+import dev.remora.internal.verbs.rc.RcConnector;
 
 /** Opens a device with the queue pairs that the settings ask for. */
 final class Drivers {
@@ -11,26 +20,47 @@ final class Drivers {
 
   /** Throws, with the reason and all freed, if the device cannot be used so. */
   static Device open(DeviceList.Entry device, VerbsSettings settings) {
-    Nic nic = Nic.open(device, settings);
+    Nic nic = openNic(device, settings);
     try {
-      return drive(nic);
+      return drive(nic, settings.qpType());
     } catch (RuntimeException e) {
       nic.close();
       throw e;
     }
   }
 
-  private static Device drive(Nic nic) {
-    QpType type = nic.settings().qpType();
+  static Nic openNic(DeviceList.Entry device, VerbsSettings settings) {
+    refuseIwarp(Sysfs.HOST, device.name());
+    if (settings.qpType() == QpType.MLX5DV) {
+      Mlx5Queues.requireSupport(device);
+    }
+    return Nic.open(device, settings, context -> Ports.choose(context, settings));
+  }
+
+  static void refuseIwarp(Sysfs sysfs, String device) {
+    if (sysfs.isIwarp(device)) {
+      throw new TransportException(
+          Fault.UNSUPPORTED,
+          device
+              + " is an iWARP device, which connects only through rdma_cm; switch it to RoCE, or"
+              + " use another transport");
+    }
+  }
+
+  static Device drive(Nic nic, QpType type) {
     String name = nic.context().name();
+    if (type == QpType.MLX5DV) {
+      var connector = new RcConnector(nic, (_, undo) -> Mlx5Queues.create(nic, undo));
+      return new VerbsDevice(nic, connector, ", mlx5dv");
+    }
     // An EFA has no reliable connections, so machines without one never load its library.
     if (type != QpType.EFA && nic.limits().outstandingReads() > 0) {
-      return new VerbsDevice(nic);
+      return new VerbsDevice(nic, new RcConnector(nic, new PollerQueues(nic)), "");
     }
     String noLibrary = Libefa.problem();
     EfaLimits efa = noLibrary == null ? EfaLimits.of(nic) : null;
     if (efa != null && (type == QpType.EFA || type == QpType.AUTO)) {
-      return new EfaDevice(new VerbsDevice(nic), efa);
+      return new VerbsDevice(nic, new SrdConnector(nic, efa), ", EFA SRD");
     }
     String why;
     if (efa != null) {

@@ -1,5 +1,8 @@
 package dev.remora.internal.verbs;
 
+import dev.remora.internal.verbs.core.Gid;
+import dev.remora.internal.verbs.core.GidChooser;
+import dev.remora.internal.verbs.core.GidSlot;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -14,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param type one of {@link #TYPES}
  * @param scope one of {@link #SCOPES}
  */
-public record GidFilter(Optional<String> type, Optional<String> scope, Optional<Subnet> subnet) {
+public record GidFilter(Optional<String> type, Optional<String> scope, Optional<Subnet> subnet)
+    implements GidChooser {
 
   public static final GidFilter ANY =
       new GidFilter(Optional.empty(), Optional.empty(), Optional.empty());
@@ -25,8 +29,8 @@ public record GidFilter(Optional<String> type, Optional<String> scope, Optional<
   public static final List<String> SCOPES =
       Arrays.stream(Gid.Scope.values()).map(Gid.Scope::word).toList();
 
-  /** The best GID that passes, of a table whose empty slots are null. */
-  Optional<GidSlot> best(int slots, Function<Integer, @Nullable Gid> table) {
+  @Override
+  public Optional<GidSlot> best(int slots, Function<Integer, @Nullable Gid> table) {
     return GidSlot.best(
         slots,
         index -> {

@@ -1,6 +1,12 @@
 package dev.remora.internal.verbs;
 
 import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.verbs.core.Context;
+import dev.remora.internal.verbs.core.DeviceList;
+import dev.remora.internal.verbs.core.GidSlot;
+import dev.remora.internal.verbs.core.PortState;
+import dev.remora.internal.verbs.discovery.NicRanking;
+import dev.remora.internal.verbs.discovery.Sysfs;
 import dev.remora.internal.verbs.raw.Libibverbs;
 import java.util.List;
 import java.util.Optional;
@@ -34,8 +40,7 @@ public final class Inventory {
    * Of these devices, the one that a {@code gpu:N} selector prefers for the GPU at that address.
    */
   public static Optional<String> nearestTo(String busId, List<String> names) {
-    return new NicRanking(Sysfs.HOST, 0, _ -> busId)
-        .rank(new NicSelector.NearGpu(0), names).stream().findFirst();
+    return new NicRanking(Sysfs.HOST, 0, _ -> busId).nearest(0, names).stream().findFirst();
   }
 
   static DeviceInfo describe(DeviceList.Entry device, Sysfs sysfs) {

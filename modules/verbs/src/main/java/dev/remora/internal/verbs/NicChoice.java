@@ -3,6 +3,10 @@ package dev.remora.internal.verbs;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.transport.spi.Availability;
+import dev.remora.internal.verbs.core.Context;
+import dev.remora.internal.verbs.core.DeviceList;
+import dev.remora.internal.verbs.core.Port;
+import dev.remora.internal.verbs.discovery.Ports;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntFunction;
@@ -24,7 +28,7 @@ public record NicChoice(String device, int port, Optional<Integer> gidIndex) {
     String name = nics.names().getFirst();
     try (var devices = new DeviceList();
         var context = new Context(devices.named(name))) {
-      Port.Address address = Port.choose(context, settings).address();
+      Port.Address address = Ports.choose(context, settings).address();
       boolean routed = address.isRouted(settings);
       return new NicChoice(
           name, address.port(), routed ? Optional.of(address.slot().index()) : Optional.empty());

@@ -3,6 +3,7 @@ package dev.remora.internal.verbs;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.transport.spi.Device;
+import dev.remora.internal.verbs.discovery.NicRanking;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -33,7 +34,7 @@ final class NicOpener {
   void openBest(String selector) {
     NicSelector parsed = NicSelector.parse(selector);
     List<String> problems = new ArrayList<>();
-    for (String name : ranking.rank(parsed, names)) {
+    for (String name : parsed.rank(ranking, names)) {
       try {
         opened.computeIfAbsent(name, driver);
         return;

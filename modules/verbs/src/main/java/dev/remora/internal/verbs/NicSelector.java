@@ -2,6 +2,8 @@ package dev.remora.internal.verbs;
 
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.verbs.discovery.NicRanking;
+import java.util.List;
 import java.util.Locale;
 
 /** Names a NIC, or the place where one should be. */
@@ -21,6 +23,16 @@ public sealed interface NicSelector {
 
   /** Any NIC, the nearest to one GPU first. */
   record NearGpu(int ordinal) implements NicSelector {}
+
+  /** Those of {@code names} that this selector allows, the best first. */
+  default List<String> rank(NicRanking ranking, List<String> names) {
+    return switch (this) {
+      case Fastest _ -> ranking.fastest(names);
+      case Named(String wanted) -> names.stream().filter(wanted::equals).toList();
+      case Numa(int node) -> ranking.onNumaNode(node, names);
+      case NearGpu(int ordinal) -> ranking.nearest(ordinal, names);
+    };
+  }
 
   /** Empty text is {@code auto}. Throws if a prefix is not followed by a number. */
   static NicSelector parse(String text) {

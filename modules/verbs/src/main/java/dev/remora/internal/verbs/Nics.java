@@ -4,6 +4,10 @@ import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.transport.spi.Availability;
 import dev.remora.internal.transport.spi.Device;
+import dev.remora.internal.verbs.core.Calls;
+import dev.remora.internal.verbs.core.DeviceList;
+import dev.remora.internal.verbs.discovery.NicRanking;
+import dev.remora.internal.verbs.discovery.Sysfs;
 import dev.remora.internal.verbs.raw.Libibverbs;
 import java.lang.System.Logger.Level;
 import java.util.List;
@@ -125,7 +129,7 @@ public final class Nics {
   }
 
   private int find(NicSelector selector, String text) {
-    List<String> ranked = ranking.rank(selector, names);
+    List<String> ranked = selector.rank(ranking, names);
     if (ranked.isEmpty()) {
       throw new TransportException(
           Fault.INVALID,

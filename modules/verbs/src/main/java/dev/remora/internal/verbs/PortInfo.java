@@ -2,6 +2,9 @@ package dev.remora.internal.verbs;
 
 import static dev.remora.internal.verbs.raw.Constants.IBV_LINK_LAYER_ETHERNET;
 
+import dev.remora.internal.verbs.core.GidSlot;
+import dev.remora.internal.verbs.core.Mtu;
+import dev.remora.internal.verbs.core.Speed;
 import dev.remora.internal.verbs.raw.IbvPortAttr;
 import dev.remora.internal.verbs.raw.PortConstants;
 import java.lang.foreign.MemorySegment;

@@ -1,31 +1,38 @@
 package dev.remora.internal.verbs;
 
-import dev.remora.internal.transport.Inlet;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.Releasable;
 import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.transport.memory.Grant;
-import dev.remora.internal.transport.message.ReceiveQueue;
+import dev.remora.internal.transport.spi.AcceptedChannel;
 import dev.remora.internal.transport.spi.Availability;
+import dev.remora.internal.transport.spi.Channel;
 import dev.remora.internal.transport.spi.Device;
 import dev.remora.internal.transport.spi.PassiveEnd;
+import dev.remora.internal.transport.spi.Pending;
 import dev.remora.internal.transport.spi.PendingLink;
+import dev.remora.internal.verbs.core.AsyncEvents;
+import dev.remora.internal.verbs.core.Connector;
+import dev.remora.internal.verbs.core.Nic;
+import dev.remora.internal.verbs.memory.Registrations;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 
-/** One port of an RDMA NIC, which carries work over reliable connections. */
+/** One port of an RDMA NIC, with the kind of queue pair that suits it. */
 public final class VerbsDevice implements Device {
-  static final String TRANSPORT = "verbs";
 
   private final Nic nic;
 
-  /** Closes each pending link and passive end that is left. Connected links are not in here. */
-  private final Set<Runnable> unfinished = ConcurrentHashMap.newKeySet();
+  private final Connector connector;
+  private final Registrations registrations;
+  private final String description;
 
-  VerbsDevice(Nic nic) {
+  /** {@code kind} is appended to the NIC's description. */
+  VerbsDevice(Nic nic, Connector connector, String kind) {
     this.nic = nic;
+    this.connector = connector;
+    registrations = new Registrations(nic);
+    description = nic.description() + kind;
   }
 
   /** Opens the main device alone, or says why there is none and what to do. It knows no GPU. */
@@ -40,57 +47,57 @@ public final class VerbsDevice implements Device {
 
   @Override
   public String transport() {
-    return TRANSPORT;
+    return Nic.TRANSPORT;
   }
 
   @Override
   public String description() {
-    return nic.description();
+    return description;
   }
 
   @Override
   public Releasable register(Grant grant) {
-    if (nic.provider().bytesCopiedByPoll() > 0) {
-      grant.setReceivesLate();
-    }
+
     // No peer can come through a failed device, and the grant must still serve other transports.
-    return openNic().health().fatal() == null ? nic.registrations().add(grant) : () -> true;
+    return openNic().health().fatal() == null ? registrations.add(grant) : () -> true;
   }
 
   /** If that fails, the release tries it again. */
   @Override
   public void bar(Grant grant) {
-    nic.registrations().tryBar(grant);
+    registrations.tryBar(grant);
   }
 
   @Override
-  public PendingLink dial() {
-    return SplitPendingLink.create(workingNic(), unfinished);
-  }
-
-  @Override
-  public PendingLink dialInbox() {
-    return new VerbsPendingLink(workingNic(), true, unfinished);
-  }
-
-  @Override
-  public Inlet openInlet(ReceiveQueue receives) {
-    return new VerbsInlet(workingNic(), receives);
+  public PendingLink dial(int poller) {
+    return workingConnector().dial(poller);
   }
 
   @Override
   public PassiveEnd accept(byte[] offer) {
-    return SplitPassiveEnd.create(workingNic(), SplitEndpoints.fromBytes(offer), unfinished);
+    return workingConnector().accept(offer);
+  }
+
+  @Override
+  public Pending<Channel> dialChannel(int poller) {
+    return workingConnector().dialChannel();
+  }
+
+  @Override
+  public AcceptedChannel acceptChannel(byte[] offer, int poller) {
+    return workingConnector().acceptChannel(offer);
   }
 
   @Override
   public void watch(Runnable wake) {
-    openNic().events().watch(wake);
+    openNic().tasks().watch(wake);
+    nic.events().watch(wake);
   }
 
   @Override
   public List<String> serviceEvents() {
-    if (nic.context().isClosed() || nic.health().fatal() != null) {
+    nic.tasks().runPending();
+    if (nic.health().isClosed() || nic.health().fatal() != null) {
       return List.of();
     }
     List<String> lines = onEvents(nic.events().take());
@@ -111,37 +118,31 @@ public final class VerbsDevice implements Device {
     }
     if (nic.health().fatal() != null) {
       // With the passive ends gone no peer reaches memory, even if it cannot be deregistered.
-      closeUnfinished();
-      nic.registrations().close();
+      nic.closeUnfinished();
+      registrations.close();
     }
     return lines;
   }
 
-  /** A link that is still open fails at its next step, and keeps what it needs until it closes. */
+  /** A link or channel that is still open fails, and what it needs stays until the next call. */
   @Override
   public void close() {
-    closeUnfinished();
+    nic.closeUnfinished();
+    registrations.close();
     nic.close();
   }
 
-  private void closeUnfinished() {
-    List.copyOf(unfinished).forEach(Runnable::run);
-  }
-
-  Set<Runnable> unfinished() {
-    return unfinished;
-  }
-
-  Nic workingNic() {
+  private Connector workingConnector() {
+    nic.tasks().runPending();
     String fatal = openNic().health().fatal();
     if (fatal != null) {
       throw new TransportException(Fault.UNREACHABLE, fatal);
     }
-    return nic;
+    return connector;
   }
 
   private Nic openNic() {
-    if (nic.context().isClosed()) {
+    if (nic.health().isClosed()) {
       throw new TransportException(
           Fault.SHUT_DOWN, "the device " + nic.context().name() + " has been closed");
     }

@@ -1,5 +1,6 @@
 package dev.remora.internal.verbs;
 
+import dev.remora.internal.verbs.core.NicSettings;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -11,13 +12,11 @@ import java.util.Optional;
  * @param device a {@link NicSelector}, or empty for the one with the fastest active port
  * @param port the port's number, or 0 for the fastest that is active
  * @param gidIndex the slot in the port's GID table, or -1 to choose one
- * @param sendQueueDepth the most requests that a queue pair holds, and the most receives of an
- *     inbox that the NIC does
+ * @param sendQueueDepth the most requests that a queue pair holds
  * @param mtu the largest path MTU in bytes, a power of two from 256 to 4096
  * @param ackTimeout a packet is sent again after 4.096 microseconds times two to this power
  * @param retryCount how often a packet is sent again before the connection fails
- * @param rnrRetry the same for a receiver that is not ready; 7 is for ever. Links to inboxes use 7
- *     for both.
+ * @param rnrRetry the same for a receiver that is not ready; 7 is for ever.
  * @param minRnrTimer the code of the pause that a sender is asked to make in that case
  * @param maxOutstandingReads the most RDMA reads in flight on a queue pair
  * @param pkeyIndex the slot in the port's partition table
@@ -25,7 +24,7 @@ import java.util.Optional;
  * @param serviceLevel the InfiniBand service level, or the Ethernet priority
  * @param trafficClass the traffic class in the routing header
  * @param psn the first packet sequence number, or -1 for a random one
- * @param maxInlineBytes writes and sends up to this size travel inside their request
+ * @param maxInlineBytes writes and packets of messages up to this size travel inside their request
  * @param maxChunkBytes the most bytes that one request moves
  * @param settleTime the wait between reaching RTS and the first post, which some fabrics need
  * @param otherDevices selectors of more devices to open, or {@link #ALL_DEVICES}
@@ -56,7 +55,8 @@ public record VerbsSettings(
     List<String> otherDevices,
     GidFilter gidFilter,
     Optional<Boolean> memoryWindows,
-    Optional<Boolean> gpuDirect) {
+    Optional<Boolean> gpuDirect)
+    implements NicSettings {
 
   public static final List<String> ALL_DEVICES = List.of("all");
 }

@@ -10,6 +10,14 @@ import static org.awaitility.Awaitility.await;
 
 import dev.remora.internal.transport.TestNode;
 import dev.remora.internal.transport.spi.PendingLink;
+import dev.remora.internal.verbs.core.MemoryRegion;
+import dev.remora.internal.verbs.core.Nic;
+import dev.remora.internal.verbs.core.QueuePair;
+import dev.remora.internal.verbs.efa.AddressHandle;
+import dev.remora.internal.verbs.efa.EfaEndpoint;
+import dev.remora.internal.verbs.efa.EfaLimits;
+import dev.remora.internal.verbs.efa.Requests;
+import dev.remora.internal.verbs.efa.SrdEnd;
 import dev.remora.internal.verbs.raw.DatagramVerbs;
 import dev.remora.internal.verbs.raw.IbvSendWr;
 import dev.remora.internal.verbs.raw.StructArray;

@@ -1,5 +1,6 @@
 package dev.remora.internal.verbs;
 
+import dev.remora.internal.verbs.discovery.Sysfs;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -5,7 +5,6 @@ import static dev.remora.internal.verbs.raw.Constants.IBV_SEND_INLINE;
 import static dev.remora.internal.verbs.raw.Constants.IBV_WR_ATOMIC_FETCH_AND_ADD;
 import static dev.remora.internal.verbs.raw.Constants.IBV_WR_RDMA_READ;
 import static dev.remora.internal.verbs.raw.Constants.IBV_WR_RDMA_WRITE;
-import static dev.remora.internal.verbs.raw.Constants.IBV_WR_SEND;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.remora.internal.transport.Order;

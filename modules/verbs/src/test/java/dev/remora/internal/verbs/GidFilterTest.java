@@ -2,6 +2,8 @@ package dev.remora.internal.verbs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.remora.internal.verbs.core.Gid;
+import dev.remora.internal.verbs.core.GidSlot;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.util.Map;

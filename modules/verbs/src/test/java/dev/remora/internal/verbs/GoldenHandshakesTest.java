@@ -4,6 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.remora.internal.transport.Golden;
+import dev.remora.internal.verbs.core.Gid;
+import dev.remora.internal.verbs.efa.EfaEndpoint;
+import dev.remora.internal.verbs.rc.Endpoint;
+import dev.remora.internal.verbs.rc.LinkEndpoints;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.OptionalInt;
@@ -22,14 +26,14 @@ class GoldenHandshakesTest {
 
   @Test
   void theEndpointsOfASplitLinkAreReadAndWritten() {
-    var both = new SplitEndpoints(endpoint(Gid.Kind.ROCE_V1), endpoint(Gid.Kind.ROCE_V2));
+    var both = new LinkEndpoints(endpoint(Gid.Kind.ROCE_V1), endpoint(Gid.Kind.ROCE_V2));
 
-    GOLDEN.assertHolds("split", both, SplitEndpoints::fromBytes, SplitEndpoints::toBytes);
+    GOLDEN.assertHolds("split", both, LinkEndpoints::fromBytes, LinkEndpoints::toBytes);
   }
 
   @Test
   void anOfferOfOneQueuePairIsRefusedWithBothVersions() {
-    assertThatThrownBy(() -> SplitEndpoints.fromBytes(GOLDEN.bytes("ROCE_V2")))
+    assertThatThrownBy(() -> LinkEndpoints.fromBytes(GOLDEN.bytes("ROCE_V2")))
         .hasMessageContainingAll("has version 1", "reads version 2", "the same Remora");
   }
 

@@ -20,6 +20,7 @@ import dev.remora.internal.transport.spi.Device;
 import dev.remora.internal.transport.spi.Link;
 import dev.remora.internal.transport.spi.PassiveEnd;
 import dev.remora.internal.transport.spi.PendingLink;
+import dev.remora.internal.verbs.core.AsyncEvents;
 import java.lang.foreign.Arena;
 import java.util.List;
 import java.util.concurrent.Semaphore;

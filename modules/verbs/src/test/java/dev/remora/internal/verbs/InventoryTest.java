@@ -2,12 +2,17 @@ package dev.remora.internal.verbs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.remora.internal.verbs.core.Nic;
+import dev.remora.internal.verbs.core.QueuePair;
+import dev.remora.internal.verbs.core.Undo;
 import dev.remora.internal.verbs.raw.Constants;
 import dev.remora.internal.verbs.raw.IbvAhAttr;
 import dev.remora.internal.verbs.raw.IbvGlobalRoute;
 import dev.remora.internal.verbs.raw.IbvQpAttr;
 import dev.remora.internal.verbs.raw.IbvQpInitAttr;
 import dev.remora.internal.verbs.raw.QueueVerbs;
+import dev.remora.internal.verbs.rc.LinkQueues;
+import dev.remora.internal.verbs.rc.UnconnectedQueuePair;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.net.InetAddress;

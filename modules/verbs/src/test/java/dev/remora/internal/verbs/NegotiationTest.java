@@ -4,6 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.verbs.core.Gid;
+import dev.remora.internal.verbs.core.GidSlot;
+import dev.remora.internal.verbs.core.Mtu;
+import dev.remora.internal.verbs.rc.Agreement;
+import dev.remora.internal.verbs.rc.Endpoint;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.util.Arrays;

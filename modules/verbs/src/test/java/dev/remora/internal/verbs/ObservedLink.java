@@ -15,10 +15,17 @@ import dev.remora.internal.transport.queue.TransferQueue;
 import dev.remora.internal.transport.spi.Link;
 import dev.remora.internal.transport.spi.PassiveEnd;
 import dev.remora.internal.transport.spi.Verb;
+import dev.remora.internal.verbs.core.Nic;
+import dev.remora.internal.verbs.core.Undo;
 import dev.remora.internal.verbs.raw.DataPath;
 import dev.remora.internal.verbs.raw.IbvContext;
 import dev.remora.internal.verbs.raw.IbvContextOps;
 import dev.remora.internal.verbs.raw.IbvSendWr;
+import dev.remora.internal.verbs.rc.Agreement;
+import dev.remora.internal.verbs.rc.ConnectedQueuePair;
+import dev.remora.internal.verbs.rc.LinkQueues;
+import dev.remora.internal.verbs.rc.RcLink;
+import dev.remora.internal.verbs.rc.UnconnectedQueuePair;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
@@ -69,7 +76,7 @@ final class ObservedLink implements AutoCloseable {
       Agreement terms =
           unconnected.connect(InboxAnswer.fromBytes(passive.answer()).endpoint()).terms();
       var observed = new ConnectedQueuePair(queues.queuePair(), observe(), terms);
-      queue.attach(undo.keepFor(new VerbsLink(nic, queues, observed, BYTES)));
+      queue.attach(undo.keepFor(new RcLink(nic, queues, observed, BYTES)));
     }
   }
 

@@ -11,6 +11,16 @@ import dev.remora.internal.transport.memory.Grant;
 import dev.remora.internal.transport.memory.GrantTable;
 import dev.remora.internal.transport.message.Receive;
 import dev.remora.internal.transport.message.ReceiveQueue;
+import dev.remora.internal.verbs.core.Gid;
+import dev.remora.internal.verbs.core.Nic;
+import dev.remora.internal.verbs.core.QueuePair;
+import dev.remora.internal.verbs.core.Undo;
+import dev.remora.internal.verbs.core.WatchedQueue;
+import dev.remora.internal.verbs.rc.ConnectedQueuePair;
+import dev.remora.internal.verbs.rc.Endpoint;
+import dev.remora.internal.verbs.rc.LinkQueues;
+import dev.remora.internal.verbs.rc.RcLink;
+import dev.remora.internal.verbs.rc.UnconnectedQueuePair;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.net.InetAddress;
@@ -65,7 +75,7 @@ class PingPongTest {
       Process client = startClient(nic, server);
       try (var sender =
           new TestConnection(
-              new VerbsLink(
+              new RcLink(
                   nic,
                   queues,
                   shakeHands(server, new UnconnectedQueuePair(queuePair, nic, 0)),

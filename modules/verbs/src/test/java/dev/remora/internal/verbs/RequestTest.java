@@ -2,7 +2,6 @@ package dev.remora.internal.verbs;
 
 import static dev.remora.internal.verbs.raw.Constants.IBV_SEND_INLINE;
 import static dev.remora.internal.verbs.raw.Constants.IBV_SEND_SIGNALED;
-import static dev.remora.internal.verbs.raw.Constants.IBV_WR_RDMA_WRITE_WITH_IMM;
 import static dev.remora.internal.verbs.raw.Constants.IBV_WR_SEND_WITH_IMM;
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -10,7 +10,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.remora.internal.transport.Bytes;
+import dev.remora.internal.verbs.core.CompletionQueue;
+import dev.remora.internal.verbs.core.MemoryRegion;
+import dev.remora.internal.verbs.core.Nic;
+import dev.remora.internal.verbs.core.QueuePair;
+import dev.remora.internal.verbs.core.Receives;
+import dev.remora.internal.verbs.core.Undo;
+import dev.remora.internal.verbs.efa.Requests;
 import dev.remora.internal.verbs.raw.VerbsContextTail;
+import dev.remora.internal.verbs.rc.UnconnectedQueuePair;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;

@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.remora.internal.transport.TestNode;
 import dev.remora.internal.transport.spi.Availability;
+import dev.remora.internal.verbs.core.DeviceList;
+import dev.remora.internal.verbs.core.Nic;
+import dev.remora.internal.verbs.core.Provider;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;

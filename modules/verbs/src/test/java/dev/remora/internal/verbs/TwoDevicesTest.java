@@ -11,6 +11,7 @@ import dev.remora.internal.transport.TestConnection;
 import dev.remora.internal.transport.TestNode;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.verbs.rc.SplitLink;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;

@@ -15,6 +15,10 @@ import dev.remora.internal.transport.memory.GrantRef;
 import dev.remora.internal.transport.spi.Link;
 import dev.remora.internal.transport.spi.PendingLink;
 import dev.remora.internal.transport.spi.Verb;
+import dev.remora.internal.verbs.rc.Endpoint;
+import dev.remora.internal.verbs.rc.LinkEndpoints;
+import dev.remora.internal.verbs.rc.SendRing;
+import dev.remora.internal.verbs.rc.SplitLink;
 import java.lang.foreign.Arena;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
@@ -51,8 +55,8 @@ class VerbsLinkTest {
   void chunkIsClampedToTheLargestMessageOfThePeer() {
     node = new TestSettings().maxChunkBytes(1L << 40).node();
     PendingLink pending = node.device().dial(TestNode.newPoller());
-    var real = SplitEndpoints.fromBytes(node.device().accept(pending.offer()).answer());
-    var modest = new SplitEndpoints(limited(real.writes(), 5000), limited(real.reads(), 5000));
+    var real = LinkEndpoints.fromBytes(node.device().accept(pending.offer()).answer());
+    var modest = new LinkEndpoints(limited(real.writes(), 5000), limited(real.reads(), 5000));
 
     Link link = pending.connect(modest.toBytes()).toCompletableFuture().join();
 

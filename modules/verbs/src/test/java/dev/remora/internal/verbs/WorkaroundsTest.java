@@ -3,6 +3,8 @@ package dev.remora.internal.verbs;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.remora.internal.transport.TestNode;
+import dev.remora.internal.verbs.core.Nic;
+import dev.remora.internal.verbs.core.Provider;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 

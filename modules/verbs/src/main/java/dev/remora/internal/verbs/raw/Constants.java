@@ -63,8 +63,6 @@ public final class Constants {
   public static final int IBV_QP_DEST_QPN = 1 << 20;
 
   public static final int IBV_WR_RDMA_WRITE = 0;
-  public static final int IBV_WR_RDMA_WRITE_WITH_IMM = 1;
-  public static final int IBV_WR_SEND = 2;
   public static final int IBV_WR_SEND_WITH_IMM = 3;
   public static final int IBV_WR_RDMA_READ = 4;
   public static final int IBV_WR_ATOMIC_CMP_AND_SWP = 5;
@@ -79,7 +77,6 @@ public final class Constants {
   public static final int IBV_WC_REM_ACCESS_ERR = 10;
   public static final int IBV_WC_REM_OP_ERR = 11;
   public static final int IBV_WC_GENERAL_ERR = 21;
-  public static final int IBV_WC_RECV_RDMA_WITH_IMM = 129;
   public static final int IBV_WC_WITH_IMM = 1 << 1;
 
   public static final int IBV_EVENT_CQ_ERR = 0;
@@ -91,8 +88,6 @@ public final class Constants {
   public static final int IBV_EVENT_PORT_ERR = 10;
   public static final int IBV_EVENT_LID_CHANGE = 11;
   public static final int IBV_EVENT_PKEY_CHANGE = 12;
-  public static final int IBV_EVENT_SRQ_ERR = 14;
-  public static final int IBV_EVENT_QP_LAST_WQE_REACHED = 16;
 
   public static final int EIO = 5;
   public static final int ENODATA = 61;

@@ -25,7 +25,6 @@ public final class DataPath {
 
   private final MemorySegment postSend;
   private final MemorySegment postRecv;
-  private final MemorySegment postSrqRecv;
   private final MemorySegment pollCq;
   private final MemorySegment reqNotifyCq;
 
@@ -33,7 +32,6 @@ public final class DataPath {
     MemorySegment ops = IbvContext.OPS.of(IbvContext.TYPE.at(context));
     postSend = MemorySegment.ofAddress(IbvContextOps.POST_SEND.get(ops));
     postRecv = MemorySegment.ofAddress(IbvContextOps.POST_RECV.get(ops));
-    postSrqRecv = MemorySegment.ofAddress(IbvContextOps.POST_SRQ_RECV.get(ops));
     pollCq = MemorySegment.ofAddress(IbvContextOps.POLL_CQ.get(ops));
     reqNotifyCq = MemorySegment.ofAddress(IbvContextOps.REQ_NOTIFY_CQ.get(ops));
   }
@@ -49,14 +47,6 @@ public final class DataPath {
   public int postRecv(long qp, long first, long refusedOut) {
     try {
       return (int) POST.invokeExact(postRecv, qp, first, refusedOut);
-    } catch (Throwable thrown) {
-      throw unchecked(thrown);
-    }
-  }
-
-  public int postSrqRecv(long srq, long first, long refusedOut) {
-    try {
-      return (int) POST.invokeExact(postSrqRecv, srq, first, refusedOut);
     } catch (Throwable thrown) {
       throw unchecked(thrown);
     }

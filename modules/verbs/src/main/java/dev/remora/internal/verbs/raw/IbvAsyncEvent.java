@@ -12,9 +12,6 @@ public final class IbvAsyncEvent {
           union("element", pointer("cq"), pointer("qp"), pointer("srq"), u32("port_num")),
           u32("event_type"));
 
-  /** The address of the queue, of whichever kind. */
-  public static final Field.U64 QUEUE = TYPE.u64("element");
-
   public static final Field.U32 PORT_NUM = TYPE.u32("element.port_num");
   public static final Field.U32 EVENT_TYPE = TYPE.u32("event_type");
 

@@ -47,7 +47,6 @@ public final class IbvContextOps {
   public static final Field.U64 REQ_NOTIFY_CQ = TYPE.u64("req_notify_cq");
   public static final Field.U64 POST_SEND = TYPE.u64("post_send");
   public static final Field.U64 POST_RECV = TYPE.u64("post_recv");
-  public static final Field.U64 POST_SRQ_RECV = TYPE.u64("post_srq_recv");
 
   private IbvContextOps() {}
 }

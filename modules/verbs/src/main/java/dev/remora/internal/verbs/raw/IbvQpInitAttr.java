@@ -18,7 +18,6 @@ public final class IbvQpInitAttr {
 
   public static final Field.U64 SEND_CQ = TYPE.u64("send_cq");
   public static final Field.U64 RECV_CQ = TYPE.u64("recv_cq");
-  public static final Field.U64 SRQ = TYPE.u64("srq");
   public static final Field.Bytes CAP = TYPE.bytes("cap");
   public static final Field.U32 QP_TYPE = TYPE.u32("qp_type");
 

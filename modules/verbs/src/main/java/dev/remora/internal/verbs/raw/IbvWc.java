@@ -27,10 +27,8 @@ public final class IbvWc {
   public static final Field.U64 WR_ID = TYPE.u64("wr_id");
   public static final Field.U32 STATUS = TYPE.u32("status");
   public static final Field.U32 VENDOR_ERR = TYPE.u32("vendor_err");
-  public static final Field.U32 OPCODE = TYPE.u32("opcode");
   public static final Field.U32 BYTE_LEN = TYPE.u32("byte_len");
   public static final Field.Be32 IMM_DATA = TYPE.be32("imm_data");
-  public static final Field.U32 QP_NUM = TYPE.u32("qp_num");
   public static final Field.U32 WC_FLAGS = TYPE.u32("wc_flags");
 
   private IbvWc() {}

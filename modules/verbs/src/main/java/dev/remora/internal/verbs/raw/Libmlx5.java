@@ -1,7 +1,6 @@
 package dev.remora.internal.verbs.raw;
 
 import static dev.remora.internal.transport.os.Downcalls.unchecked;
-import static dev.remora.internal.transport.os.Errno.CAPTURE;
 import static java.lang.foreign.ValueLayout.JAVA_BOOLEAN;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
@@ -27,16 +26,11 @@ public final class Libmlx5 {
       link("mlx5dv_is_supported", FunctionDescriptor.of(JAVA_BOOLEAN, JAVA_LONG));
   private static final @Nullable MethodHandle INIT_OBJ =
       link("mlx5dv_init_obj", FunctionDescriptor.of(JAVA_INT, ValueLayout.ADDRESS, JAVA_LONG));
-  private static final @Nullable MethodHandle CREATE_QP =
-      link(
-          "mlx5dv_create_qp",
-          FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, ValueLayout.ADDRESS, ValueLayout.ADDRESS),
-          CAPTURE);
 
   private Libmlx5() {}
 
   public static boolean isPresent() {
-    return IS_SUPPORTED != null && INIT_OBJ != null && CREATE_QP != null;
+    return IS_SUPPORTED != null && INIT_OBJ != null;
   }
 
   public static boolean isSupported(long device) {
@@ -51,16 +45,6 @@ public final class Libmlx5 {
   public static int initObj(MemorySegment objects, long kinds) {
     try {
       return (int) Objects.requireNonNull(INIT_OBJ).invokeExact(objects, kinds);
-    } catch (Throwable thrown) {
-      throw unchecked(thrown);
-    }
-  }
-
-  /** Returns zero and sets {@code errno} on failure. */
-  public static long createQp(
-      MemorySegment errno, long context, MemorySegment attr, MemorySegment mlx5Attr) {
-    try {
-      return (long) Objects.requireNonNull(CREATE_QP).invokeExact(errno, context, attr, mlx5Attr);
     } catch (Throwable thrown) {
       throw unchecked(thrown);
     }

@@ -4,8 +4,6 @@ package dev.remora.internal.verbs.raw;
 public final class Mlx5Constants {
   public static final int MLX5DV_OBJ_QP = 1;
   public static final int MLX5DV_OBJ_CQ = 2;
-  public static final int MLX5DV_QP_INIT_ATTR_MASK_QP_CREATE_FLAGS = 1;
-  public static final int MLX5DV_QP_CREATE_DISABLE_SCATTER_TO_CQE = 1 << 3;
 
   public static final int MLX5_SND_DBR = 1;
   public static final int MLX5_SEND_WQE_BB = 64;
@@ -14,9 +12,6 @@ public final class Mlx5Constants {
   public static final long MLX5_INLINE_SEG = 1L << 31;
 
   public static final int MLX5_OPCODE_RDMA_WRITE = 0x08;
-  public static final int MLX5_OPCODE_RDMA_WRITE_IMM = 0x09;
-  public static final int MLX5_OPCODE_SEND = 0x0a;
-  public static final int MLX5_OPCODE_SEND_IMM = 0x0b;
   public static final int MLX5_OPCODE_RDMA_READ = 0x10;
   public static final int MLX5_OPCODE_ATOMIC_CS = 0x11;
   public static final int MLX5_OPCODE_ATOMIC_FA = 0x12;

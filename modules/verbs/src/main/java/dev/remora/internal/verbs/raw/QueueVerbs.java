@@ -46,12 +46,6 @@ public final class QueueVerbs {
   private static final MethodHandle DESTROY_QP =
       Libibverbs.link("ibv_destroy_qp", FunctionDescriptor.of(JAVA_INT, JAVA_LONG));
 
-  private static final MethodHandle CREATE_SRQ =
-      Libibverbs.link(
-          "ibv_create_srq", FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, ADDRESS), CAPTURE);
-  private static final MethodHandle DESTROY_SRQ =
-      Libibverbs.link("ibv_destroy_srq", FunctionDescriptor.of(JAVA_INT, JAVA_LONG));
-
   private QueueVerbs() {}
 
   public static long createCompChannel(MemorySegment errno, long context) {
@@ -138,22 +132,6 @@ public final class QueueVerbs {
   public static int destroyQp(long qp) {
     try {
       return (int) DESTROY_QP.invokeExact(qp);
-    } catch (Throwable thrown) {
-      throw unchecked(thrown);
-    }
-  }
-
-  public static long createSrq(MemorySegment errno, long pd, MemorySegment initAttr) {
-    try {
-      return (long) CREATE_SRQ.invokeExact(errno, pd, initAttr);
-    } catch (Throwable thrown) {
-      throw unchecked(thrown);
-    }
-  }
-
-  public static int destroySrq(long srq) {
-    try {
-      return (int) DESTROY_SRQ.invokeExact(srq);
     } catch (Throwable thrown) {
       throw unchecked(thrown);
     }

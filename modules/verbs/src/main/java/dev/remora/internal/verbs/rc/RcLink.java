@@ -1,0 +1,217 @@
+package dev.remora.internal.verbs.rc;
+
+import dev.remora.internal.transport.spi.Abilities;
+import dev.remora.internal.transport.spi.Chunk;
+import dev.remora.internal.transport.spi.ChunkStatus;
+import dev.remora.internal.transport.spi.Completions;
+import dev.remora.internal.transport.spi.Link;
+import dev.remora.internal.verbs.core.Calls;
+import dev.remora.internal.verbs.core.Health;
+import dev.remora.internal.verbs.core.Nic;
+import dev.remora.internal.verbs.core.Provider;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The sending end of a reliable connection.
+ *
+ * <p>{@link #progress} reports only successes, and chunks that never became a request. The first
+ * error fails the link. All that is then left is reported by {@link #close}, after the queue pair
+ * has been destroyed, when no local byte can change any more.
+ */
+public final class RcLink implements Link {
+  private final Provider provider;
+  private final LinkQueues queues;
+  private final SendRing ring;
+  private final SendCompletions ended;
+  private final Health.Uptime uptime;
+  private final long chunkBytes;
+  private final int mtuBytes;
+  private final Abilities abilities;
+  private final Reports reports = new Reports();
+  private boolean lastWasRefused;
+  private @Nullable String failure;
+  private boolean closed;
+  private @Nullable Rejection rejection;
+
+  RcLink(Nic nic, LinkQueues queues, ConnectedQueuePair queuePair) {
+    this.queues = queues;
+    ended = queues.completions();
+    uptime = queues.uptime();
+    provider = nic.provider();
+
+    ring =
+        new SendRing(
+            queues.writer().apply(queuePair),
+            queuePair.queuePair().shape().depth(),
+            ended.firstId(),
+            nic.sink(),
+            queues.results());
+    chunkBytes = Math.min(nic.settings().maxChunkBytes(), queuePair.terms().maxMessageBytes());
+    mtuBytes = queuePair.terms().mtuBytes();
+
+    Abilities.Atomics atomics =
+        nic.limits().atomics() ? Abilities.Atomics.NIC : Abilities.Atomics.NONE;
+    abilities = new Abilities(queuePair.queuePair().shape().ranges(), 1, atomics, true, true);
+  }
+
+  @Override
+  public String transport() {
+    return Nic.TRANSPORT;
+  }
+
+  @Override
+  public long chunkBytes() {
+    return chunkBytes;
+  }
+
+  @Override
+  public Abilities abilities() {
+    return abilities;
+  }
+
+  int mtuBytes() {
+    return mtuBytes;
+  }
+
+  /** Whether {@link #progress} has chunks yet to report. */
+  boolean isBusy() {
+    return failure == null && !(ring.isEmpty() && reports.isEmpty());
+  }
+
+  @Override
+  public boolean hasRoom() {
+    return failure == null && ring.hasRoom() && reports.hasRoom();
+  }
+
+  @Override
+  public void post(Chunk chunk) {
+    ChunkStatus refusal =
+        chunk.isFenced() && lastWasRefused
+            ? ChunkStatus.NOT_RUN
+            : isOutOfRange(chunk) ? ChunkStatus.DENIED : null;
+    if (refusal == null && !ring.tryAdd(chunk)) {
+      refusal = ChunkStatus.BAD_MEMORY;
+    }
+    lastWasRefused = refusal != null;
+    if (refusal != null) {
+      reports.refuse(chunk, refusal, ring.next());
+    }
+  }
+
+  @Override
+  public int progress(Completions completions) {
+    int count = 0;
+
+    String outage = uptime.end();
+    if (outage != null) {
+      fail(outage);
+    }
+    if (failure == null && ring.unsent() > 0) {
+      count += ring.unsent();
+      ended.onDoorbell();
+      int error = ring.ringDoorbell();
+      if (error != 0) {
+        fail(Calls.describe("ibv_post_send", error));
+      }
+    }
+    if (failure == null && !ring.isEmpty()) {
+      ended.poll();
+      count += reportEnded(completions);
+    }
+    return count + reports.reportRefusedBefore(ring.oldest(), completions);
+  }
+
+  @Override
+  public void arm(Runnable wake) {
+    if (failure == null) {
+      fail(ended.arm(wake, !ring.isEmpty()));
+      // Read after the arming, so that an outage is either seen here or runs the new wake-up.
+      fail(uptime.end());
+    }
+    if (failure != null) {
+      wake.run();
+    }
+  }
+
+  @Override
+  public @Nullable String failure() {
+    return failure;
+  }
+
+  @Override
+  public String state() {
+    return failure == null ? queues.queuePair().state() : "ERR";
+  }
+
+  @Override
+  public void close(Completions completions) {
+    if (closed) {
+      return;
+    }
+    closed = true;
+    queues.queuePair().halt();
+    // Destroying the queue pair may discard completions, and those tell what did finish.
+    ended.pollForClose();
+    queues.close();
+    fail("the link has been closed");
+    reportEnded(completions);
+    while (!ring.isEmpty()) {
+      reportUnfinished(completions);
+    }
+    reports.reportRefusedBefore(ring.next(), completions);
+  }
+
+  /** A NIC sees only the sum, which a negative offset or a wrap could bring back into range. */
+  public static boolean isOutOfRange(Chunk chunk) {
+    long base = chunk.remote().base();
+    long offset = chunk.remoteOffset();
+    return base < 0
+        || offset < 0
+        || offset > Long.MAX_VALUE - base - chunk.length()
+        || (chunk.verb().isAtomic() && (base + offset) % Long.BYTES != 0);
+  }
+
+  /** Reports the requests that have succeeded, and fails the link if one has not. */
+  private int reportEnded(Completions completions) {
+    long oldest = ring.oldest();
+    // Read first, because no success is recorded after it.
+    SendCompletions.Failure error = ended.failure();
+    reportDoneBefore(ended.doneBefore(), completions);
+    if (error == null) {
+      return (int) (ring.oldest() - oldest);
+    }
+    fail(error.text());
+    rejection = Rejection.of(provider, ring, error.requestId(), error.status());
+    if (rejection != null) {
+      reportDoneBefore(rejection.first(), completions);
+    }
+    return (int) (ring.oldest() - oldest) + 1;
+  }
+
+  private void reportDoneBefore(long end, Completions completions) {
+    for (long number = ring.oldest(); number < end; number++) {
+      reports.report(number, ring.finishOldest(), ChunkStatus.DONE, true, completions);
+    }
+  }
+
+  private void reportUnfinished(Completions completions) {
+    long number = ring.oldest();
+    boolean sent = ring.wasSent(number);
+    Chunk chunk = ring.removeOldest();
+    if (rejection != null && number <= rejection.last()) {
+      boolean touched = rejection.mayHaveTouched(chunk, mtuBytes);
+      reports.report(number, chunk, ChunkStatus.STALE, touched, completions);
+    } else if (rejection != null || !sent) {
+      reports.report(number, chunk, ChunkStatus.NOT_RUN, false, completions);
+    } else {
+      reports.report(number, chunk, ChunkStatus.LOST, true, completions);
+    }
+  }
+
+  /** Keeps the first reason. Null changes nothing. */
+  private void fail(@Nullable String why) {
+    if (failure == null) {
+      failure = why;
+    }
+  }
+}
