@@ -7,8 +7,8 @@ import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 
 /**
- * How one end of a {@link Ring} wakes the other, and is woken. It has one owner; the {@code on}
- * methods are the {@link Waiter}'s.
+ * How one end of a channel wakes the other, and is woken. It has one owner; the {@code on} methods
+ * are the {@link Waiter}'s.
  */
 final class Bell {
 

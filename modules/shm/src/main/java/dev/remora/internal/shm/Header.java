@@ -14,7 +14,7 @@ import java.util.UUID;
 /** The start of the control file. The owner writes it before any peer knows of the file. */
 record Header(MemorySegment memory) {
   /** Covers the control file's layout and protocol, and the connection info. */
-  static final int VERSION = 1;
+  static final int VERSION = 2;
 
   /** "RemoraSM" in ASCII. */
   static final long MAGIC = 0x52656d6f7261534dL;

@@ -26,7 +26,7 @@ final class Lanes {
 
   synchronized PassiveEnd open(PeerProcess initiator, long token) {
     if (closed) {
-      throw ShmDevice.shutDown();
+      throw Shm.shutDown();
     }
     // An inbox that closes does not wait for a frozen sender, so nobody else may come back for
     // these.

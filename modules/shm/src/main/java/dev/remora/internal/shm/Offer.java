@@ -1,5 +1,7 @@
 package dev.remora.internal.shm;
 
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.TransportException;
 import java.nio.ByteBuffer;
 
 /**
@@ -16,6 +18,13 @@ record Offer(Identity initiator, long token) {
 
   static Offer read(ByteBuffer in) {
     return new Offer(Identity.read(in), in.getLong());
+  }
+
+  /** Throws unless an answer's token is this offer's. */
+  void requireToken(long answered) {
+    if (answered != token) {
+      throw new TransportException(Fault.INVALID, "the peer's answer belongs to another offer");
+    }
   }
 
   byte[] toBytes() {

@@ -2,17 +2,18 @@ package dev.remora.internal.shm;
 
 import static java.lang.foreign.ValueLayout.ADDRESS;
 
-import dev.remora.internal.transport.Inlet;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.Releasable;
 import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.transport.memory.Allocator;
 import dev.remora.internal.transport.memory.Block;
 import dev.remora.internal.transport.memory.Grant;
-import dev.remora.internal.transport.message.ReceiveQueue;
+import dev.remora.internal.transport.spi.AcceptedChannel;
 import dev.remora.internal.transport.spi.Availability;
+import dev.remora.internal.transport.spi.Channel;
 import dev.remora.internal.transport.spi.Device;
 import dev.remora.internal.transport.spi.PassiveEnd;
+import dev.remora.internal.transport.spi.Pending;
 import dev.remora.internal.transport.spi.PendingLink;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
@@ -27,7 +28,6 @@ import org.jspecify.annotations.Nullable;
  * and reach any other memory with a system call.
  */
 public final class ShmDevice implements Device, Allocator {
-  static final String TRANSPORT = "shm";
 
   private final SecureRandom random = new SecureRandom();
   private final MemFile controlFile;
@@ -80,7 +80,7 @@ public final class ShmDevice implements Device, Allocator {
 
   @Override
   public String transport() {
-    return TRANSPORT;
+    return Shm.TRANSPORT;
   }
 
   @Override
@@ -117,23 +117,22 @@ public final class ShmDevice implements Device, Allocator {
   }
 
   @Override
-  public PendingLink dial() {
+  public PendingLink dial(int poller) {
     return new ShmPendingLink(new Offer(self, random.nextLong()), waiter());
   }
 
   @Override
-  public PendingLink dialInbox() {
-    Waiter own = waiter();
-    return new PendingInboxLink(
-        new InboxOffer(new Offer(self, random.nextLong()), own.newAddress()), own);
+  public Pending<Channel> dialChannel(int poller) {
+    var offer = new ChannelOffer(new Offer(self, random.nextLong()), waiter().newAddress());
+    return new ShmPendingChannel(offer, waiter());
   }
 
   @Override
-  public Inlet openInlet(ReceiveQueue receives) {
-    return new ShmInlet(self, lanes, waiter(), receives);
+  public AcceptedChannel acceptChannel(byte[] offer, int poller) {
+    return ShmChannel.accept(ChannelOffer.fromBytes(offer), self, waiter());
   }
 
-  /** A node that never dials and has no inbox has no such thread. */
+  /** Starts the waiter's thread at the first use. A node that only accepts links needs none. */
   private Waiter waiter() {
     requireOpen();
     if (waiter == null) {
@@ -176,12 +175,8 @@ public final class ShmDevice implements Device, Allocator {
 
   private void requireOpen() {
     if (closed) {
-      throw shutDown();
+      throw Shm.shutDown();
     }
-  }
-
-  static TransportException shutDown() {
-    return new TransportException(Fault.SHUT_DOWN, "the shared-memory device is closed");
   }
 
   private final class Registration implements Releasable {

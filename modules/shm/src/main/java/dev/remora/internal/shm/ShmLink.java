@@ -2,7 +2,6 @@ package dev.remora.internal.shm;
 
 import dev.remora.internal.transport.local.CopyingLink;
 import dev.remora.internal.transport.memory.GrantRef;
-import dev.remora.internal.transport.memory.MemoryFaults;
 import dev.remora.internal.transport.spi.Chunk;
 import dev.remora.internal.transport.spi.ChunkStatus;
 import dev.remora.internal.transport.spi.Completions;
@@ -51,9 +50,7 @@ final class ShmLink extends CopyingLink {
     }
   }
 
-  /**
-   * Takes over the watch. A link to an inbox needs none, because its ring's bell tells the same.
-   */
+  /** Takes over the watch, which wakes the link when the owner exits. */
   void wakeOn(ExitWatch watch) {
     exitWatch = watch;
   }
@@ -70,7 +67,7 @@ final class ShmLink extends CopyingLink {
 
   @Override
   public String transport() {
-    return ShmDevice.TRANSPORT;
+    return Shm.TRANSPORT;
   }
 
   @Override
@@ -91,7 +88,7 @@ final class ShmLink extends CopyingLink {
     // This early look keeps a stream of dead handles from holding up their own slot's release.
     if (!grants.holds(remote.slot(), remote.key())) {
       completions.onChunk(chunk, ChunkStatus.STALE, false);
-    } else if (!MemoryFaults.hasUsableLocalEnd(chunk)) {
+    } else if (!chunk.hasUsableLocalEnd()) {
       completions.onChunk(chunk, ChunkStatus.BAD_MEMORY, false);
     } else if (!lane.tryEnter(remote.slot())) {
       failure = LANE_CLOSED;

@@ -1,6 +1,5 @@
 package dev.remora.internal.shm;
 
-import dev.remora.internal.transport.local.CopyingLink;
 import java.lang.foreign.MemorySegment;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -8,6 +7,9 @@ import java.util.Map;
 
 /** A part of the data file, mapped by its owner and cut into cells. */
 final class Slab {
+  /** The most that one fill zeroes, since a safepoint must wait for its end. */
+  private static final long FILL_BYTES = 1 << 20;
+
   private final int number;
   private final MemorySegment memory;
   private final long pageBytes;
@@ -48,7 +50,7 @@ final class Slab {
     int first = pageOf(cell.offset);
     int last = pageOf(end + pageBytes - 1);
     for (int page = dirty.nextSetBit(first); page >= 0 && page < last; ) {
-      int stop = Math.min(dirty.nextClearBit(page), page + pageOf(CopyingLink.SLICE_BYTES));
+      int stop = Math.min(dirty.nextClearBit(page), page + pageOf(FILL_BYTES));
       long from = Math.max(cell.offset, page * pageBytes);
       memory.asSlice(from, Math.min(end, stop * pageBytes) - from).fill((byte) 0);
       page = dirty.nextSetBit(stop);

@@ -36,7 +36,7 @@ final class Waiter {
   /** How often links look for their peer where the kernel cannot report its exit. */
   private static final long POLL_NANOS = TimeUnit.SECONDS.toNanos(2);
 
-  private static final System.Logger LOG = System.getLogger(ShmDevice.class.getName());
+  private static final System.Logger LOG = System.getLogger("dev.remora.internal.shm.ShmDevice");
 
   private final Map<Long, Bell> bells = new ConcurrentHashMap<>();
   private final Map<Long, ExitWatch> watches = new ConcurrentHashMap<>();
@@ -90,7 +90,7 @@ final class Waiter {
   /** Makes the bell that has the address {@code own}, and rings the one at {@code peer}. */
   synchronized Bell connect(Bell.Address own, int pid, Bell.Address peer) throws IOException {
     if (closed) {
-      throw ShmDevice.shutDown();
+      throw Shm.shutDown();
     }
     int fd =
         Descriptors.open(
@@ -113,7 +113,7 @@ final class Waiter {
    */
   synchronized ExitWatch watchExit(int pid) {
     if (closed) {
-      throw ShmDevice.shutDown();
+      throw Shm.shutDown();
     }
     long number = lastNumber.incrementAndGet();
     int fd = -1;
@@ -175,7 +175,7 @@ final class Waiter {
         } else if (events < 0 && Errno.of(errno) != Errno.EINTR) {
           LOG.log(
               Level.ERROR,
-              "shared memory has stopped serving inboxes: " + Errno.describe(Errno.of(errno)));
+              "shared memory can no longer wait for its peers: " + Errno.describe(Errno.of(errno)));
           closed = true;
           bells.values().forEach(bell -> tell(bell, Bell::onCutOff));
         }
