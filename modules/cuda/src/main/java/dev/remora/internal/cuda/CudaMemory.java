@@ -4,6 +4,7 @@ import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.Releasable;
 import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.transport.memory.GpuMemory;
+import dev.remora.internal.transport.os.Libc;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -88,7 +89,7 @@ public final class CudaMemory implements GpuMemory, Releasable {
           Fault.UNSUPPORTED,
           "GPU " + gpu.ordinal + " has no dma-buf, which needs NVIDIA's open kernel modules");
     }
-    long page = Posix.pageBytes();
+    long page = Libc.pageBytes();
     long start = segment.address() & -page;
     long end = (segment.address() + segment.byteSize() + page - 1) & -page;
     int fd =
@@ -96,7 +97,7 @@ public final class CudaMemory implements GpuMemory, Releasable {
             () ->
                 gpu.driver.getInt(
                     Call.EXPORT, start, end - start, Cu.CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD, 0L));
-    return new DmaBuf(fd, segment.address() - start, () -> Posix.close(fd));
+    return new DmaBuf(fd, segment.address() - start, () -> Libc.close(fd));
   }
 
   @Override

@@ -10,6 +10,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.remora.internal.transport.Bytes;
 import dev.remora.internal.transport.base.Releasable;
+import dev.remora.internal.transport.os.Libc;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -176,7 +177,7 @@ class CudaMemoryTest {
         List.of(driver.allocate(0, 3 * 4096) + 4100, driver.map(0, segment, 3) + segment - 4092)) {
       CudaMemory memory = CudaMemory.open(address, 5000, 0);
       try (var file = memory.export()) {
-        assertThat(file.offset()).isEqualTo(address % Posix.pageBytes());
+        assertThat(file.offset()).isEqualTo(address % Libc.pageBytes());
         assertThat(Path.of("/proc/self/fd/" + file.fd())).isSymbolicLink();
       } finally {
         memory.tryRelease();

@@ -2,6 +2,7 @@ package dev.remora.internal.shm;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import dev.remora.internal.transport.os.Libc;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
@@ -51,7 +52,7 @@ final class Bell {
 
   /** Never blocks. It fails only if the pipe is full, which wakes all, or if nobody is left. */
   void ringPeer() {
-    PipeCalls.write(peerPipe, peerNumber);
+    Libc.write(peerPipe, peerNumber);
   }
 
   /** Called once, and last. */

@@ -3,6 +3,7 @@ package dev.remora.internal.shm;
 import static java.lang.foreign.MemoryLayout.PathElement.groupElement;
 
 import dev.remora.internal.transport.memory.GrantTable;
+import dev.remora.internal.transport.os.Libc;
 import java.io.IOException;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
@@ -25,7 +26,7 @@ record ControlFile(MemorySegment memory) {
   static ControlFile create(MemFile file) throws IOException {
     long hint = ThreadLocalRandom.current().nextLong(1L << 44, 1L << 46) & -Libc.pageBytes();
     file.growTo(LAYOUT.byteSize());
-    return new ControlFile(Libc.mmap(hint, file.fd(), 0, LAYOUT.byteSize()));
+    return new ControlFile(Mappings.map(hint, file.fd(), 0, LAYOUT.byteSize()));
   }
 
   static ControlFile mapOf(Identity owner) throws IOException {
@@ -57,7 +58,7 @@ record ControlFile(MemorySegment memory) {
   }
 
   void unmap() {
-    Libc.munmap(memory);
+    Mappings.unmap(memory);
   }
 
   private MemorySegment part(String name) {

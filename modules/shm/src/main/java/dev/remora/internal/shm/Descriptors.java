@@ -1,5 +1,6 @@
 package dev.remora.internal.shm;
 
+import dev.remora.internal.transport.os.Libc;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,6 +2,7 @@ package dev.remora.internal.shm;
 
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.transport.os.Libc;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.AccessDeniedException;

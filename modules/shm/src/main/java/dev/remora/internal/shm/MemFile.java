@@ -1,6 +1,13 @@
 package dev.remora.internal.shm;
 
+import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import dev.remora.internal.transport.os.Libc;
+import dev.remora.internal.transport.os.LibcCall;
 import java.io.IOException;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Locale;
 import java.util.UUID;
@@ -18,6 +25,11 @@ final class MemFile implements AutoCloseable {
     }
   }
 
+  private static final int MFD_CLOEXEC = 1;
+  private static final LibcCall MEMFD_CREATE =
+      LibcCall.of("memfd_create", JAVA_INT, ADDRESS, JAVA_INT);
+  private static final LibcCall FTRUNCATE = LibcCall.of("ftruncate", JAVA_INT, JAVA_INT, JAVA_LONG);
+
   private int fd;
 
   private MemFile(int fd) {
@@ -25,7 +37,10 @@ final class MemFile implements AutoCloseable {
   }
 
   static MemFile create(Kind kind, UUID nonce) throws IOException {
-    return new MemFile(Libc.memfdCreate(kind.fileName(nonce)));
+    try (Arena arena = Arena.ofConfined()) {
+      return new MemFile(
+          (int) MEMFD_CREATE.run(arena.allocateFrom(kind.fileName(nonce)), MFD_CLOEXEC));
+    }
   }
 
   static MemFile openOf(int pid, int fd, Kind kind, UUID nonce) throws IOException {
@@ -46,15 +61,15 @@ final class MemFile implements AutoCloseable {
   }
 
   void growTo(long size) throws IOException {
-    Libc.ftruncate(fd, size);
+    FTRUNCATE.run(fd, size);
   }
 
   MemorySegment map(long offset, long size) throws IOException {
-    return Libc.mmap(0, fd, offset, size);
+    return Mappings.map(0, fd, offset, size);
   }
 
   MemorySegment mapSlab(long offset, long size) throws IOException {
-    return Libc.mmapAligned(fd, offset, size);
+    return Mappings.mapAligned(fd, offset, size);
   }
 
   @Override

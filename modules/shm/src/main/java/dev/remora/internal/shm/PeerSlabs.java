@@ -71,7 +71,7 @@ final class PeerSlabs {
   void close() {
     for (MemorySegment memory : mapped) {
       if (memory != null) {
-        Libc.munmap(memory);
+        Mappings.unmap(memory);
       }
     }
     Arrays.fill(mapped, null);

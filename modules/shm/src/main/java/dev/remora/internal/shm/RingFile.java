@@ -40,7 +40,7 @@ record RingFile(MemorySegment memory) {
   }
 
   void unmap() {
-    Libc.munmap(memory);
+    Mappings.unmap(memory);
   }
 
   private FrameRing ring(String name) {

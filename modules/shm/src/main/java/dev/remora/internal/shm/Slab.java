@@ -77,7 +77,7 @@ final class Slab {
     for (int end = dirty.previousSetBit(pageOf(cell.offset + cell.bytes) - 1) + 1;
         end > first && left > 0; ) {
       int start = Math.max(Math.max(first, end - left), dirty.previousClearBit(end - 1) + 1);
-      if (Libc.punchHole(memory.asSlice(start * pageBytes, (end - start) * pageBytes))) {
+      if (Mappings.punchHole(memory.asSlice(start * pageBytes, (end - start) * pageBytes))) {
         dirty.clear(start, end);
       }
       left -= end - start;
@@ -107,8 +107,8 @@ final class Slab {
   private void freeIfUnused() {
     if (retired && openBlocks == 0) {
       // Any other mapping of the file, a peer's too, would keep these pages.
-      Libc.punchHole(memory);
-      Libc.munmap(memory);
+      Mappings.punchHole(memory);
+      Mappings.unmap(memory);
     }
   }
 }

@@ -6,6 +6,7 @@ import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.transport.memory.Allocator;
 import dev.remora.internal.transport.memory.Block;
+import dev.remora.internal.transport.os.Libc;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -34,7 +35,7 @@ final class SlabAllocator implements Allocator {
   private long fileBytes;
   private boolean closed;
 
-  SlabAllocator(MemFile file, SlabEntries entries) throws IOException {
+  SlabAllocator(MemFile file, SlabEntries entries) {
     this.file = file;
     this.entries = entries;
     this.physicalBytes = Libc.physicalBytes();
@@ -109,7 +110,8 @@ final class SlabAllocator implements Allocator {
     if (slabs.size() == ControlFile.MAX_SLABS) {
       throw new IOException("all " + slabs.size() + " slabs are taken");
     }
-    long offset = Math.ceilDiv(fileBytes, Libc.slabAlignment(size)) * Libc.slabAlignment(size);
+    long offset =
+        Math.ceilDiv(fileBytes, Mappings.slabAlignment(size)) * Mappings.slabAlignment(size);
     file.growTo(offset + size);
     var slab = new Slab(slabs.size(), file.mapSlab(offset, size), pageBytes);
     entries.publish(slab.number(), offset, size);

@@ -4,7 +4,10 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.transport.os.Epoll;
+import dev.remora.internal.transport.os.EpollEvent;
 import dev.remora.internal.transport.os.Errno;
+import dev.remora.internal.transport.os.Libc;
 import dev.remora.internal.transport.os.Threads;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
@@ -42,7 +45,7 @@ final class Waiter {
   private final Map<Long, ExitWatch> watches = new ConcurrentHashMap<>();
   private final Set<Long> polled = ConcurrentHashMap.newKeySet();
   private final AtomicLong lastNumber = new AtomicLong(OWN);
-  private final int epoll;
+  private final Epoll epoll;
   private final int readEnd;
   private final int writeEnd;
   private final long inode;
@@ -50,15 +53,15 @@ final class Waiter {
   private volatile boolean closed;
 
   private Waiter(Deque<Integer> opened) throws IOException {
-    epoll = Libc.epollCreate();
-    opened.push(epoll);
+    epoll = Epoll.create();
+    opened.push(epoll.fd());
     int[] ends = Libc.pipe();
     readEnd = ends[0];
     writeEnd = ends[1];
     opened.push(readEnd);
     opened.push(writeEnd);
     inode = Descriptors.inodeOf(readEnd);
-    Libc.epollAdd(epoll, readEnd, EpollEvent.IN, OWN);
+    epoll.add(readEnd, EpollEvent.IN, OWN);
     thread =
         Thread.ofPlatform()
             .daemon()
@@ -99,7 +102,7 @@ final class Waiter {
     bells.put(own.number(), bell);
     try {
       // An error is reported without being asked for.
-      Libc.epollAdd(epoll, fd, EpollEvent.ONESHOT, own.number());
+      epoll.add(fd, EpollEvent.ONESHOT, own.number());
     } catch (IOException e) {
       bell.close();
       throw e;
@@ -119,7 +122,7 @@ final class Waiter {
     int fd = -1;
     try {
       fd = Libc.pidfdOpen(pid);
-      Libc.epollAdd(epoll, fd, EpollEvent.IN | EpollEvent.ONESHOT, number);
+      epoll.add(fd, EpollEvent.IN | EpollEvent.ONESHOT, number);
     } catch (IOException oldKernelOrSeccomp) {
       polled.add(number);
       wakeThread();
@@ -139,9 +142,7 @@ final class Waiter {
   }
 
   private void wakeThread() {
-    try (Arena arena = Arena.ofConfined()) {
-      PipeCalls.write(writeEnd, arena.allocateFrom(JAVA_LONG, OWN));
-    }
+    Libc.writeLong(writeEnd, OWN);
   }
 
   /** Ends the thread. Every bell, here and at the peers, then says that the other side has gone. */
@@ -151,7 +152,7 @@ final class Waiter {
     }
     wakeThread();
     Threads.join(thread);
-    Libc.close(epoll);
+    epoll.close();
     Libc.close(writeEnd);
     Libc.close(readEnd);
     bells.values().forEach(bell -> tell(bell, Bell::onCutOff));
@@ -159,7 +160,7 @@ final class Waiter {
 
   private void run() {
     try (Arena arena = Arena.ofConfined()) {
-      EpollEvent event = EpollEvent.allocate(arena);
+      EpollEvent event = EpollEvent.allocate(arena, 1);
       MemorySegment errno = Errno.newState(arena);
       MemorySegment numbers = arena.allocate(READ_BYTES, Long.BYTES);
       long pollAt = System.nanoTime();
@@ -169,17 +170,14 @@ final class Waiter {
           pollAt = System.nanoTime() + POLL_NANOS;
         }
         int millis = polled.isEmpty() ? -1 : (int) TimeUnit.NANOSECONDS.toMillis(POLL_NANOS);
-        int events = PipeCalls.await(epoll, event, millis, errno);
-        if (events > 0) {
-          onEvent(event.data(), numbers);
-        } else if (events < 0 && Errno.of(errno) != Errno.EINTR) {
-          LOG.log(
-              Level.ERROR,
-              "shared memory can no longer wait for its peers: " + Errno.describe(Errno.of(errno)));
-          closed = true;
-          bells.values().forEach(bell -> tell(bell, Bell::onCutOff));
+        if (epoll.await(event, millis, errno) > 0) {
+          onEvent(event.data(0), numbers);
         }
       }
+    } catch (IOException e) {
+      LOG.log(Level.ERROR, "shared memory can no longer wait for its peers: " + e.getMessage());
+      closed = true;
+      bells.values().forEach(bell -> tell(bell, Bell::onCutOff));
     }
   }
 
@@ -189,7 +187,7 @@ final class Waiter {
       tell(watches.get(number), ExitWatch::onExit);
       return;
     }
-    long bytes = PipeCalls.read(readEnd, numbers);
+    long bytes = Libc.read(readEnd, numbers);
     if (bytes == READ_BYTES) {
       // The pipe may have been full, and so have refused a number.
       bells.values().forEach(bell -> tell(bell, Bell::onRung));

@@ -8,6 +8,7 @@ import dev.remora.internal.transport.Prerequisite;
 import dev.remora.internal.transport.TestNode;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.transport.os.Libc;
 import dev.remora.internal.transport.spi.Availability;
 import dev.remora.internal.transport.spi.Device;
 import dev.remora.internal.transport.spi.PassiveEnd;

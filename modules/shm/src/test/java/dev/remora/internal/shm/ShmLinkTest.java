@@ -14,6 +14,7 @@ import dev.remora.internal.transport.memory.Block;
 import dev.remora.internal.transport.memory.Grant;
 import dev.remora.internal.transport.memory.GrantRef;
 import dev.remora.internal.transport.memory.Pieces;
+import dev.remora.internal.transport.os.Libc;
 import dev.remora.internal.transport.queue.Transfer;
 import dev.remora.internal.transport.queue.TransferQueue;
 import dev.remora.internal.transport.spi.Availability;
