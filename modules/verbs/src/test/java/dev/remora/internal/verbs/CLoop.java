@@ -41,7 +41,7 @@ final class CLoop {
         ADD.invokeExact(
             loop,
             local.memory().address() + write.localOffset(),
-            local.base() + write.localOffset(),
+            local.localAddress() + write.localOffset(),
             local.lkey(),
             write.remote().base() + write.remoteOffset(),
             write.remote().rkey(),

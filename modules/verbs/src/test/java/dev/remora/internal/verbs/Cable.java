@@ -60,7 +60,7 @@ public final class Cable implements BeforeEachCallback, AfterEachCallback {
   private boolean laid;
 
   /** Waits with patience for an emulated machine. */
-  static ConditionFactory soon() {
+  public static ConditionFactory soon() {
     return await().pollInSameThread().atMost(Duration.ofMinutes(1));
   }
 

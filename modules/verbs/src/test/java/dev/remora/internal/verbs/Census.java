@@ -10,13 +10,17 @@ import java.util.stream.Stream;
 /** What this process holds of the things that a device may leak. */
 record Census(long descriptors, long waiters, String verbsObjects) {
   static Census take() {
+    return new Census(
+        openDescriptors(),
+        Thread.getAllStackTraces().keySet().stream()
+            .filter(thread -> thread.getName().startsWith("remora-verbs"))
+            .count(),
+        Programs.run(List.of("rdma", "resource")));
+  }
+
+  static long openDescriptors() {
     try (Stream<Path> files = Files.list(Path.of("/proc/self/fd"))) {
-      return new Census(
-          files.count(),
-          Thread.getAllStackTraces().keySet().stream()
-              .filter(thread -> thread.getName().startsWith("remora-verbs"))
-              .count(),
-          Programs.run(List.of("rdma", "resource")));
+      return files.count();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

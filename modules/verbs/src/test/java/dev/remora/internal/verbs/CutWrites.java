@@ -11,7 +11,7 @@ import dev.remora.internal.transport.spi.Verb;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Gets works from a transfer queue, which alone can make them, by posing as its link. */
+/** Gets chunks from a transfer queue, which alone can make them, by posing as its link. */
 final class CutWrites implements Link {
   private final List<Chunk> chunks = new ArrayList<>();
 

@@ -63,7 +63,7 @@ class InjectedEventTest {
       assertThat(connection.queue().lossDetail()).contains("has failed");
       assertThat(passive.state()).isEqualTo("ERR");
       assertThat(inject(node, IBV_EVENT_PORT_ACTIVE, 1)).isEmpty();
-      assertThatThrownBy(device::dial).hasMessageContaining("has failed");
+      assertThatThrownBy(() -> device.dial(0)).hasMessageContaining("has failed");
       assertThatThrownBy(() -> device.accept(offer)).hasMessageContaining("has failed");
       assertThatThrownBy(() -> pending.connect(offer).toCompletableFuture().join())
           .hasMessageContaining("has failed");

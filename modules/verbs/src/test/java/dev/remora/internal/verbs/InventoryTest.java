@@ -11,7 +11,7 @@ import dev.remora.internal.verbs.raw.IbvGlobalRoute;
 import dev.remora.internal.verbs.raw.IbvQpAttr;
 import dev.remora.internal.verbs.raw.IbvQpInitAttr;
 import dev.remora.internal.verbs.raw.QueueVerbs;
-import dev.remora.internal.verbs.rc.LinkQueues;
+import dev.remora.internal.verbs.rc.PollerQueues;
 import dev.remora.internal.verbs.rc.UnconnectedQueuePair;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -86,7 +86,7 @@ class InventoryTest {
   static MemorySegment pathWith(TestSettings settings) {
     try (Nic nic = settings.nic();
         var undo = new Undo()) {
-      QueuePair queuePair = LinkQueues.create(nic, undo).queuePair();
+      QueuePair queuePair = new PollerQueues(nic).create(0, undo).queuePair();
       var unconnected = new UnconnectedQueuePair(queuePair, nic, 0);
       unconnected.connect(unconnected.endpoint());
       Arena arena = Arena.ofAuto();

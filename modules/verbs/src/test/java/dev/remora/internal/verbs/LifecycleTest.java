@@ -14,6 +14,7 @@ import dev.remora.internal.transport.base.Releasable;
 import dev.remora.internal.transport.memory.Grant;
 import dev.remora.internal.transport.memory.GrantTable;
 import dev.remora.internal.transport.spi.Device;
+import dev.remora.internal.transport.spi.Link;
 import dev.remora.internal.transport.spi.PassiveEnd;
 import dev.remora.internal.transport.spi.PendingLink;
 import java.lang.foreign.Arena;
@@ -55,6 +56,7 @@ class LifecycleTest {
     Releasable registration = device.register(new GrantTable().add(Arena.ofAuto().allocate(64)));
     PendingLink pending = device.dial(TestNode.newPoller());
     PassiveEnd passive = device.accept(pending.offer());
+    device.dialChannel(0);
     Census open = Census.take();
     assertThat(open.descriptors()).isGreaterThan(before.descriptors());
     assertThat(open.waiters()).isEqualTo(before.waiters() + 1);
@@ -66,7 +68,7 @@ class LifecycleTest {
     assertThat(registration.tryRelease()).isTrue();
     assertThat(passive.tryRelease()).isTrue();
     assertThat(pending.connect(passive.answer()).toCompletableFuture()).isCompletedExceptionally();
-    assertThatThrownBy(device::dial).hasMessageContaining("has been closed");
+    assertThatThrownBy(() -> device.dial(0)).hasMessageContaining("has been closed");
     device.close();
   }
 
@@ -75,11 +77,13 @@ class LifecycleTest {
     try (TestNode node = new TestSettings().node();
         var connection = new TestConnection(node.device(), node.device())) {
       var woken = new Semaphore(0);
-      connection.queue().link().arm(woken::release);
-      connection.add(READ, node.allocate(1 << 20), 0, node.allocate(1 << 20).ref(), 0, 1 << 20);
-      connection.queue().pump(System.nanoTime());
-
+      Link link = connection.queue().link();
+      Grant source = node.allocate(8);
+      CutWrites.of(source, node.allocate(8).ref(), 8, 1).forEach(link::post);
+      link.arm(woken::release);
+      link.progress((_, _, _) -> {});
       assertThat(woken.tryAcquire(1, TimeUnit.MINUTES)).isTrue();
+      link.close((_, _, _) -> {});
     }
   }
 
@@ -98,6 +102,9 @@ class LifecycleTest {
       connection.queue().failAll(Fault.SHUT_DOWN, "the device is gone");
       assertThat(put.assertFailed(Fault.SHUT_DOWN).touched()).isFalse();
     }
+    // Closing the link has freed nothing of the device, which has another owner.
+    assertThat(Census.take().waiters()).isEqualTo(before.waiters() + 1);
+    device.close();
   }
 
   @Test
@@ -141,6 +148,9 @@ class LifecycleTest {
                   .connect(new byte[] {1})
                   .toCompletableFuture())
           .isCompletedExceptionally();
+      node.device().dialChannel(0).close();
+      new ChannelPair(node.device(), node.device()).close();
+      node.device().serviceEvents();
 
       assertThat(Census.take()).isEqualTo(idle);
     }

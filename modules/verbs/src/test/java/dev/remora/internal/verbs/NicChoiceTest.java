@@ -7,7 +7,6 @@ import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.transport.spi.Availability;
 import dev.remora.internal.transport.spi.Device;
-import dev.remora.internal.verbs.core.Nic;
 import dev.remora.internal.verbs.core.Speed;
 import dev.remora.internal.verbs.discovery.NicRanking;
 import java.lang.reflect.Proxy;
@@ -240,7 +239,7 @@ class NicChoiceTest {
   /** One that can only tell its description. */
   private Device device(String name) {
     attempts.add(name);
-    Nic.refuseIwarp(host.sysfs(), name);
+    Drivers.refuseIwarp(host.sysfs(), name);
     if (unopenable.contains(name)) {
       throw new TransportException(Fault.TRANSPORT_ERROR, name + " is not ours");
     }

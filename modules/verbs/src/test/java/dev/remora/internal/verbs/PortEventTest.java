@@ -13,6 +13,7 @@ import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.transport.memory.Grant;
 import dev.remora.internal.transport.spi.Device;
+import dev.remora.internal.transport.spi.PendingLink;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -53,7 +54,7 @@ class PortEventTest {
       connection.queue().pump(System.nanoTime());
       assertThat(inFlight.assertFailed(Fault.TRANSPORT_ERROR).touched()).isTrue();
       assertThat(connection.queue().lossDetail()).isEqualTo("port 1 of rxe_near went down");
-      assertThatThrownBy(device::dial).hasMessageContaining("port 1 of rxe_near is down");
+      assertThatThrownBy(() -> device.dial(0)).hasMessageContaining("port 1 of rxe_near is down");
       assertThatThrownBy(() -> device.accept(offer)).hasMessageContaining("rxe_near is down");
 
       // A second application of the first write would show in these zeros.
@@ -63,6 +64,15 @@ class PortEventTest {
       Cable.soon()
           .ignoreExceptionsInstanceOf(TransportException.class)
           .untilAsserted(() -> far.device().dial(TestNode.newPoller()).close());
+      TestNode.release(connection.passive());
+      PendingLink pending = device.dial(TestNode.newPoller());
+      var link =
+          pending.connect(far.device().accept(pending.offer()).answer()).toCompletableFuture();
+      while (!link.isDone()) {
+        assertThat(deviceWakeUps.tryAcquire(1, TimeUnit.MINUTES)).isTrue();
+        device.serviceEvents();
+      }
+      connection.queue().attach(link.join());
       connection.finish();
 
       next.assertCompleted();

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 
 /** Runs other programs for tests. */
-final class Programs {
+public final class Programs {
   private Programs() {}
 
   /** Returns the output of a program, which must succeed. */
@@ -25,12 +25,12 @@ final class Programs {
     }
   }
 
-  static String shell(String script) {
+  public static String shell(String script) {
     return run(List.of("sh", "-ec", script));
   }
 
   /** Runs a class in a new JVM, started through {@code wrapper} if that is not empty. */
-  static String java(List<String> wrapper, Class<?> main, String... flags) {
+  public static String java(List<String> wrapper, Class<?> main, String... flags) {
     List<String> command = new ArrayList<>(wrapper);
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(List.of("--enable-native-access=ALL-UNNAMED", "-XX:TieredStopAtLevel=1"));
@@ -49,7 +49,7 @@ final class Programs {
   }
 
   /** Guards tests that change the machine's links, or that count on having it to themselves. */
-  static void requireGuest() {
+  public static void requireGuest() {
     Prerequisite.require(
         "1".equals(System.getenv("REMORA_GUEST")),
         "it runs only in the guest; use deploy/verbs-tests");

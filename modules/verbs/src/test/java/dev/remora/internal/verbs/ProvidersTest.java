@@ -1,18 +1,20 @@
 package dev.remora.internal.verbs;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.remora.internal.transport.Bytes;
+import dev.remora.internal.transport.RecordedTransfer;
 import dev.remora.internal.transport.TestConnection;
 import dev.remora.internal.transport.TestNode;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.memory.Grant;
 import dev.remora.internal.transport.memory.GrantRef;
 import dev.remora.internal.transport.memory.GrantTable;
-import dev.remora.internal.transport.message.ReceiveQueue;
+import dev.remora.internal.transport.queue.TransferQueue;
 import dev.remora.internal.transport.spi.Availability;
 import dev.remora.internal.transport.spi.Verb;
 import java.nio.file.Path;
+import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -27,14 +29,14 @@ class ProvidersTest {
   }
 
   @Test
-  void smallMessagesArriveWhereCompletionsCanHoldThem() {
-    standIns.runTests(SmallMessageCases.class);
+  void channelsWorkOnEachProvider() {
+    standIns.runTests(
+        Mlx5Channels.class, HnsChannels.class, BroadcomChannels.class, IntelChannels.class);
   }
 
   @Test
   void failuresAndFullQueuesKeepThePromises() {
-    standIns.runTests(
-        BlameCases.class, MixedTrafficCases.class, FlushedReceiveCases.class, Sizes.class);
+    standIns.runTests(BlameCases.class, MixedTrafficCases.class, SharedQueues.class, Sizes.class);
   }
 
   @Test
@@ -74,13 +76,65 @@ class ProvidersTest {
         Bytes.assertSame(target.memory(), source.memory());
       }
     }
+  }
 
+  static class Mlx5Channels extends ChannelContract {
+    @Override
+    protected TestSettings settings() {
+      return new TestSettings().device("mlx5_0");
+    }
+  }
+
+  static class HnsChannels extends ChannelContract {
+    @Override
+    protected TestSettings settings() {
+      return new TestSettings().device("hns_0");
+    }
+  }
+
+  static class BroadcomChannels extends ChannelContract {
+    @Override
+    protected TestSettings settings() {
+      return new TestSettings().device("bnxt_re0");
+    }
+  }
+
+  static class IntelChannels extends ChannelContract {
+    @Override
+    protected TestSettings settings() {
+      return new TestSettings().device("irdma0");
+    }
+  }
+
+  static class SharedQueues extends SharedQueueContract {
+    private static final int SLOW_BYTES = 999;
+
+    @Override
+    protected TestSettings settings() {
+      return new TestSettings().device("mlx5_0");
+    }
+
+    /** The completion arrives before the arming, so it raises no event. */
     @Test
-    void deviceWithoutSharedReceiveQueuesRefusesAnInboxAndSaysWhy() {
-      try (TestNode node = new TestSettings().device("irdma0").node()) {
-        assertThatThrownBy(() -> node.device().openInlet(new ReceiveQueue(8, _ -> {})))
-            .hasMessageContaining("irdma0 has no shared receive queues");
+    void linkIsWokenWhenANeighbourPollsItsCompletion() {
+      TransferQueue sleeper = connect();
+      TransferQueue neighbour = connect();
+      RecordedTransfer slow = put(sleeper, SLOW_BYTES);
+      try (var _ = StandInFabric.stall(SLOW_BYTES)) {
+        sleeper.pump(System.nanoTime());
       }
+      RecordedTransfer late = put(neighbour, SLOW_BYTES + 1);
+      var woken = new Semaphore(0);
+      sleeper.link().arm(woken::release);
+
+      try (var _ = StandInFabric.stall(SLOW_BYTES + 1)) {
+        neighbour.pump(System.nanoTime());
+        assertThat(woken.availablePermits()).isOne();
+        assertThat(slow.hasResult()).isFalse();
+      }
+      finish();
+      slow.assertCompleted();
+      late.assertCompleted();
     }
   }
 }

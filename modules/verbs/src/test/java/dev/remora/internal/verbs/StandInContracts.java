@@ -10,12 +10,12 @@ import dev.remora.internal.verbs.raw.IbvAhAttr;
 import org.junit.jupiter.api.Test;
 
 /** The contract suites, for a JVM of {@link StandIns}. Its environment names the queue pairs. */
-final class StandInContracts {
+public final class StandInContracts {
   private static final String QP_TYPE = "STANDIN_QP_TYPE";
 
   private StandInContracts() {}
 
-  static String run(StandIns standIns, QpType type) {
+  public static String run(StandIns standIns, QpType type) {
     return standIns
         .withEnvironment(QP_TYPE, type.name())
         .runTests(Moves.class, Operations.class, Inboxes.class, Paths.class);

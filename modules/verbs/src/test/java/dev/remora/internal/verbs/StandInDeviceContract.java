@@ -7,7 +7,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** The device contract as every stand-in runs it. */
-abstract class StandInDeviceContract extends DeviceContract {
+public abstract class StandInDeviceContract extends DeviceContract {
 
   /** It takes 4 GiB, and longer than all the others together, so it runs only on request. */
   @Override

@@ -25,7 +25,7 @@ public final class StandInFabric {
           LIBRARY, "standin_efa_is_stalled", FunctionDescriptor.of(ValueLayout.JAVA_BOOLEAN));
 
   /** Lets the requests go when it is closed. */
-  interface Delay extends AutoCloseable {
+  public interface Delay extends AutoCloseable {
     @Override
     void close();
   }
@@ -58,28 +58,24 @@ public final class StandInFabric {
     word("standin_binds_fail").set(JAVA_LONG, 0, fail ? 1 : 0);
   }
 
-  static long queuePairsMade() {
-    return word("standin_qps_made").get(JAVA_LONG, 0);
-  }
-
   static long fencedRequests() {
     return word("standin_fenced").get(JAVA_LONG, 0);
   }
 
-  /** Stops the requests of one length midway, on reliable connections. A send has its receive. */
+  /** Stops the reads and writes of one length midway, on reliable connections. */
   static Delay stall(long length) {
     call(STALL, length);
     return () -> call(STALL, 0L);
   }
 
   /** Holds up an EFA's reads and writes that start at one remote address. */
-  static Delay delay(long remoteAddress) {
+  public static Delay delay(long remoteAddress) {
     call(DELAY, remoteAddress);
     return () -> call(DELAY, 0L);
   }
 
   /** Waits until a request is held up, and all others have their completions. */
-  static void awaitOnlyDelayed() {
+  public static void awaitOnlyDelayed() {
     await()
         .pollInterval(Duration.ofMillis(1))
         .atMost(Duration.ofMinutes(1))

@@ -45,9 +45,8 @@ class StructLayoutTest {
             "IBV_EVENT_DEVICE_FATAL",
             "offsetof(struct ibv_async_event, element.port_num)",
             "offsetof(struct ibv_send_wr, wr.rdma.rkey)",
-            "offsetof(struct ibv_srq_init_attr, attr.max_wr)",
             "sizeof(struct ibv_recv_wr)",
-            "IBV_WC_RECV_RDMA_WITH_IMM",
+            "IBV_WC_WITH_IMM",
             "sizeof(struct epoll_event)");
 
     claims.check(HEADERS + whatOldHeadersLack(), folder);

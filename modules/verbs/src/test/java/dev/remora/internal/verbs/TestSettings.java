@@ -16,7 +16,7 @@ import java.util.Optional;
  * Settings for tests: small queues and chunks, and patience for an emulated machine. The system
  * properties that choose a node's device, port, GID and queue pairs choose those of the tests too.
  */
-final class TestSettings {
+public final class TestSettings {
   private String device = property("device").orElse("");
   private int port = property("port").map(Integer::parseInt).orElse(0);
   private int gidIndex = property("gid-index").map(Integer::parseInt).orElse(-1);
@@ -49,7 +49,7 @@ final class TestSettings {
         .orElseThrow(() -> new AssertionError(cidr + " is not a subnet such as 10.1.0.0/16"));
   }
 
-  TestSettings device(String value) {
+  public TestSettings device(String value) {
     device = value;
     return this;
   }
@@ -64,7 +64,7 @@ final class TestSettings {
     return this;
   }
 
-  TestSettings sendQueueDepth(int value) {
+  public TestSettings sendQueueDepth(int value) {
     sendQueueDepth = value;
     return this;
   }
@@ -79,27 +79,27 @@ final class TestSettings {
     return this;
   }
 
-  TestSettings psn(int value) {
+  public TestSettings psn(int value) {
     psn = value;
     return this;
   }
 
-  TestSettings maxInlineBytes(int value) {
+  public TestSettings maxInlineBytes(int value) {
     maxInlineBytes = value;
     return this;
   }
 
-  TestSettings maxChunkBytes(long value) {
+  public TestSettings maxChunkBytes(long value) {
     maxChunkBytes = value;
     return this;
   }
 
-  TestSettings settleTime(Duration value) {
+  public TestSettings settleTime(Duration value) {
     settleTime = value;
     return this;
   }
 
-  TestSettings qpType(QpType value) {
+  public TestSettings qpType(QpType value) {
     qpType = value;
     return this;
   }
@@ -157,10 +157,10 @@ final class TestSettings {
   }
 
   /** The inside of a device. Skips the test if that is missing. */
-  Nic nic() {
+  public Nic nic() {
     node().close();
     try (var devices = new DeviceList()) {
-      return Nic.open(devices.named(NicChoice.of(build(), _ -> "").device()), build());
+      return Drivers.openNic(devices.named(NicChoice.of(build(), _ -> "").device()), build());
     }
   }
 
@@ -175,25 +175,27 @@ final class TestSettings {
             provider,
             real.port(),
             real.domain(),
-            real.registrations(),
+            real.sink(),
             real.waiter(),
             real.events(),
             real.health(),
+            real.tasks(),
+            real.unfinished(),
             real.description());
-    return new TestNode(_ -> new Availability.Available(new VerbsDevice(disguised)));
+    return new TestNode(_ -> new Availability.Available(Drivers.drive(disguised, qpType)));
   }
 
-  Availability open() {
+  public Availability open() {
     return VerbsDevice.open(build());
   }
 
   /** Skips the test if the device is missing. */
-  TestNode node() {
+  public TestNode node() {
     return new TestNode(_ -> open());
   }
 
   /** Why the device does not open, which it must not. */
-  String missingReason() {
+  public String missingReason() {
     Availability availability = open();
     assertThat(availability).isInstanceOf(Availability.Missing.class);
     return ((Availability.Missing) availability).reason();

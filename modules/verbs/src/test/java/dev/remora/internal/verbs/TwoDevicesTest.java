@@ -116,6 +116,22 @@ class TwoDevicesTest {
 
       assertThatThrownBy(() -> new TestConnection(near.device(), far.device()))
           .hasMessageContainingAll("no packet crosses the fabric", "no answer in 2500 ms");
+      assertThatThrownBy(() -> new ChannelPair(near.device(), far.device()))
+          .hasMessageContainingAll("no packet crosses the fabric", "no answer in 2500 ms");
+    }
+  }
+
+  @Test
+  void channelFailsWhenItsPeerFallsSilent() {
+    try (TestNode near = new TestSettings().device("rxe_near").ackTimeout(15).node();
+        TestNode far = new TestSettings().device("rxe_far").node();
+        var pair = new ChannelPair(near.device(), far.device())) {
+      Programs.shell("tc qdisc add dev far root pfifo limit 0");
+
+      ChannelPair.tryWrite(pair.initiator, new ChannelPair.Seen(8, (byte) 1));
+      pair.runUntil(() -> pair.initiator.failure() != null);
+
+      assertThat(pair.initiator.failure()).contains("retry counter exceeded");
     }
   }
 

@@ -20,23 +20,9 @@ class WorkaroundsTest {
   }
 
   @Test
-  void messagesArriveThroughTheHeadsOfReceives() {
-    try (TestNode node = new TestSettings().nodeAs(Provider.HNS)) {
-      SmallMessageCases.assertEachLengthArrives(node, 40);
-    }
-  }
-
-  @Test
   void refusalWhoseRequestIsNotKnownRunsNothingAgain() {
     try (TestNode node = new TestSettings().nodeAs(Provider.OTHER)) {
       BlameCases.assertRefusalAmongOthersIsUnknown(node);
-    }
-  }
-
-  @Test
-  void receivesAreRecalledWithoutDisturbingASender() {
-    try (TestNode node = new TestSettings().nodeAs(Provider.BNXT_RE)) {
-      FlushedReceiveCases.assertDepartureDisturbsNoOther(node);
     }
   }
 }

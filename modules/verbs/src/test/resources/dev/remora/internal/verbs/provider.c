@@ -176,13 +176,6 @@ int ibv_query_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask,
 
 int ibv_destroy_qp(struct ibv_qp *qp) { return release(qp); }
 
-struct ibv_srq *ibv_create_srq(struct ibv_pd *pd, struct ibv_srq_init_attr *attr) {
-  errno = EOPNOTSUPP;
-  return NULL;
-}
-
-int ibv_destroy_srq(struct ibv_srq *srq) { return EOPNOTSUPP; }
-
 static int no_event(void) {
   errno = EAGAIN;
   return -1;

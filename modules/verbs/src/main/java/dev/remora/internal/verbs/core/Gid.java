@@ -19,7 +19,7 @@ import java.util.Optional;
 /** The 128-bit address of a port, and the protocol that it is for. On RoCE it is an IP address. */
 public record Gid(Kind kind, long high, long low) {
   /** The best first: RoCE v2, then the widest scope, then IPv4, which more fabrics route. */
-  static final Comparator<Gid> PREFERENCE =
+  public static final Comparator<Gid> PREFERENCE =
       Comparator.comparing((Gid gid) -> gid.kind != Kind.ROCE_V2)
           .thenComparingInt(gid -> gid.scope().rank)
           .thenComparing(gid -> !gid.isIpv4());

@@ -7,7 +7,7 @@ public final class ProtectionDomain extends Resource {
   private final Context context;
   private final long address;
 
-  ProtectionDomain(Context context) {
+  public ProtectionDomain(Context context) {
     long made =
         Calls.create("ibv_alloc_pd", errno -> DeviceVerbs.allocPd(errno, context.address()));
     super(context);

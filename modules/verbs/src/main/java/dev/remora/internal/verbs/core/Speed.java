@@ -34,7 +34,7 @@ public record Speed(int lanes, Generation generation) {
   }
 
   /** From a port's {@code active_width} and {@code active_speed}. */
-  static Speed ofBits(int width, int speed) {
+  public static Speed ofBits(int width, int speed) {
     int widthBit = Integer.numberOfTrailingZeros(width);
     int speedBit = Integer.numberOfTrailingZeros(speed);
     Generation[] generations = Generation.values();

@@ -1,6 +1,5 @@
 package dev.remora.internal.verbs.rc;
 
-
 import java.lang.foreign.MemorySegment;
 
 /**

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * <p>When one of the two fails, the other finishes what it holds before the link fails. So a
  * refusal leaves no neighbour's outcome unknown.
  */
-final class SplitLink implements Link {
+public final class SplitLink implements Link {
   private final RcLink writes;
   private final RcLink reads;
 
@@ -44,7 +44,7 @@ final class SplitLink implements Link {
         : reads.abilities();
   }
 
-  int mtuBytes() {
+  public int mtuBytes() {
     return writes.mtuBytes();
   }
 

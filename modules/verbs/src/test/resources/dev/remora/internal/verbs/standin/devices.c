@@ -39,7 +39,6 @@ static void add_device(const char *name) {
                .max_qp_wr = 1 << 15, .max_sge = STANDIN_MAX_SGE, .max_sge_rd = STANDIN_MAX_SGE,
                .max_cq = 1 << 17, .max_cqe = (1 << 22) - 1, .max_mr = 1 << 24, .max_pd = 1 << 23,
                .max_qp_rd_atom = 16, .max_qp_init_rd_atom = 16, .atomic_cap = IBV_ATOMIC_HCA,
-               .max_srq = 1 << 17, .max_srq_wr = (1 << 15) - 1, .max_srq_sge = STANDIN_MAX_SGE,
                .max_pkeys = 1, .phys_port_cnt = 1},
       /* 4 lanes of EDR, and the link is up. */
       .port = {.state = IBV_PORT_ACTIVE, .max_mtu = IBV_MTU_4096, .active_mtu = IBV_MTU_4096,
@@ -139,7 +138,7 @@ struct ibv_context *ibv_open_device(struct ibv_device *device) {
       .num_comp_vectors = 1, .abi_compat = __VERBS_ABI_IS_EXTENDED,
       .ops = {.poll_cq = standin_poll_cq, .req_notify_cq = standin_req_notify_cq,
               .post_send = standin_post_send, .post_recv = standin_post_recv,
-              .post_srq_recv = standin_post_srq_recv, .alloc_mw = standin_alloc_mw,
+              .alloc_mw = standin_alloc_mw,
               .bind_mw = standin_bind_mw, .dealloc_mw = standin_dealloc_mw}};
   const struct standin_provider *provider = ((struct standin_device *)device)->provider;
   if (provider && provider->open) provider->open(context);

@@ -132,7 +132,6 @@ static void describe(struct standin_device *device) {
   attr->max_sge = 2;
   attr->max_sge_rd = 1;
   attr->max_qp_rd_atom = attr->max_qp_init_rd_atom = 0;
-  attr->max_srq = attr->max_srq_wr = attr->max_srq_sge = 0;
   attr->atomic_cap = IBV_ATOMIC_NONE;
   device->port.lid = device->port.sm_lid = 0;
   device->port.link_layer = IBV_LINK_LAYER_UNSPECIFIED;

@@ -1,7 +1,8 @@
 /*
  * A stand-in EFA: every device whose name starts with "efa". A name may go on to say what is wrong
- * with it: efa_nowrite, efa_noread, efa_blocked, which gets no packet, efa_lossy, whose first read
- * of more than a byte times out, or efa_old, whose provider calls a refusal a general error.
+ * with it: efa_nowrite, efa_noread, efa_blocked, which gets no packet, efa_lossy, which loses the
+ * first send to it of more than 1000 bytes, or efa_old, whose provider calls a refusal a general
+ * error.
  *
  * efa.c takes requests, efa_fabric.c runs them, and libefa.c has the provider's own functions.
  */

@@ -47,6 +47,11 @@ static enum ibv_wc_status run(struct efa_request *request) {
   struct standin_qp *peer = standin_find_qp(request->target, request->qp_num);
   if (!peer || peer->ibv.state != IBV_QPS_RTS || peer->attr.qkey != request->qkey)
     return IBV_WC_REM_INV_RD_REQ_ERR;
+  static bool lost;
+  if (sends && length > 1000 && efa_is(request->target, "efa_lossy") && !lost) {
+    lost = true;
+    return IBV_WC_RESP_TIMEOUT_ERR;
+  }
   if (sends) return deliver(request, peer, local);
   if (!knows(peer->ibv.pd, device)) return IBV_WC_REM_OP_ERR;
   /* No key is checked for zero bytes. */
@@ -54,11 +59,6 @@ static enum ibv_wc_status run(struct efa_request *request) {
   char *remote = standin_remote(peer->ibv.pd, request->rkey, request->remote_addr, length,
                                 reads ? IBV_ACCESS_REMOTE_READ : IBV_ACCESS_REMOTE_WRITE);
   if (!remote) return efa_is(device, "efa_old") ? IBV_WC_GENERAL_ERR : IBV_WC_REM_ACCESS_ERR;
-  static bool lost;
-  if (reads && length > 1 && efa_is(device, "efa_lossy") && !lost) {
-    lost = true;
-    return IBV_WC_RESP_TIMEOUT_ERR;
-  }
   memmove(reads ? local : remote, reads ? remote : local, length);
   device->bytes_posted += length;
   return IBV_WC_SUCCESS;

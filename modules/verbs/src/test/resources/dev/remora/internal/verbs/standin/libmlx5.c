@@ -7,21 +7,6 @@
 
 bool mlx5dv_is_supported(struct ibv_device *device) { return !strncmp(device->name, "mlx5", 4); }
 
-/* It knows one use: a reliable connection whose messages never arrive in their completions. */
-struct ibv_qp *mlx5dv_create_qp(struct ibv_context *context, struct ibv_qp_init_attr_ex *init,
-                                struct mlx5dv_qp_init_attr *own) {
-  LOCKED;
-  if (!mlx5dv_is_supported(context->device)) return FAIL(EOPNOTSUPP);
-  if (init->comp_mask != IBV_QP_INIT_ATTR_PD || init->pd->context != context ||
-      own->comp_mask != MLX5DV_QP_INIT_ATTR_MASK_QP_CREATE_FLAGS ||
-      own->create_flags != MLX5DV_QP_CREATE_DISABLE_SCATTER_TO_CQE)
-    return FAIL(EINVAL);
-  /* The extended attributes start with the plain ones. */
-  struct ibv_qp *qp = ibv_create_qp(init->pd, (struct ibv_qp_init_attr *)init);
-  if (qp) ((struct standin_qp *)qp)->scatter_bytes = 0;
-  return qp;
-}
-
 static uint32_t power_of_two(uint32_t least) {
   uint32_t power = 1;
   while (power < least) power *= 2;

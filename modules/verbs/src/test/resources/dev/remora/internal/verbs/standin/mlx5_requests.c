@@ -4,7 +4,6 @@
 static int verbs_opcode(uint8_t opcode) {
   switch (opcode) {
     case MLX5_OPCODE_RDMA_WRITE: return IBV_WR_RDMA_WRITE;
-    case MLX5_OPCODE_RDMA_WRITE_IMM: return IBV_WR_RDMA_WRITE_WITH_IMM;
     case MLX5_OPCODE_SEND: return IBV_WR_SEND;
     case MLX5_OPCODE_SEND_IMM: return IBV_WR_SEND_WITH_IMM;
     case MLX5_OPCODE_RDMA_READ: return IBV_WR_RDMA_READ;
@@ -50,7 +49,7 @@ const char *standin_mlx5_parse(const struct standin_qp *qp, const char *wqe, uns
   if ((char *)data > wqe + size) return "it is too short for its opcode";
   if (control->signature || control->dci_stream_channel_id || (!sends && remote->reserved) ||
       (control->fm_ce_se & ~(MLX5_WQE_CTRL_CQ_UPDATE | MLX5_WQE_CTRL_FENCE)) ||
-      (control->imm && opcode != IBV_WR_SEND_WITH_IMM && opcode != IBV_WR_RDMA_WRITE_WITH_IMM))
+      (control->imm && opcode != IBV_WR_SEND_WITH_IMM))
     return "a field that it has no use for is not zero";
 
   wr->opcode = opcode;

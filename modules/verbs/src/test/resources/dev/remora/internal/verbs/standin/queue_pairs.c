@@ -10,13 +10,9 @@ static void count_uses(struct ibv_qp *qp, int change) {
   ((struct standin_pd *)qp->pd)->users += change;
   ((struct standin_cq *)qp->send_cq)->users += change;
   ((struct standin_cq *)qp->recv_cq)->users += change;
-  if (qp->srq) ((struct standin_srq *)qp->srq)->users += change;
 }
 
-uint64_t standin_qps_made;
-
 struct standin_qp *standin_new_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *init) {
-  standin_qps_made++;
   struct standin_device *device = standin_device_of(pd->context);
   struct ibv_qp_cap *cap = &init->cap;
   if (!init->send_cq || !init->recv_cq || init->send_cq->context != pd->context ||
@@ -33,13 +29,13 @@ struct standin_qp *standin_new_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *in
   if (made == device->attr.max_qp) return FAIL(ENOMEM);
   struct standin_qp *qp = calloc(1, sizeof *qp);
   qp->ibv = (struct ibv_qp){.context = pd->context, .qp_context = init->qp_context, .pd = pd,
-                            .send_cq = init->send_cq, .recv_cq = init->recv_cq, .srq = init->srq,
+                            .send_cq = init->send_cq, .recv_cq = init->recv_cq,
                             .qp_num = next_number++, .qp_type = init->qp_type};
   qp->cap = *cap;
   qp->signal_all = init->sq_sig_all;
   qp->scatter_bytes = device->scatter_bytes;
   qp->history = calloc(cap->max_send_wr, sizeof *qp->history);
-  standin_init_receives(&qp->receives, init->srq ? 0 : cap->max_recv_wr, cap->max_recv_sge);
+  standin_init_receives(&qp->receives, cap->max_recv_wr, cap->max_recv_sge);
   count_uses(&qp->ibv, 1);
   qp->next = standin_qps;
   return standin_qps = qp;
@@ -66,20 +62,10 @@ struct standin_qp *standin_find_qp(struct standin_device *device, uint32_t qp_nu
 void standin_break(struct standin_qp *qp) {
   if (qp->ibv.state == IBV_QPS_ERR) return;
   qp->ibv.state = IBV_QPS_ERR;
-  if (qp->filling && !standin_device_of(qp->ibv.context)->drops_flushed_receive) {
+  for (struct standin_receive *receive; (receive = standin_take_receive(qp));) {
     struct ibv_wc wc = {
-        .wr_id = qp->partial.wr_id, .status = IBV_WC_WR_FLUSH_ERR, .qp_num = qp->ibv.qp_num};
+        .wr_id = receive->wr_id, .status = IBV_WC_WR_FLUSH_ERR, .qp_num = qp->ibv.qp_num};
     standin_complete(qp->ibv.recv_cq, &wc, NULL, 0);
-  }
-  if (qp->ibv.srq) {
-    standin_raise(qp->ibv.context, (struct ibv_async_event){
-        .element.qp = &qp->ibv, .event_type = IBV_EVENT_QP_LAST_WQE_REACHED});
-  } else {
-    for (struct standin_receive *receive; (receive = standin_take_receive(qp));) {
-      struct ibv_wc wc = {
-          .wr_id = receive->wr_id, .status = IBV_WC_WR_FLUSH_ERR, .qp_num = qp->ibv.qp_num};
-      standin_complete(qp->ibv.recv_cq, &wc, NULL, 0);
-    }
   }
   if (qp->on_error) qp->on_error(qp);
   standin_resume();

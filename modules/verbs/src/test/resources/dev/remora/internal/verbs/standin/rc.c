@@ -108,24 +108,16 @@ static bool outlasts_outage(const struct standin_qp *qp) {
 
 static int deliver(struct standin_qp *peer, const struct ibv_send_wr *wr,
                    const struct ranges *local) {
-  struct standin_receive *receive = peer->filling ? &peer->partial : standin_take_receive(peer);
+  struct standin_receive *receive = standin_take_receive(peer);
   if (!receive) return STANDIN_WAITS;
-  if ((peer->filling = is_stalled(local))) {
-    peer->partial = *receive;
-    return STANDIN_WAITS;
-  }
   struct ibv_wc wc = {.wr_id = receive->wr_id, .qp_num = peer->ibv.qp_num, .opcode = IBV_WC_RECV,
                       .byte_len = local->length};
   if (wr->opcode != IBV_WR_SEND) wc.wc_flags = IBV_WC_WITH_IMM, wc.imm_data = wr->imm_data;
   struct ranges buffer = {}, in_completion = {};
   char small[STANDIN_MAX_SCATTER];
-  struct ibv_pd *pd = peer->ibv.srq ? peer->ibv.srq->pd : peer->ibv.pd;
   int status = IBV_WC_SUCCESS;
-  if (wr->opcode == IBV_WR_RDMA_WRITE_WITH_IMM) {
-    wc.opcode = IBV_WC_RECV_RDMA_WITH_IMM;
-    if ((status = move(peer, wr, local))) wc.status = IBV_WC_LOC_ACCESS_ERR;
-  } else if (local->length &&
-             !append_local(&buffer, pd, receive->sge, receive->num_sge, IBV_ACCESS_LOCAL_WRITE)) {
+  if (local->length &&
+             !append_local(&buffer, peer->ibv.pd, receive->sge, receive->num_sge, IBV_ACCESS_LOCAL_WRITE)) {
     status = IBV_WC_REM_OP_ERR, wc.status = IBV_WC_LOC_PROT_ERR;
   } else if (local->length > buffer.length) {
     status = IBV_WC_REM_INV_REQ_ERR, wc.status = IBV_WC_LOC_LEN_ERR;

@@ -10,8 +10,7 @@ static bool busy;
 
 static enum ibv_wc_opcode completion_opcode(enum ibv_wr_opcode opcode) {
   switch (opcode) {
-    case IBV_WR_RDMA_WRITE:
-    case IBV_WR_RDMA_WRITE_WITH_IMM: return IBV_WC_RDMA_WRITE;
+    case IBV_WR_RDMA_WRITE: return IBV_WC_RDMA_WRITE;
     case IBV_WR_RDMA_READ: return IBV_WC_RDMA_READ;
     case IBV_WR_ATOMIC_CMP_AND_SWP: return IBV_WC_COMP_SWAP;
     case IBV_WR_ATOMIC_FETCH_AND_ADD: return IBV_WC_FETCH_ADD;
@@ -78,7 +77,8 @@ void standin_submit(struct standin_qp *qp, const struct standin_request *request
 static int post(struct standin_qp *qp, const struct ibv_send_wr *wr) {
   if (qp->bypassed) standin_misuse("ibv_post_send on a queue whose ring the program writes");
   if (qp->bypassed || qp->ibv.qp_type != IBV_QPT_RC || qp->ibv.state < IBV_QPS_RTS ||
-      wr->opcode > IBV_WR_ATOMIC_FETCH_AND_ADD || wr->num_sge > qp->cap.max_send_sge)
+      wr->opcode > IBV_WR_ATOMIC_FETCH_AND_ADD || wr->opcode == IBV_WR_RDMA_WRITE_WITH_IMM ||
+      wr->num_sge > qp->cap.max_send_sge)
     return EINVAL;
   if (qp->posted - qp->retired >= qp->cap.max_send_wr) return ENOMEM;
   struct standin_request request = {.wr = *wr};

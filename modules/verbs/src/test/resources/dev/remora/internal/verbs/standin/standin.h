@@ -64,8 +64,6 @@ struct standin_device {
   uint32_t scatter_bytes;
   /* Whether an error completion names the oldest request that no completion has retired. */
   bool blames_oldest;
-  /* Whether a receive that a broken queue pair was filling ends without a completion. */
-  bool drops_flushed_receive;
   /* Whether the device can make a send queue of that size. NULL means yes. */
   bool (*fits)(const struct ibv_qp_cap *cap);
   uint64_t bytes_posted;
@@ -117,12 +115,6 @@ struct standin_receives {
   uint64_t head, tail;
 };
 
-struct standin_srq {
-  struct ibv_srq ibv;
-  struct standin_receives receives;
-  int users;
-};
-
 /* A request, with copies of what it points to. Inline bytes take the place of its entries. */
 struct standin_request {
   struct ibv_send_wr wr;
@@ -148,9 +140,6 @@ struct standin_qp {
   /* The last max_send_wr requests, by their count. */
   struct standin_posted { uint64_t wr_id, bytes_before; } *history;
   uint32_t scatter_bytes;
-  /* The receive that a message has begun to fill. */
-  bool filling;
-  struct standin_receive partial;
   struct standin_request *first_waiting, *last_waiting;
   /* The attributes that a step must and may have, besides the state. NULL means those of RC. */
   void (*masks)(enum ibv_qp_state to, int *required, int *optional);
@@ -208,7 +197,6 @@ int standin_req_notify_cq(struct ibv_cq *cq, int solicited_only);
 /* queue_pairs.c */
 extern struct standin_qp *standin_qps;
 /* For tests: how many queue pairs have been asked for. */
-extern uint64_t standin_qps_made;
 /* A queue pair of any type, in RESET; NULL and errno if the device's limits forbid it. */
 struct standin_qp *standin_new_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *init);
 struct standin_qp *standin_find_qp(struct standin_device *device, uint32_t qp_num);
@@ -220,7 +208,6 @@ void standin_init_receives(struct standin_receives *receives, uint32_t capacity,
 /* Takes the next receive of a queue pair or its shared queue. Valid until the next post. */
 struct standin_receive *standin_take_receive(struct standin_qp *qp);
 int standin_post_recv(struct ibv_qp *qp, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad);
-int standin_post_srq_recv(struct ibv_srq *srq, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad);
 
 /* send_queues.c */
 int standin_post_send(struct ibv_qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad);

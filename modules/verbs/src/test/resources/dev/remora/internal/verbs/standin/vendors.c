@@ -30,16 +30,15 @@ static void hns(struct standin_device *device) {
 
 static void bnxt_re(struct standin_device *device) {
   device->attr.vendor_id = 0x14e4;
-  device->attr.max_sge = device->attr.max_sge_rd = device->attr.max_srq_sge = 6;
+  device->attr.max_sge = device->attr.max_sge_rd = 6;
   device->max_inline = 96;
-  device->blames_oldest = device->drops_flushed_receive = true;
+  device->blames_oldest = true;
 }
 
-/* An E810. Its driver reports a depth for shared receive queues, though it has none. */
+/* An E810. */
 static void irdma(struct standin_device *device) {
   device->attr.vendor_id = 0x8086;
   device->attr.max_sge = device->attr.max_sge_rd = 13;
-  device->attr.max_srq = 0;
   device->attr.atomic_cap = IBV_ATOMIC_NONE;
   device->max_inline = 101;
   device->blames_oldest = true;

@@ -1,7 +1,8 @@
-package dev.remora.internal.verbs;
+package dev.remora.internal.verbs.efa;
 
 import static dev.remora.internal.verbs.raw.Constants.IBV_ACCESS_LOCAL_WRITE;
 import static dev.remora.internal.verbs.raw.Constants.IBV_ACCESS_REMOTE_ATOMIC;
+import static dev.remora.internal.verbs.raw.Constants.IBV_ACCESS_REMOTE_READ;
 import static dev.remora.internal.verbs.raw.Constants.IBV_WC_REM_OP_ERR;
 import static dev.remora.internal.verbs.raw.Constants.IBV_WC_SUCCESS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,14 +11,10 @@ import static org.awaitility.Awaitility.await;
 
 import dev.remora.internal.transport.TestNode;
 import dev.remora.internal.transport.spi.PendingLink;
+import dev.remora.internal.verbs.TestSettings;
 import dev.remora.internal.verbs.core.MemoryRegion;
 import dev.remora.internal.verbs.core.Nic;
 import dev.remora.internal.verbs.core.QueuePair;
-import dev.remora.internal.verbs.efa.AddressHandle;
-import dev.remora.internal.verbs.efa.EfaEndpoint;
-import dev.remora.internal.verbs.efa.EfaLimits;
-import dev.remora.internal.verbs.efa.Requests;
-import dev.remora.internal.verbs.efa.SrdEnd;
 import dev.remora.internal.verbs.raw.DatagramVerbs;
 import dev.remora.internal.verbs.raw.IbvSendWr;
 import dev.remora.internal.verbs.raw.StructArray;
@@ -39,6 +36,7 @@ class EfaRefusalCases {
   private static final int REM_INV_RD_REQ_ERR = 15;
 
   private final Nic nic = new TestSettings().nic();
+  private final AddressHandles handles = new AddressHandles(nic.domain());
   private final SrdEnd near = end();
   private final SrdEnd far = end();
 
@@ -54,7 +52,8 @@ class EfaRefusalCases {
     MemorySegment word = Arena.ofAuto().allocate(8);
 
     assertThatThrownBy(
-            () -> QueuePair.create(nic.domain(), near.completions(), null, QueuePair.Shape.LEAST))
+            () ->
+                QueuePair.create(nic.domain(), near.watched().completions(), QueuePair.Shape.LEAST))
         .hasMessageContaining("ibv_create_qp");
     assertThatThrownBy(
             () ->
@@ -64,12 +63,11 @@ class EfaRefusalCases {
                     word.address(),
                     IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_ATOMIC))
         .hasMessageContaining("ibv_reg_mr");
-    assertThat(nic.receiveDepth()).isZero();
   }
 
   @Test
   void refusesPostSendAndRequestsThatAreNotSignalled() {
-    long queuePair = near.queues().queuePair().address();
+    long queuePair = near.queuePair().address();
     var request = new StructArray(IbvSendWr.TYPE, 2);
     var calls = new WrCalls(DatagramVerbs.qpToQpEx(queuePair));
 
@@ -91,13 +89,12 @@ class EfaRefusalCases {
     assertThat(read(requests, peer.rdmaBytes() + 1)).isEqualTo(LOC_LEN_ERR);
     requests.send(0, 0).local(near.region(), 0, nic.port().address().state().maxMessageBytes() + 1);
     assertThat(status(requests)).isEqualTo(LOC_LEN_ERR);
-    AddressHandle handle = nic.domain().addressHandles().acquire(1, peer.gid());
+    AddressHandle handle = handles.acquire(1, peer.gid());
     try {
       var wrongKey = new Requests.Destination(handle, peer.queuePair(), peer.qkey() ^ 1);
-      assertThat(read(new Requests(near.queues().queuePair(), wrongKey), 1))
-          .isEqualTo(REM_INV_RD_REQ_ERR);
+      assertThat(read(new Requests(near.queuePair(), wrongKey), 1)).isEqualTo(REM_INV_RD_REQ_ERR);
     } finally {
-      nic.domain().addressHandles().release(peer.gid());
+      handles.release(peer.gid());
     }
   }
 
@@ -113,7 +110,8 @@ class EfaRefusalCases {
   }
 
   private SrdEnd end() {
-    return new SrdEnd(nic, EfaLimits.of(nic), new SrdEnd.Size(1, 1, BYTES), EfaEndpoint.NO_INBOX);
+    return new SrdEnd(
+        nic, EfaLimits.of(nic), handles, new SrdEnd.Size(1, 1, BYTES), IBV_ACCESS_REMOTE_READ);
   }
 
   private int read(Requests requests, long length) {
@@ -123,7 +121,9 @@ class EfaRefusalCases {
 
   private int status(Requests requests) {
     assertThat(requests.ringDoorbell()).isZero();
-    await().pollInterval(Duration.ofMillis(1)).until(() -> near.poll() == 1);
-    return near.completions().status(0);
+    await()
+        .pollInterval(Duration.ofMillis(1))
+        .until(() -> near.watched().completions().poll() == 1);
+    return near.watched().completions().status(0);
   }
 }

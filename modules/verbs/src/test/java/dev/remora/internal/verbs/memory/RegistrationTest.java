@@ -1,4 +1,4 @@
-package dev.remora.internal.verbs;
+package dev.remora.internal.verbs.memory;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -6,10 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.remora.internal.transport.TestNode;
 import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.transport.memory.GrantTable;
+import dev.remora.internal.verbs.Programs;
+import dev.remora.internal.verbs.TestSettings;
 import dev.remora.internal.verbs.core.Context;
 import dev.remora.internal.verbs.core.DeviceList;
 import dev.remora.internal.verbs.core.ProtectionDomain;
-import dev.remora.internal.verbs.memory.Pinner;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.List;

@@ -1,4 +1,4 @@
-package dev.remora.internal.verbs;
+package dev.remora.internal.verbs.efa;
 
 import static dev.remora.internal.verbs.raw.Constants.IBV_ACCESS_LOCAL_WRITE;
 import static dev.remora.internal.verbs.raw.Constants.IBV_ACCESS_REMOTE_READ;
@@ -10,13 +10,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.remora.internal.transport.Bytes;
+import dev.remora.internal.verbs.TestSettings;
 import dev.remora.internal.verbs.core.CompletionQueue;
 import dev.remora.internal.verbs.core.MemoryRegion;
 import dev.remora.internal.verbs.core.Nic;
 import dev.remora.internal.verbs.core.QueuePair;
 import dev.remora.internal.verbs.core.Receives;
 import dev.remora.internal.verbs.core.Undo;
-import dev.remora.internal.verbs.efa.Requests;
 import dev.remora.internal.verbs.raw.VerbsContextTail;
 import dev.remora.internal.verbs.rc.UnconnectedQueuePair;
 import java.lang.foreign.Arena;
@@ -24,7 +24,6 @@ import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.OptionalInt;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -43,7 +42,7 @@ class RequestsTest {
 
   private record End(CompletionQueue completions, QueuePair queuePair, MemoryRegion region) {}
 
-  private record Completion(long id, int status, OptionalInt immediate, int bytes) {}
+  private record Completion(long id, int status, int immediate, int bytes) {}
 
   @BeforeEach
   void connect() {
@@ -96,8 +95,8 @@ class RequestsTest {
 
     assertThat(take(far, 2))
         .containsExactly(
-            new Completion(5, IBV_WC_SUCCESS, OptionalInt.of(0x80010203), 2048),
-            new Completion(6, IBV_WC_SUCCESS, OptionalInt.of(0), 1));
+            new Completion(5, IBV_WC_SUCCESS, 0x80010203, 2048),
+            new Completion(6, IBV_WC_SUCCESS, 0, 1));
     Bytes.assertSame(far.region.memory().asSlice(0, 2049), near.region.memory().asSlice(0, 2049));
   }
 

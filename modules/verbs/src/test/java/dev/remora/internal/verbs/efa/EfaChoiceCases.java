@@ -1,15 +1,14 @@
-package dev.remora.internal.verbs;
+package dev.remora.internal.verbs.efa;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.remora.internal.transport.TestConnection;
-import dev.remora.internal.transport.TestInbox;
 import dev.remora.internal.transport.TestNode;
+import dev.remora.internal.verbs.ChannelPair;
+import dev.remora.internal.verbs.QpType;
+import dev.remora.internal.verbs.TestSettings;
 import dev.remora.internal.verbs.core.Nic;
-import dev.remora.internal.verbs.efa.EfaEndpoint;
-import dev.remora.internal.verbs.efa.EfaLimits;
-import dev.remora.internal.verbs.efa.SrdEnd;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -49,26 +48,26 @@ class EfaChoiceCases {
   })
   void peersThatCannotTalkSayWhy(String from, String to, String why) {
     try (TestNode near = new TestSettings().device(from).node();
-        TestNode far = new TestSettings().device(to).node();
-        var inbox = new TestInbox(far, 8)) {
+        TestNode far = new TestSettings().device(to).node()) {
       assertThatThrownBy(() -> new TestConnection(near.device(), far.device()))
           .hasMessageContaining(why);
-      assertThatThrownBy(() -> inbox.connect(near.device())).hasMessageContaining(why);
+      assertThatThrownBy(() -> new ChannelPair(near.device(), far.device()))
+          .hasMessageContaining(why);
     }
   }
 
   @Test
   void deviceThatHasNoQueuePairLeftSaysWhatTakesThem() {
     try (Nic nic = new TestSettings().device("efa_1").nic()) {
-      EfaLimits limits = EfaLimits.of(nic);
+      var connector = new SrdConnector(nic, EfaLimits.of(nic));
       List<SrdEnd> ends = new ArrayList<>();
       assertThatThrownBy(
               () -> {
                 while (true) {
-                  ends.add(new SrdEnd(nic, limits, new SrdEnd.Size(1, 1, 1), EfaEndpoint.NO_INBOX));
+                  ends.add(connector.newEnd(new SrdEnd.Size(1, 1, 1)));
                 }
               })
-          .hasMessageContainingAll("256 queue pairs", "inbox");
+          .hasMessageContainingAll("256 queue pairs", "four for each peer");
       ends.forEach(SrdEnd::close);
     }
   }

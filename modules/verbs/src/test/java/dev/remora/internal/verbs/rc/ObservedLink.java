@@ -1,4 +1,4 @@
-package dev.remora.internal.verbs;
+package dev.remora.internal.verbs.rc;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
@@ -9,41 +9,37 @@ import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.memory.Grant;
 import dev.remora.internal.transport.memory.GrantTable;
 import dev.remora.internal.transport.memory.Pieces;
-import dev.remora.internal.transport.message.Receive;
-import dev.remora.internal.transport.message.ReceiveQueue;
 import dev.remora.internal.transport.queue.TransferQueue;
 import dev.remora.internal.transport.spi.Link;
-import dev.remora.internal.transport.spi.PassiveEnd;
 import dev.remora.internal.transport.spi.Verb;
+import dev.remora.internal.verbs.Cable;
+import dev.remora.internal.verbs.TestSettings;
 import dev.remora.internal.verbs.core.Nic;
 import dev.remora.internal.verbs.core.Undo;
+import dev.remora.internal.verbs.memory.Registrations;
 import dev.remora.internal.verbs.raw.DataPath;
 import dev.remora.internal.verbs.raw.IbvContext;
 import dev.remora.internal.verbs.raw.IbvContextOps;
 import dev.remora.internal.verbs.raw.IbvSendWr;
-import dev.remora.internal.verbs.rc.Agreement;
-import dev.remora.internal.verbs.rc.ConnectedQueuePair;
-import dev.remora.internal.verbs.rc.LinkQueues;
-import dev.remora.internal.verbs.rc.RcLink;
-import dev.remora.internal.verbs.rc.UnconnectedQueuePair;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
-/** A link to an inbox on its own NIC, whose requests are noted on their way to the provider. */
+/**
+ * A link whose queue pair is connected to itself, and whose requests are noted on their way to the
+ * provider.
+ */
 final class ObservedLink implements AutoCloseable {
-  /** A request. Its immediate is in hexadecimal, in the order of its bytes. */
-  record Request(int opcode, int flags, int ranges, String immediate) {
+  /** A request. */
+  record Request(int opcode, int flags, int ranges) {
     boolean has(int flag) {
       return (flags & flag) != 0;
     }
@@ -55,28 +51,22 @@ final class ObservedLink implements AutoCloseable {
   final List<List<Request>> doorbells = new ArrayList<>();
 
   final Nic nic = new TestSettings().nic();
+  private final Registrations registrations = new Registrations(nic);
   final Grant local;
   final Grant remote;
   private final Arena arena = Arena.ofConfined();
   private final GrantTable grants = new GrantTable();
   private final TransferQueue queue = new TransferQueue(0, false, null);
-  private final VerbsInlet inlet;
 
   ObservedLink() throws ReflectiveOperationException {
     local = grant();
     remote = grant();
-    var receives = new ReceiveQueue(BYTES, _ -> {});
-    receives.post(new Receive(grant(), 0, true));
-    inlet = new VerbsInlet(nic, receives);
     try (var undo = new Undo()) {
-      LinkQueues queues = LinkQueues.create(nic, undo);
-      var unconnected = new UnconnectedQueuePair(queues.queuePair(), nic, 0);
-      PassiveEnd passive =
-          inlet.accept(unconnected.endpoint().toBytes(), (receive, _, _) -> receives.post(receive));
-      Agreement terms =
-          unconnected.connect(InboxAnswer.fromBytes(passive.answer()).endpoint()).terms();
+      LinkQueues queues = new PollerQueues(nic).create(0, undo);
+      var unconnected = new UnconnectedQueuePair(queues.queuePair(), nic, nic.peerAccess());
+      Agreement terms = unconnected.connect(unconnected.endpoint()).terms();
       var observed = new ConnectedQueuePair(queues.queuePair(), observe(), terms);
-      queue.attach(undo.keepFor(new RcLink(nic, queues, observed, BYTES)));
+      queue.attach(undo.keepFor(new RcLink(nic, queues, observed)));
     }
   }
 
@@ -114,7 +104,7 @@ final class ObservedLink implements AutoCloseable {
         .until(
             () -> {
               queue.pump(System.nanoTime());
-              inlet.progress();
+
               return queue.size() == 0;
             });
     return doorbells.stream().flatMap(List::stream).toList();
@@ -137,16 +127,12 @@ final class ObservedLink implements AutoCloseable {
     List<Request> chain = new ArrayList<>();
     for (long at = first; at != 0; at = IbvSendWr.NEXT.get(IbvSendWr.TYPE.at(at))) {
       MemorySegment request = IbvSendWr.TYPE.at(at);
-      byte[] immediate =
-          request
-              .asSlice(IbvSendWr.IMM_DATA.offset(), Integer.BYTES)
-              .toArray(ValueLayout.JAVA_BYTE);
+
       chain.add(
           new Request(
               IbvSendWr.OPCODE.get(request),
               IbvSendWr.SEND_FLAGS.get(request),
-              IbvSendWr.NUM_SGE.get(request),
-              HexFormat.of().formatHex(immediate)));
+              IbvSendWr.NUM_SGE.get(request)));
     }
     doorbells.add(chain);
     return nic.context().dataPath().postSend(queuePair, first, refusedOut);
@@ -155,7 +141,7 @@ final class ObservedLink implements AutoCloseable {
   @Override
   public void close() {
     queue.failAll(Fault.SHUT_DOWN, "the test is over");
-    inlet.close();
+    registrations.close();
     nic.close();
     arena.close();
   }
@@ -168,7 +154,7 @@ final class ObservedLink implements AutoCloseable {
 
   private Grant grant() {
     Grant grant = grants.add(arena.allocate(BYTES, Long.BYTES));
-    nic.registrations().add(grant);
+    registrations.add(grant);
     return grant;
   }
 

@@ -1,4 +1,4 @@
-package dev.remora.internal.verbs;
+package dev.remora.internal.verbs.rc;
 
 import static dev.remora.internal.transport.spi.Verb.READ;
 import static dev.remora.internal.transport.spi.Verb.WRITE;
@@ -15,10 +15,8 @@ import dev.remora.internal.transport.memory.GrantRef;
 import dev.remora.internal.transport.spi.Link;
 import dev.remora.internal.transport.spi.PendingLink;
 import dev.remora.internal.transport.spi.Verb;
-import dev.remora.internal.verbs.rc.Endpoint;
-import dev.remora.internal.verbs.rc.LinkEndpoints;
-import dev.remora.internal.verbs.rc.SendRing;
-import dev.remora.internal.verbs.rc.SplitLink;
+import dev.remora.internal.verbs.TestSettings;
+import dev.remora.internal.verbs.core.Handshakes;
 import java.lang.foreign.Arena;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
@@ -32,7 +30,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** What a link does beyond the contract. */
 @Tag("verbs")
-class VerbsLinkTest {
+class RcLinkTest {
   private TestNode node;
   private TestConnection connection;
 
@@ -56,7 +54,8 @@ class VerbsLinkTest {
     node = new TestSettings().maxChunkBytes(1L << 40).node();
     PendingLink pending = node.device().dial(TestNode.newPoller());
     var real = LinkEndpoints.fromBytes(node.device().accept(pending.offer()).answer());
-    var modest = new LinkEndpoints(limited(real.writes(), 5000), limited(real.reads(), 5000));
+    var modest =
+        new LinkEndpoints(limited(real.writes(), 5000), limited(real.reads(), 5000), real.probe());
 
     Link link = pending.connect(modest.toBytes()).toCompletableFuture().join();
 
@@ -85,7 +84,7 @@ class VerbsLinkTest {
         new TestSettings()
             .sendQueueDepth(depth)
             .maxInlineBytes(inlineBytes)
-            .psn(Endpoint.NUMBERS - 5));
+            .psn(Handshakes.NUMBERS - 5));
     Grant source = node.allocate(5050);
     Grant target = node.allocate(5050);
     Bytes.fill(source.memory(), 1);
@@ -114,7 +113,7 @@ class VerbsLinkTest {
 
   @ParameterizedTest
   @CsvSource({"WRITE,8", "WRITE,4096", "READ,8"})
-  void closedLocalSegmentFailsItsWorkAndNotTheLink(Verb verb, int size) {
+  void closedLocalSegmentFailsItsChunkAndNotTheLink(Verb verb, int size) {
     connect(new TestSettings());
     Grant remote = node.allocate(size);
     Grant local;

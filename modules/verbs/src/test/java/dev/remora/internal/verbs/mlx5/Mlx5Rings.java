@@ -1,4 +1,4 @@
-package dev.remora.internal.verbs;
+package dev.remora.internal.verbs.mlx5;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,6 +11,8 @@ import dev.remora.internal.transport.memory.Grant;
 import dev.remora.internal.transport.memory.Pieces;
 import dev.remora.internal.transport.spi.Link;
 import dev.remora.internal.transport.spi.Verb;
+import dev.remora.internal.verbs.QpType;
+import dev.remora.internal.verbs.TestSettings;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;

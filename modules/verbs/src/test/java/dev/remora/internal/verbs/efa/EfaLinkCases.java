@@ -1,4 +1,4 @@
-package dev.remora.internal.verbs;
+package dev.remora.internal.verbs.efa;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,6 +13,8 @@ import dev.remora.internal.transport.memory.GrantTable;
 import dev.remora.internal.transport.spi.Availability;
 import dev.remora.internal.transport.spi.Link;
 import dev.remora.internal.transport.spi.Verb;
+import dev.remora.internal.verbs.StandInFabric;
+import dev.remora.internal.verbs.TestSettings;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;

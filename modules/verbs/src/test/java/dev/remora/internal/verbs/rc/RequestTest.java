@@ -1,17 +1,15 @@
-package dev.remora.internal.verbs;
+package dev.remora.internal.verbs.rc;
 
 import static dev.remora.internal.verbs.raw.Constants.IBV_SEND_INLINE;
 import static dev.remora.internal.verbs.raw.Constants.IBV_SEND_SIGNALED;
-import static dev.remora.internal.verbs.raw.Constants.IBV_WR_SEND_WITH_IMM;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.remora.internal.transport.Bytes;
 import dev.remora.internal.transport.Order;
-import dev.remora.internal.transport.memory.Grant;
 import dev.remora.internal.transport.memory.Pieces;
 import dev.remora.internal.transport.spi.Abilities;
 import dev.remora.internal.transport.spi.Verb;
-import dev.remora.internal.verbs.ObservedLink.Request;
+import dev.remora.internal.verbs.rc.ObservedLink.Request;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -21,7 +19,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** What work becomes, where the bytes that arrive do not tell. */
+/** What chunks become, where the bytes that arrive do not tell. */
 @Tag("verbs")
 class RequestTest {
   private ObservedLink link;
@@ -48,20 +46,9 @@ class RequestTest {
   }
 
   @Test
-  void requestIsSignalledIfTheNextMayWaitForAReceive() {
-    Order put = link.put(8);
-    assertThat(link.run(put, put, Order.send(link.local, 0, 8)))
-        .map(it -> it.has(IBV_SEND_SIGNALED))
-        .containsExactly(false, true, true);
-    assertThat(link.run(put, put, put.withImmediate(1)))
-        .map(it -> it.has(IBV_SEND_SIGNALED))
-        .containsExactly(false, true, true);
-  }
-
-  @Test
   void listsBecomeScatterEntriesUnlessAWriteFitsInline() {
     assertThat(link.link().abilities())
-        .isEqualTo(new Abilities(30, 1, Abilities.Atomics.NIC, true, true, true));
+        .isEqualTo(new Abilities(30, 1, Abilities.Atomics.NIC, true, true));
     Bytes.fill(link.local.memory(), 1);
 
     assertThat(link.run(list(Verb.WRITE, 70, 20)))
@@ -76,30 +63,6 @@ class RequestTest {
       Bytes.assertSame(
           link.remote.memory().asSlice(16 * i, 16), link.local.memory().asSlice(50 * i, 16));
     }
-  }
-
-  @Test
-  void sendIsInlineIfItFitsAndHasNoEntryIfItIsEmpty() {
-    assertThat(
-            link.run(
-                Order.send(link.local, 0, 64),
-                Order.send(link.local, 0, 65),
-                Order.send(Grant.NONE, 0, 0)))
-        .map(it -> it.ranges() + (it.has(IBV_SEND_INLINE) ? " inline" : ""))
-        .containsExactly("1 inline", "1", "0");
-  }
-
-  @Test
-  void immediateIsInNetworkOrderAndRidesOnItsRequest() {
-    List<Request> requests =
-        link.run(
-            Order.send(link.local, 0, 8).withImmediate(0x80010203),
-            list(Verb.WRITE, 3, 40).withImmediate(0x80010203));
-
-    assertThat(requests)
-        .extracting(Request::opcode)
-        .containsExactly(IBV_WR_SEND_WITH_IMM, IBV_WR_RDMA_WRITE_WITH_IMM);
-    assertThat(requests).extracting(Request::immediate).containsOnly("80010203");
   }
 
   private Order list(Verb verb, int count, long bytes) {

@@ -1,46 +1,33 @@
-package dev.remora.internal.verbs;
+package dev.remora.internal.verbs.rc;
 
+import static dev.remora.internal.verbs.raw.Constants.IBV_WC_SUCCESS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.remora.internal.transport.Bytes;
-import dev.remora.internal.transport.Inlet;
-import dev.remora.internal.transport.Order;
 import dev.remora.internal.transport.Prerequisite;
-import dev.remora.internal.transport.TestConnection;
-import dev.remora.internal.transport.memory.Grant;
-import dev.remora.internal.transport.memory.GrantTable;
-import dev.remora.internal.transport.message.Receive;
-import dev.remora.internal.transport.message.ReceiveQueue;
+import dev.remora.internal.verbs.Cable;
+import dev.remora.internal.verbs.Programs;
+import dev.remora.internal.verbs.TestSettings;
+import dev.remora.internal.verbs.channel.ChannelQueues;
+import dev.remora.internal.verbs.core.CompletionQueue;
 import dev.remora.internal.verbs.core.Gid;
 import dev.remora.internal.verbs.core.Nic;
-import dev.remora.internal.verbs.core.QueuePair;
-import dev.remora.internal.verbs.core.Undo;
-import dev.remora.internal.verbs.core.WatchedQueue;
-import dev.remora.internal.verbs.rc.ConnectedQueuePair;
-import dev.remora.internal.verbs.rc.Endpoint;
-import dev.remora.internal.verbs.rc.LinkQueues;
-import dev.remora.internal.verbs.rc.RcLink;
-import dev.remora.internal.verbs.rc.UnconnectedQueuePair;
 import java.io.IOException;
-import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HexFormat;
-import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
- * Plays the server to rdma-core's {@code ibv_rc_pingpong}. That has one queue pair for both ways,
- * so here a link sends on the queue pair of an inlet's end.
+ * Plays the server to rdma-core's {@code ibv_rc_pingpong}. It uses the queues of a channel, without
+ * its packet format.
  */
 @Tag("verbs")
 class PingPongTest {
@@ -49,11 +36,6 @@ class PingPongTest {
   private static final int MTU = 1024;
   private static final int ADDRESS_BYTES = 52;
 
-  private final GrantTable grants = new GrantTable();
-  private final List<String> failures = new ArrayList<>();
-  private final ReceiveQueue receives = new ReceiveQueue(BYTES, failures::add);
-  private final Deque<Integer> lengths = new ArrayDeque<>();
-
   @Test
   void exchangesMessagesWithIbvRcPingpong() throws Exception {
     Programs.requireGuest();
@@ -61,50 +43,45 @@ class PingPongTest {
         !Programs.shell("command -v ibv_rc_pingpong || true").isEmpty(),
         "ibverbs-utils is not installed");
     try (Nic nic = new TestSettings().nic();
-        var server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
-        var undo = new Undo()) {
-      WatchedQueue sends = WatchedQueue.create(nic, nic.queueDepth(), undo);
-      VerbsInlet inlet = undo.add(new VerbsInlet(nic, receives));
-      var in = new Receive(grant(nic), 0, true);
-      receives.post(in);
-      QueuePair queuePair =
-          inlet
-              .add(sends.completions(), nic.linkShape(), (_, length, _) -> lengths.add(length))
-              .queuePair();
-      LinkQueues queues = LinkQueues.around(queuePair, sends, nic, undo);
+        var server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      var end = new RcChannelEnd(nic);
       Process client = startClient(nic, server);
-      try (var sender =
-          new TestConnection(
-              new RcLink(
-                  nic,
-                  queues,
-                  shakeHands(server, new UnconnectedQueuePair(queuePair, nic, 0)),
-                  BYTES))) {
-        play(inlet, in, sender, grant(nic));
+      try {
+        play(shakeHands(server, end));
 
         assertThat(client.waitFor(1, TimeUnit.MINUTES)).isTrue();
         String output = new String(client.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
         assertThat(client.exitValue()).as(output).isZero();
         assertThat(output).contains(2 * ROUNDS * BYTES + " bytes in");
-        assertThat(failures).isEmpty();
+
       } finally {
         client.destroyForcibly();
+        end.close();
       }
     }
   }
 
   /** The client starts with a pattern of its own, and from then on sends what it last got. */
-  private void play(Inlet inlet, Receive in, TestConnection sender, Grant out) {
-    out.memory().fill((byte) 0x7b);
+  private static void play(ChannelQueues queues) {
+    MemorySegment in = queues.region().memory().asSlice(0, BYTES);
+    MemorySegment out = queues.region().memory().asSlice(BYTES, BYTES).fill((byte) 0x7b);
+    CompletionQueue completions = queues.watched().completions();
+    int[] completed = {0};
     for (int round = 0; round < ROUNDS; round++) {
+      int due = 2 * round + 1;
       Cable.soon()
           .pollInterval(Duration.ofMillis(5))
-          .until(() -> inlet.progress() == 0 && !lengths.isEmpty());
-      assertThat(lengths.remove()).isEqualTo(BYTES);
-      Bytes.assertSame(in.grant().memory(), out.memory());
-      receives.post(in);
-      Bytes.fill(out.memory(), round);
-      sender.run(Order.send(out, 0, BYTES)).assertCompleted();
+          .until(
+              () -> {
+                for (int i = 0, count = completions.poll(); i < count; i++, completed[0]++) {
+                  assertThat(completions.status(i)).isEqualTo(IBV_WC_SUCCESS);
+                }
+                return completed[0] == due;
+              });
+      Bytes.assertSame(in, out);
+      assertThat(queues.receives().post(0, 0, BYTES)).isZero();
+      Bytes.fill(out, round);
+      assertThat(queues.sends().post(1, BYTES, BYTES, round)).isZero();
     }
   }
 
@@ -123,7 +100,7 @@ class PingPongTest {
   }
 
   /** Each side writes LID:QPN:PSN:GID in hexadecimal and a zero byte; the client then says done. */
-  private static ConnectedQueuePair shakeHands(ServerSocket server, UnconnectedQueuePair queuePair)
+  private static ChannelQueues shakeHands(ServerSocket server, RcChannelEnd end)
       throws IOException {
     server.setSoTimeout(60_000);
     try (Socket socket = server.accept()) {
@@ -132,10 +109,10 @@ class PingPongTest {
           new String(socket.getInputStream().readNBytes(ADDRESS_BYTES), StandardCharsets.US_ASCII)
               .trim()
               .split(":", -1);
-      Endpoint own = queuePair.endpoint();
+      Endpoint own = end.endpoint();
       ByteBuffer gid = ByteBuffer.wrap(HexFormat.of().parseHex(theirs[3]));
-      ConnectedQueuePair connected =
-          queuePair.connect(
+      ChannelQueues connected =
+          end.connect(
               new Endpoint(
                   new Gid(own.gid().kind(), gid.getLong(), gid.getLong()),
                   Integer.parseInt(theirs[0], 16),
@@ -145,6 +122,7 @@ class PingPongTest {
                   MTU,
                   1,
                   BYTES));
+      assertThat(connected.receives().post(0, 0, BYTES)).isZero();
       String ours =
           "%04x:%06x:%06x:%s\0"
               .formatted(
@@ -158,11 +136,5 @@ class PingPongTest {
           .isEqualTo("done\0");
       return connected;
     }
-  }
-
-  private Grant grant(Nic nic) {
-    Grant grant = grants.add(Arena.ofAuto().allocate(BYTES));
-    nic.registrations().add(grant);
-    return grant;
   }
 }

@@ -1,4 +1,4 @@
-package dev.remora.internal.verbs;
+package dev.remora.internal.verbs.rc;
 
 import static dev.remora.internal.verbs.raw.Constants.IBV_SEND_FENCE;
 import static dev.remora.internal.verbs.raw.Constants.IBV_SEND_INLINE;
@@ -11,7 +11,7 @@ import dev.remora.internal.transport.Order;
 import dev.remora.internal.transport.RecordedTransfer;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.spi.Link;
-import dev.remora.internal.verbs.ObservedLink.Request;
+import dev.remora.internal.verbs.rc.ObservedLink.Request;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -45,14 +45,13 @@ class FenceTest {
   }
 
   @Test
-  void atomicsAndSendsWaitForReadsAndOnlyFollowersForAtomics() {
-    Order send = Order.send(link.local, 0, 100);
+  void atomicsWaitForReadsAndOnlyFollowersForAtomics() {
+
     assertThat(names(link.run(link.put(100), link.add(0), link.add(0), link.get(8), link.put(100))))
         .containsExactly("write", "add", "add", "read", "fenced write");
     assertThat(names(link.runInSequence(link.add(0), link.add(0), link.get(8))))
         .containsExactly("add", "fenced add", "fenced read");
     assertThat(names(link.run(link.get(8), link.add(0)))).containsExactly("read", "fenced add");
-    assertThat(names(link.run(link.put(0), send))).containsExactly("read", "fenced send");
   }
 
   @Test
@@ -66,7 +65,7 @@ class FenceTest {
   }
 
   @Test
-  void followersOfWorkThatIsRefusedHereNeverBecomeRequests() {
+  void followersOfAChunkThatIsRefusedHereNeverBecomeRequests() {
     List<RecordedTransfer> steps =
         ObservedLink.sequence(link.add(0), link.add(4), link.add(0), link.add(4), link.put(8));
     Link before = link.link();
@@ -98,7 +97,7 @@ class FenceTest {
                     + switch (it.opcode()) {
                       case IBV_WR_RDMA_READ -> "read";
                       case IBV_WR_RDMA_WRITE -> "write";
-                      case IBV_WR_SEND -> "send";
+
                       case IBV_WR_ATOMIC_FETCH_AND_ADD -> "add";
                       default -> "opcode " + it.opcode();
                     })

@@ -1,4 +1,4 @@
-package dev.remora.internal.verbs;
+package dev.remora.internal.verbs.rc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -7,8 +7,6 @@ import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.verbs.core.Gid;
 import dev.remora.internal.verbs.core.GidSlot;
 import dev.remora.internal.verbs.core.Mtu;
-import dev.remora.internal.verbs.rc.Agreement;
-import dev.remora.internal.verbs.rc.Endpoint;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -58,19 +56,19 @@ class NegotiationTest {
     var endpoint =
         new Endpoint(INFINIBAND, 0xbfff, true, 0xffffff, 0xfffffe, 4096, 255, 0xffffffffL);
 
-    assertThat(Endpoint.fromBytes(endpoint.toBytes())).isEqualTo(endpoint);
+    assertThat(read(write(endpoint))).isEqualTo(endpoint);
   }
 
   @Test
   void otherVersionsAndLengthsAreRefused() {
-    byte[] bytes = endpoint(IPV4, true).toBytes();
+    byte[] bytes = write(endpoint(IPV4, true));
     for (int length : new int[] {0, 1, bytes.length - 1, bytes.length + 1}) {
-      assertThatThrownBy(() -> Endpoint.fromBytes(Arrays.copyOf(bytes, length)))
+      assertThatThrownBy(() -> read(Arrays.copyOf(bytes, length)))
           .isInstanceOf(TransportException.class)
           .hasMessageContaining(length + " bytes");
     }
     bytes[0] = 2;
-    assertThatThrownBy(() -> Endpoint.fromBytes(bytes)).hasMessageContaining("version 2");
+    assertThatThrownBy(() -> read(bytes)).hasMessageContaining("version 2");
   }
 
   @ParameterizedTest
@@ -83,9 +81,9 @@ class NegotiationTest {
     "1,0,256,1,0"
   })
   void valuesOutOfRangeAreRefused(int queuePair, int psn, int mtu, int reads, long message) {
-    byte[] bytes = new Endpoint(IPV4, 0, true, queuePair, psn, mtu, reads, message).toBytes();
+    byte[] bytes = write(new Endpoint(IPV4, 0, true, queuePair, psn, mtu, reads, message));
 
-    assertThatThrownBy(() -> Endpoint.fromBytes(bytes))
+    assertThatThrownBy(() -> read(bytes))
         .isInstanceOf(TransportException.class)
         .hasMessageContaining("malformed");
   }
@@ -134,5 +132,13 @@ class NegotiationTest {
     return bytes.capacity() == Integer.BYTES
         ? new Gid(Gid.Kind.ROCE_V2, 0, 0xffff_0000_0000L | Integer.toUnsignedLong(bytes.getInt()))
         : new Gid(Gid.Kind.ROCE_V2, bytes.getLong(), bytes.getLong());
+  }
+
+  private static byte[] write(Endpoint endpoint) {
+    return Endpoint.toHandshake(List.of(endpoint));
+  }
+
+  private static Endpoint read(byte[] bytes) {
+    return Endpoint.fromHandshake(bytes, 1).getFirst();
   }
 }

@@ -1,8 +1,12 @@
-package dev.remora.internal.verbs;
+package dev.remora.internal.verbs.mlx5;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.remora.internal.verbs.mlx5.Mlx5Doorbell;
+import dev.remora.internal.verbs.Programs;
+import dev.remora.internal.verbs.QpType;
+import dev.remora.internal.verbs.StandInContracts;
+import dev.remora.internal.verbs.StandIns;
+import dev.remora.internal.verbs.TestSettings;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.BeforeAll;
