@@ -11,11 +11,13 @@ import dev.remora.RdmaArrival;
 import dev.remora.RdmaInbox;
 import dev.remora.RdmaOp;
 import dev.remora.RdmaResult.Reason;
-import dev.remora.internal.transport.Inlet;
+import dev.remora.internal.transport.spi.AcceptedChannel;
 import dev.remora.internal.transport.spi.Availability;
+import dev.remora.internal.transport.spi.Channel;
 import dev.remora.internal.transport.spi.Device;
 import dev.remora.internal.transport.spi.Link;
 import dev.remora.internal.transport.spi.PassiveEnd;
+import dev.remora.internal.transport.spi.Pending;
 import dev.remora.internal.transport.spi.PendingLink;
 import dev.remora.it.Nodes.Member;
 import java.time.Duration;
@@ -37,6 +39,12 @@ class BlockingCallsTest {
           "post",
           "progress",
           "arm",
+          "direct",
+          "maxFrameBytes",
+          "claim",
+          "sendBuffer",
+          "commit",
+          "flush",
           "failure",
           "equals",
           "hashCode");
@@ -66,10 +74,17 @@ class BlockingCallsTest {
           }
           calls.add(name);
           return switch (call.call()) {
-            case Inlet it -> watch(Inlet.class, it);
+            case AcceptedChannel it ->
+                new AcceptedChannel(watch(Channel.class, it.channel()), it.answer());
             case PassiveEnd it -> watch(PassiveEnd.class, it);
             case PendingLink it -> watch(PendingLink.class, it);
-            case CompletionStage<?> it -> it.thenApply(link -> watch(Link.class, (Link) link));
+            case Pending<?> it -> watch(Pending.class, it);
+            case CompletionStage<?> it ->
+                it.thenApply(
+                    made ->
+                        made instanceof Link link
+                            ? watch(Link.class, link)
+                            : watch(Channel.class, (Channel) made));
             case Object other -> other;
             case null -> null;
           };
@@ -94,15 +109,14 @@ class BlockingCallsTest {
                       b.kit().<RdmaArrival>createTestProbe().ref()));
 
       get(a.rdma().run(RdmaOp.signal(inbox, 1)));
-      awaitCall("Inlet.accept");
+      awaitCall("Device.acceptChannel");
 
       failure(
           a.rdma().run(RdmaOp.signal(inbox, 2).withTimeout(Duration.ofMillis(100))),
           Reason.TIMEOUT);
       get(b.rdma().closeInbox(inbox));
-      awaitCall("Link.close");
-      awaitCall("PassiveEnd.tryRelease");
-      awaitCall("Inlet.close");
+      get(a.rdma().disconnect(b.address()));
+      awaitCall("Channel.close");
 
       get(a.rdma().connect(b.address()));
       get(a.rdma().connections());
@@ -121,6 +135,7 @@ class BlockingCallsTest {
       get(a.rdma().disconnect(b.address()));
       awaitCall("Link.close");
 
+      awaitCall("PassiveEnd.tryRelease");
       assertThat(onPollingThreads).isEmpty();
     }
   }

@@ -3,15 +3,14 @@ package dev.remora.it;
 import static java.util.Objects.requireNonNull;
 
 import dev.remora.Results;
-import dev.remora.internal.node.Seams;
-import dev.remora.internal.transport.message.ReceiveQueue;
+import dev.remora.internal.manager.Interceptors;
 import dev.remora.internal.transport.spi.Availability;
 import dev.remora.internal.transport.spi.ChunkStatus;
 import dev.remora.internal.transport.spi.Completions;
 import dev.remora.internal.transport.spi.Device;
 import dev.remora.internal.transport.spi.Link;
 import dev.remora.internal.transport.spi.PendingLink;
-import dev.remora.internal.wire.Courier;
+import dev.remora.internal.wire.Messenger;
 import dev.remora.internal.wire.Wire;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
@@ -26,7 +25,7 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** What a test may do to one node's handshakes and devices. */
-class Faults extends Seams {
+class Faults extends Interceptors {
   /** A message to another manager, and the means to send it, any number of times. */
   record Letter(Wire message, Runnable delivery) {
     void deliver() {
@@ -34,8 +33,11 @@ class Faults extends Seams {
     }
   }
 
+  static final BiFunction<String, ChunkStatus, ChunkStatus> TRUTHFUL = (_, status) -> status;
+
   final AtomicInteger accepts = new AtomicInteger();
   final AtomicInteger registrations = new AtomicInteger();
+  final AtomicInteger channels = new AtomicInteger();
   final AtomicInteger links = new AtomicInteger();
   final AtomicInteger forwards = new AtomicInteger();
   final AtomicInteger posts = new AtomicInteger();
@@ -56,7 +58,7 @@ class Faults extends Seams {
   volatile Runnable beforeAccept = () -> {};
 
   /** Changes what the links of a transport report. */
-  volatile BiFunction<String, ChunkStatus, ChunkStatus> reports = (_, status) -> status;
+  volatile BiFunction<String, ChunkStatus, ChunkStatus> reports = TRUTHFUL;
 
   /** Runs in the device's actor before each registration. */
   volatile Runnable beforeRegister = () -> {};
@@ -69,9 +71,6 @@ class Faults extends Seams {
 
   /** The wake-up that a link was last armed with. */
   volatile Runnable wake = () -> {};
-
-  /** Those of the last inbox that a sender connected to. */
-  volatile ReceiveQueue receives;
 
   private volatile boolean posted;
   private String withheld = "";
@@ -101,8 +100,14 @@ class Faults extends Seams {
     return sent.stream().filter(letter -> type.isInstance(letter.message)).count();
   }
 
+  /** An operation on the caller's thread would go past a link's faults. */
   @Override
-  public Courier courier(Courier real) {
+  public boolean allowsDirect() {
+    return !stalled && linkFailure == null && reports.equals(TRUTHFUL);
+  }
+
+  @Override
+  public Messenger messenger(Messenger real) {
     return (to, message) -> {
       Letter letter = new Letter(message, () -> real.send(to, message));
       if (message instanceof Wire.Handshake) {
@@ -138,11 +143,11 @@ class Faults extends Seams {
     } else if (method.equals("accept")) {
       accepts.incrementAndGet();
       beforeAccept.run();
+    } else if (method.equals("acceptChannel")) {
+      channels.incrementAndGet();
     } else if (method.equals("register")) {
       registrations.incrementAndGet();
       beforeRegister.run();
-    } else if (method.equals("openInlet")) {
-      receives = (ReceiveQueue) arguments[0];
     }
     Object result = call.call();
     return result instanceof PendingLink it

@@ -1,11 +1,11 @@
 package dev.remora.it;
 
+import static dev.remora.RdmaInternals.handleOf;
 import static dev.remora.Results.PATIENCE;
 import static dev.remora.Results.filled;
 import static dev.remora.Results.get;
 import static dev.remora.Results.refusal;
 import static dev.remora.internal.cuda.TestDriver.IS_REAL;
-import static dev.remora.internal.value.Values.VALUES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -14,6 +14,7 @@ import dev.remora.InboxOptions;
 import dev.remora.RdmaArrival;
 import dev.remora.RdmaBuffer;
 import dev.remora.RdmaInbox;
+import dev.remora.RdmaInternals;
 import dev.remora.RdmaOp;
 import dev.remora.RdmaRegion;
 import dev.remora.RdmaResult;
@@ -21,9 +22,9 @@ import dev.remora.RdmaResult.Reason;
 import dev.remora.Results;
 import dev.remora.internal.cuda.StandInDriver;
 import dev.remora.internal.cuda.TestDriver;
+import dev.remora.internal.model.Handle;
 import dev.remora.internal.transport.Bytes;
 import dev.remora.internal.transport.memory.GrantRef;
-import dev.remora.internal.value.Handle;
 import dev.remora.it.Nodes.Member;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -310,10 +311,10 @@ abstract class GpuContract extends ThreeNodes {
     Bytes.assertSame(target.bytes().asSlice(8, 8), source.segment().asSlice(0, 8));
     target.clear();
     get(target.region().revoke(part));
-    Handle real = VALUES.handleOf(target.buffer());
+    Handle real = handleOf(target.buffer());
     GrantRef it = real.grant();
     RdmaBuffer asHost =
-        VALUES.buffer(
+        RdmaInternals.buffer(
             new Handle(
                 real.owner(),
                 new GrantRef(it.slot(), it.key(), it.base(), 0, it.size(), false),

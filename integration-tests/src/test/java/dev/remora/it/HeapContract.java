@@ -1,18 +1,19 @@
 package dev.remora.it;
 
+import static dev.remora.RdmaInternals.handleOf;
 import static dev.remora.Results.PATIENCE;
 import static dev.remora.Results.get;
 import static dev.remora.Results.refusal;
-import static dev.remora.internal.value.Values.VALUES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.remora.RdmaBuffer;
+import dev.remora.RdmaInternals;
 import dev.remora.RdmaRegion;
 import dev.remora.RdmaResult.Reason;
+import dev.remora.internal.model.Handle;
 import dev.remora.internal.transport.Bytes;
 import dev.remora.internal.transport.memory.GrantRef;
-import dev.remora.internal.value.Handle;
 import dev.remora.it.Nodes.Member;
 import dev.remora.streams.RdmaStreamRefs;
 import java.lang.foreign.MemorySegment;
@@ -78,10 +79,10 @@ interface HeapContract {
   default void editedOfferReachesNoLeftoversAndCannotBeWritten() {
     get(owner().rdma().release(get(owner().rdma().offer(bytes(4096, 1), LEASE))));
     RdmaBuffer offer = get(owner().rdma().offer(bytes(10, 2), LEASE));
-    var handle = VALUES.handleOf(offer);
+    var handle = handleOf(offer);
     GrantRef real = handle.grant();
     var wide = new GrantRef(real.slot(), real.key(), real.base(), real.rkey(), 4096, false);
-    RdmaBuffer edited = VALUES.buffer(new Handle(handle.owner(), wide, 0, 4096));
+    RdmaBuffer edited = RdmaInternals.buffer(new Handle(handle.owner(), wide, 0, 4096));
 
     refusal(reader().rdma().write(bytes(1, 3), offer), Reason.ACCESS_DENIED);
     assertThat(reader().rdma().read(edited))

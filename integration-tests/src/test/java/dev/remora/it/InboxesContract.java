@@ -135,7 +135,6 @@ abstract class InboxesContract extends ThreeNodes {
     Results.failure(
         c.rdma().run(RdmaOp.signal(slow.inbox, 4).withTimeout(Duration.ofMillis(300))),
         Reason.TIMEOUT);
-    get(b.rdma().disconnect(c.address()));
 
     assertThat(waiting).isNotDone();
     assertThat(List.of(slow.nextImmediate(), slow.nextImmediate())).containsExactly(1, 2);
@@ -143,17 +142,36 @@ abstract class InboxesContract extends ThreeNodes {
   }
 
   @Test
-  void sendThatTimesOutOnAFullInboxFailsThoseThatWaitWithIt() {
+  void sendThatTimesOutOnAFullInboxIsWithdrawnAlone() {
     Box box = Box.on(b, SMALL.withSlots(1));
     get(run(a, RdmaOp.signal(box.inbox, 1)));
     var patient = run(a, RdmaOp.signal(box.inbox, 2));
 
-    Results.failure(
-        a.rdma().run(RdmaOp.signal(box.inbox, 3).withTimeout(Duration.ofSeconds(1))),
+    refusal(
+        a.rdma().run(RdmaOp.signal(box.inbox, 3).withTimeout(Duration.ofMillis(300))),
         Reason.TIMEOUT);
+    var later = run(a, RdmaOp.signal(box.inbox, 4));
 
-    assertThat(Results.failure(patient, Reason.TRANSPORT_ERROR).outcome())
-        .isEqualTo(RdmaResult.Outcome.UNKNOWN);
+    assertThat(List.of(box.nextImmediate(), box.nextImmediate(), box.nextImmediate()))
+        .containsExactly(1, 2, 4);
+    get(patient);
+    get(later);
+  }
+
+  @Test
+  void manyInboxesShareOneConnection() {
+    get(run(a, RdmaOp.signal(Box.on(b, SMALL).inbox, 0)));
+    int channels = b.faults().channels.get();
+    int links = a.faults().links.get();
+
+    for (int i = 0; i < 10; i++) {
+      Box box = Box.on(b, SMALL);
+      get(run(a, RdmaOp.signal(box.inbox, i)));
+      assertThat(box.nextImmediate()).isEqualTo(i);
+    }
+
+    assertThat(b.faults().channels).hasValue(channels).hasPositiveValue();
+    assertThat(a.faults().links).hasValue(links);
   }
 
   @Test
@@ -299,15 +317,17 @@ abstract class InboxesContract extends ThreeNodes {
 
   @Test
   void errorOfAnInboxReachesItsUser() {
-    Box box = Box.on(b, SMALL);
+    Box box = Box.on(b, SMALL.withSlots(0));
     var waiting = run(b, RdmaOp.awaitArrivals(box.inbox, 5));
-    get(run(a, RdmaOp.signal(box.inbox, 1)));
+    try (Arena arena = Arena.ofShared()) {
+      get(b.rdma().postReceive(box.inbox, get(b.rdma().register(arena.allocate(100))).buffer()));
+    }
 
-    b.faults().receives.fail("the queue broke");
+    refusal(run(a, RdmaOp.signal(box.inbox, 1)), Reason.INVALID);
 
     assertThat(
             Results.failure(b.rdma().whenInboxClosed(box.inbox), Reason.TRANSPORT_ERROR).message())
-        .contains("the queue broke");
+        .contains("segment was closed");
     refusal(waiting, Reason.TRANSPORT_ERROR);
     Results.failure(b.rdma().whenInboxClosed(box.inbox), Reason.TRANSPORT_ERROR);
     refusal(run(c, RdmaOp.signal(box.inbox, 1)), Reason.STALE_HANDLE);

@@ -1,11 +1,11 @@
 package dev.remora.it;
 
+import static dev.remora.RdmaInternals.handleOf;
 import static dev.remora.Results.PATIENCE;
 import static dev.remora.Results.failure;
 import static dev.remora.Results.filled;
 import static dev.remora.Results.get;
 import static dev.remora.Results.refusal;
-import static dev.remora.internal.value.Values.VALUES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -15,16 +15,17 @@ import dev.remora.Rdma;
 import dev.remora.RdmaArrival;
 import dev.remora.RdmaBuffer;
 import dev.remora.RdmaInbox;
+import dev.remora.RdmaInternals;
 import dev.remora.RdmaOp;
 import dev.remora.RdmaRegion;
 import dev.remora.RdmaResult;
 import dev.remora.RdmaResult.Reason;
 import dev.remora.RegionOptions;
 import dev.remora.Results;
+import dev.remora.internal.model.Handle;
 import dev.remora.internal.transport.Bytes;
 import dev.remora.internal.transport.MappedFile;
 import dev.remora.internal.transport.memory.GrantRef;
-import dev.remora.internal.value.Handle;
 import dev.remora.it.Nodes.Member;
 import java.io.IOException;
 import java.lang.foreign.Arena;
@@ -188,11 +189,11 @@ abstract class LifetimeContract {
 
   /** The handle with more bytes and the right to write, behind a right checksum. */
   private static RdmaBuffer widened(RdmaBuffer buffer, long size) {
-    Handle handle = VALUES.handleOf(buffer);
+    Handle handle = handleOf(buffer);
     GrantRef ref = handle.grant();
     var claim = new GrantRef(ref.slot(), ref.key(), ref.base(), ref.rkey(), size, false);
     return RdmaBuffer.fromBytes(
-        VALUES.buffer(new Handle(handle.owner(), claim, 0, size)).toBytes());
+        RdmaInternals.buffer(new Handle(handle.owner(), claim, 0, size)).toBytes());
   }
 
   @Test

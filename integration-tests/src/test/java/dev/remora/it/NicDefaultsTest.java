@@ -13,7 +13,6 @@ import dev.remora.RdmaRegion;
 import dev.remora.internal.transport.Bytes;
 import dev.remora.internal.verbs.StandInFabric;
 import dev.remora.internal.verbs.StandIns;
-import dev.remora.internal.wire.Wire;
 import dev.remora.it.Nodes.Member;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -34,7 +33,7 @@ class NicDefaultsTest {
 
   static class Cases {
     @Test
-    void sendIntoAPostedBufferOnHnsCompletesOnlyAfterItsHeadIsCopied() throws InterruptedException {
+    void sendIntoAPostedBufferOnHnsHasAllItsBytesWhenItCompletes() {
       try (Nodes nodes = new Nodes("verbs")) {
         Member a = nodes.start("remora.verbs.device = hns_0");
         Member b = nodes.start("remora.verbs.device = hns_0");
@@ -44,15 +43,10 @@ class NicDefaultsTest {
         TestProbe<RdmaArrival> receiver = b.kit().createTestProbe();
         RdmaInbox inbox = get(b.rdma().openInbox(options, receiver.ref()));
         get(b.rdma().postReceive(inbox, target.buffer()));
-        b.faults().holds = message -> message instanceof Wire.Delivered it && it.count() > 0;
 
-        var sent = a.rdma().run(RdmaOp.send(source.buffer(), inbox)).toCompletableFuture();
-        Faults.Letter confirmation = b.faults().nextHeld();
+        get(a.rdma().run(RdmaOp.send(source.buffer(), inbox)));
 
-        assertThat(sent).isNotDone();
         Bytes.assertSame(target.segment(), source.segment());
-        confirmation.deliver();
-        get(sent);
       }
     }
 

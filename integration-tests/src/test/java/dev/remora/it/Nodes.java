@@ -7,7 +7,7 @@ import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
 import dev.remora.Rdma;
 import dev.remora.Results;
-import dev.remora.internal.runtime.Settings;
+import dev.remora.internal.config.Settings;
 import dev.remora.internal.transport.Prerequisite;
 import dev.remora.internal.verbs.VerbsDevice;
 import java.util.ArrayList;

@@ -16,7 +16,9 @@ import dev.remora.RdmaResult;
 import dev.remora.RdmaResult.Reason;
 import dev.remora.RegionOptions;
 import dev.remora.Results;
-import dev.remora.internal.runtime.Actor;
+import dev.remora.internal.config.Settings;
+import dev.remora.internal.runtime.Clock;
+import dev.remora.internal.runtime.Mailbox;
 import dev.remora.internal.transport.Bytes;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
@@ -165,10 +167,11 @@ abstract class PeerContract {
               "remora",
               "regions",
               "tickets",
-              "forwards",
-              "local",
+              "remote-calls",
+              "inboxes",
+              "poller-0",
+              "gpu-poller",
               "device-" + transport,
-              "queue-pair",
               "peer-0");
       for (var actor : actors) {
         crash(member, actor);
@@ -187,7 +190,7 @@ abstract class PeerContract {
   }
 
   private static void crash(Member member, org.apache.pekko.actor.ActorRef actor) {
-    Actor.mailboxOf(member.kit().system(), Adapter.toTyped(actor))
+    new Mailbox(Adapter.toTyped(actor), Clock.of(member.kit().system()))
         .execute(
             () -> {
               throw new IllegalStateException("planted");
@@ -203,7 +206,7 @@ abstract class PeerContract {
     while (!(a.faults().nextHeld().message() instanceof Wire.Run)) {}
 
     actorsOf(a).stream()
-        .filter(actor -> List.of("forwards", "peer-0").contains(actor.path().name()))
+        .filter(actor -> List.of("remote-calls", "peer-0").contains(actor.path().name()))
         .forEach(actor -> crash(a, actor));
 
     Results.failure(forwarded, Reason.TRANSPORT_ERROR);
@@ -295,7 +298,7 @@ abstract class PeerContract {
           .tell(new Identify(1), Adapter.toClassic(found.ref()));
     }
     List<org.apache.pekko.actor.ActorRef> actors = new ArrayList<>();
-    while (actors.size() < 8) {
+    while (actors.size() < 8 + Settings.from(member.kit().system().settings().config()).threads()) {
       found.receiveMessage(PATIENCE).getActorRef().ifPresent(actors::add);
     }
     return actors;

@@ -1,9 +1,9 @@
 package dev.remora.it;
 
+import static dev.remora.RdmaInternals.handleOf;
 import static dev.remora.Results.PATIENCE;
 import static dev.remora.Results.get;
 import static dev.remora.Results.refusal;
-import static dev.remora.internal.value.Values.VALUES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -123,6 +123,6 @@ class PeerInMidCopyTest {
   private PausedCopy pauseCopyTo(RdmaRegion region) throws IOException {
     get(peer.put(get(peer.allocate(8)).buffer(), get(owner.rdma().allocate(8)).buffer()));
     var accepted = (Wire.Accepted) owner.faults().sent.getLast().message();
-    return new PausedCopy(accepted.answer(), VALUES.handleOf(region.buffer()).grant().slot());
+    return new PausedCopy(accepted.answer(), handleOf(region.buffer()).grant().slot());
   }
 }

@@ -1,9 +1,9 @@
 package dev.remora.it;
 
+import static dev.remora.RdmaInternals.handleOf;
 import static dev.remora.Results.filled;
 import static dev.remora.Results.get;
 import static dev.remora.Results.refusal;
-import static dev.remora.internal.value.Values.VALUES;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.remora.InboxOptions;
@@ -154,8 +154,7 @@ class StandInNicsTest {
 
         var done = get(a.rdma().put(source.buffer(), target.buffer()));
 
-        assertThat(VALUES.handleOf(source.buffer()).grant().home().kind())
-            .isEqualTo(Home.Kind.GPU_DIRECT);
+        assertThat(handleOf(source.buffer()).grant().home().kind()).isEqualTo(Home.Kind.GPU_DIRECT);
         assertThat(List.of(done.transport(), done.isStaged())).isEqualTo(List.of("shm", true));
         target.assertHolds(source.bytes());
       }

@@ -7,8 +7,8 @@ import dev.remora.Rdma;
 import dev.remora.RdmaBuffer;
 import dev.remora.RdmaManager;
 import dev.remora.Results;
-import dev.remora.internal.wire.Courier;
-import dev.remora.internal.wire.RemotingCourier;
+import dev.remora.internal.wire.Messenger;
+import dev.remora.internal.wire.RemotingMessenger;
 import dev.remora.it.Nodes.Member;
 import java.util.List;
 import java.util.Map;
@@ -43,8 +43,8 @@ class ThreadsTest {
                           i % 2 == 0 ? "" : "remora.transport = tcp",
                           new Faults() {
                             @Override
-                            public Courier courier(Courier real) {
-                              var remoting = (RemotingCourier) real;
+                            public Messenger messenger(Messenger real) {
+                              var remoting = (RemotingMessenger) real;
                               return (to, message) ->
                                   managers
                                       .get(to.address())

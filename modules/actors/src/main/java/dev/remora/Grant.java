@@ -1,7 +1,7 @@
 package dev.remora;
 
-import dev.remora.internal.value.Lifetime;
-import dev.remora.internal.value.Share;
+import dev.remora.internal.model.Lifetime;
+import dev.remora.internal.model.Share;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,6 @@
 package dev.remora;
 
-import dev.remora.internal.value.Slots;
+import dev.remora.internal.model.Slots;
 import org.jspecify.annotations.Nullable;
 
 /** Says how much an inbox holds. An immutable value. */

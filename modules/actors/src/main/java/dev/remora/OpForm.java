@@ -4,10 +4,10 @@ import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.util.StdConverter;
+import dev.remora.internal.model.Action;
+import dev.remora.internal.model.FormatVersion;
+import dev.remora.internal.model.Handle;
 import dev.remora.internal.transport.spi.Verb;
-import dev.remora.internal.value.Action;
-import dev.remora.internal.value.FormatVersion;
-import dev.remora.internal.value.Handle;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -75,7 +75,7 @@ final class OpForm {
       }
       case Action.Group it -> {
         op = it.ordered() ? "sequence" : "batch";
-        parts = it.parts();
+        parts = RdmaInternals.partsOf(it);
       }
     }
   }

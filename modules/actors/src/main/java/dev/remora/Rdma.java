@@ -1,6 +1,6 @@
 package dev.remora;
 
-import dev.remora.internal.node.RdmaExtensionId;
+import dev.remora.internal.manager.RdmaExtensionId;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.List;
@@ -17,8 +17,9 @@ import org.apache.pekko.util.ByteString;
 /**
  * Remora's Pekko extension: exposes this node's memory, and moves bytes between nodes.
  *
- * <p>Any thread may call any method, and none blocks. Stages fail with {@link RdmaException}. They
- * complete on the system's default dispatcher, so a continuation never holds up a transfer.
+ * <p>Any thread may call any method, and none blocks. Stages fail with {@link RdmaException}. A
+ * small operation on this host's memory may be complete when it is returned. Other stages complete
+ * on the system's default dispatcher, so a continuation never holds up a transfer.
  */
 @DoNotInherit
 public abstract class Rdma implements Extension {
@@ -152,14 +153,14 @@ public abstract class Rdma implements Extension {
   public abstract CompletionStage<RdmaConnection> connect(Address peer, ByteString userData);
 
   /**
-   * Closes both connections with a node, and fails this node's operations on them. Handles stay
+   * Closes all connections with a node, and fails this node's operations on them. Handles stay
    * valid, and the next operation of either node connects again.
    */
   public abstract CompletionStage<Done> disconnect(Address peer);
 
   /**
-   * The connections that this node has now, both ways. Those to inboxes, and those for regions on
-   * other NICs, are left out.
+   * The main connections that this node has now, both ways. Those for inboxes, for regions on other
+   * NICs and for further threads are left out.
    */
   public abstract CompletionStage<List<RdmaConnection>> connections();
 }

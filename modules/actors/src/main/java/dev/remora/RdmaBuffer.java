@@ -2,8 +2,8 @@ package dev.remora;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
-import dev.remora.internal.value.Handle;
-import dev.remora.internal.value.HandleFormat;
+import dev.remora.internal.model.Handle;
+import dev.remora.internal.model.HandleFormat;
 import org.apache.pekko.actor.Address;
 import org.jspecify.annotations.Nullable;
 

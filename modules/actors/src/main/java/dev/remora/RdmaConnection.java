@@ -1,6 +1,6 @@
 package dev.remora;
 
-import dev.remora.internal.value.Connection;
+import dev.remora.internal.model.Connection;
 import org.apache.pekko.actor.Address;
 import org.apache.pekko.util.ByteString;
 import org.jspecify.annotations.Nullable;

@@ -3,9 +3,9 @@ package dev.remora;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonValue;
-import dev.remora.internal.value.FormatVersion;
-import dev.remora.internal.value.InboxId;
-import dev.remora.internal.value.NodeId;
+import dev.remora.internal.model.FormatVersion;
+import dev.remora.internal.model.InboxId;
+import dev.remora.internal.model.NodeId;
 import org.apache.pekko.actor.Address;
 import org.jspecify.annotations.Nullable;
 

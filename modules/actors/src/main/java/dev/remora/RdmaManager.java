@@ -2,7 +2,7 @@ package dev.remora;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.remora.internal.value.Request;
+import dev.remora.internal.wire.Request;
 import java.util.List;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.annotation.DoNotInherit;

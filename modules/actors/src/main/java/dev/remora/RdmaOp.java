@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import com.fasterxml.jackson.databind.annotation.JsonSerialize;
+import dev.remora.internal.model.Action;
+import dev.remora.internal.model.Handle;
+import dev.remora.internal.model.InboxId;
 import dev.remora.internal.transport.spi.Verb;
-import dev.remora.internal.value.Action;
-import dev.remora.internal.value.Handle;
-import dev.remora.internal.value.InboxId;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -131,7 +131,7 @@ public abstract sealed class RdmaOp {
    * @throws IllegalArgumentException past 1,048,576 operations or 16 levels
    */
   public static RdmaOp batch(List<? extends RdmaOp> parts) {
-    return other(Action.Group.of(false, List.copyOf(parts)));
+    return other(Action.Group.of(false, List.<RdmaOp>copyOf(parts), it -> it.action));
   }
 
   /**
@@ -139,7 +139,7 @@ public abstract sealed class RdmaOp {
    * #batch}.
    */
   public static RdmaOp sequence(List<? extends RdmaOp> steps) {
-    return other(Action.Group.of(true, List.copyOf(steps)));
+    return other(Action.Group.of(true, List.<RdmaOp>copyOf(steps), it -> it.action));
   }
 
   /** Completes once the inbox has had {@code total} arrivals since it opened. It consumes none. */

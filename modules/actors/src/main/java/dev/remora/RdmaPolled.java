@@ -4,7 +4,7 @@ import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonValue;
-import dev.remora.internal.value.FormatVersion;
+import dev.remora.internal.model.FormatVersion;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;

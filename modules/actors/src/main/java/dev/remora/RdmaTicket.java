@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonValue;
-import dev.remora.internal.value.FormatVersion;
-import dev.remora.internal.value.NodeId;
-import dev.remora.internal.value.Ticket;
+import dev.remora.internal.model.FormatVersion;
+import dev.remora.internal.model.NodeId;
+import dev.remora.internal.model.Ticket;
 import org.jspecify.annotations.Nullable;
 
 /** Stands for a submitted operation until its result is polled, from any node. A value. */

@@ -2,8 +2,8 @@ package dev.remora;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.remora.internal.value.Lifetime;
-import dev.remora.internal.value.Placing;
+import dev.remora.internal.model.Lifetime;
+import dev.remora.internal.model.Placing;
 import java.time.Duration;
 import java.util.Objects;
 import org.apache.pekko.actor.typed.ActorRef;

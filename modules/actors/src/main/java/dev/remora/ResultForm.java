@@ -9,7 +9,7 @@ import dev.remora.RdmaResult.Completed;
 import dev.remora.RdmaResult.Failed;
 import dev.remora.RdmaResult.Outcome;
 import dev.remora.RdmaResult.Reason;
-import dev.remora.internal.value.FormatVersion;
+import dev.remora.internal.model.FormatVersion;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

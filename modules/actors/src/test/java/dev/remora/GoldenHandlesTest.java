@@ -3,11 +3,11 @@ package dev.remora;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.remora.internal.model.Handle;
+import dev.remora.internal.model.NodeId;
 import dev.remora.internal.transport.Golden;
 import dev.remora.internal.transport.memory.GrantRef;
 import dev.remora.internal.transport.memory.Home;
-import dev.remora.internal.value.Handle;
-import dev.remora.internal.value.NodeId;
 import java.util.stream.Stream;
 import org.apache.pekko.actor.Address;
 import org.junit.jupiter.api.Test;

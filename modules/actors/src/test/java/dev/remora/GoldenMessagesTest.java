@@ -3,23 +3,30 @@ package dev.remora;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.dataformat.cbor.databind.CBORMapper;
 import dev.remora.RdmaResult.Completed;
 import dev.remora.RdmaResult.Failed;
 import dev.remora.RdmaResult.Outcome;
 import dev.remora.RdmaResult.Reason;
+import dev.remora.internal.model.Action;
+import dev.remora.internal.model.Handle;
+import dev.remora.internal.model.InboxId;
+import dev.remora.internal.model.NodeId;
+import dev.remora.internal.model.PathId;
+import dev.remora.internal.model.Ticket;
 import dev.remora.internal.transport.Golden;
 import dev.remora.internal.transport.memory.GrantRef;
-import dev.remora.internal.value.Action;
-import dev.remora.internal.value.Handle;
-import dev.remora.internal.value.InboxId;
-import dev.remora.internal.value.NodeId;
-import dev.remora.internal.value.Ticket;
 import dev.remora.internal.wire.Envelope;
 import dev.remora.internal.wire.Wire;
+import dev.remora.internal.wire.WireSerializer;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.pekko.actor.Address;
 import org.apache.pekko.actor.typed.ActorSystem;
@@ -68,7 +75,7 @@ class GoldenMessagesTest extends JacksonFormatContract {
   }
 
   @Test
-  void messageOfTheFirstProtocolIsRefusedWithItsSenderAndTheFix() {
+  void messageOfTheFirstProtocolIsRefusedWithTheFix() {
     byte[] connect = new Golden("actors.cbor.txt").bytes("protocol-1/connect");
 
     assertThatThrownBy(
@@ -76,7 +83,47 @@ class GoldenMessagesTest extends JacksonFormatContract {
                 SerializationExtension.get(system)
                     .deserialize(connect, SERIALIZER_ID, Envelope.class.getName())
                     .get())
-        .hasMessageContainingAll("pekko://s@h:17355 speaks version 1", "run the same Remora");
+        .hasMessageContainingAll("Remora 0.1.0 speaks versions 1 to 1", "run the same Remora");
+  }
+
+  @Test
+  void messageOfALaterKindIsReadAsUnknown() throws IOException {
+    assertThat(readChanged(3, body -> body.put("type", "later")).body())
+        .isEqualTo(new Wire.Unknown());
+  }
+
+  @Test
+  void unreadableBodyIsPassedOverOnlyIfItsSenderSharesNoVersion() throws IOException {
+    Consumer<ObjectNode> change = body -> body.putArray("path");
+
+    assertThat(readChanged(4, change))
+        .extracting(Envelope::from, Envelope::oldest)
+        .containsExactly(NODE, 4);
+    assertThatThrownBy(() -> readChanged(3, change)).isInstanceOf(UncheckedIOException.class);
+  }
+
+  /** Reads a connect of a node that speaks the versions from {@code oldest} to 4. */
+  private Envelope readChanged(int oldest, Consumer<ObjectNode> change) throws IOException {
+    var cbor = new CBORMapper();
+    var envelope =
+        (ObjectNode) cbor.readTree(new Golden("actors.cbor.txt").bytes("envelope/connect"));
+    change.accept(envelope.put("oldest", oldest).put("newest", 4).withObjectProperty("body"));
+    return (Envelope)
+        SerializationExtension.get(system)
+            .deserialize(cbor.writeValueAsBytes(envelope), WireSerializer.ID, "envelope")
+            .get();
+  }
+
+  @Override
+  protected List<Sample> migrated() {
+    return requests().stream()
+        .map(
+            it ->
+                new Sample(
+                    it.label(),
+                    it.value(),
+                    "dev.remora.internal.value.Request$" + it.value().getClass().getSimpleName()))
+        .toList();
   }
 
   private static List<Sample> values() {
@@ -129,23 +176,22 @@ class GoldenMessagesTest extends JacksonFormatContract {
   private List<Sample> requests() {
     ActorSystem<Void> typed = Adapter.toTyped(system);
     return List.of(
-        new Sample("run", RdmaManager.run(SIGNAL, typed.deadLetters())),
-        new Sample("submit", RdmaManager.submit(SIGNAL, typed.deadLetters())),
-        new Sample("poll", RdmaManager.poll(List.of(TICKET), typed.deadLetters())));
+        new Sample("run", RdmaManager.run(SIGNAL, typed.deadLetters()), "run"),
+        new Sample("submit", RdmaManager.submit(SIGNAL, typed.deadLetters()), "submit"),
+        new Sample("poll", RdmaManager.poll(List.of(TICKET), typed.deadLetters()), "poll"));
   }
 
   private static List<Sample> envelopes() {
     byte[] bytes = {-1, 0, 1};
     return List.of(
-        envelope("connect", new Wire.Connect(1, 2, "tcp", bytes)),
-        envelope("accepted", new Wire.Accepted(1, 2, bytes, false)),
-        envelope("accepted-confirming", new Wire.Accepted(1, 2, bytes, true)),
-        envelope("delivered", new Wire.Delivered(1, 2, 3)),
-        envelope("delivered-ack", new Wire.DeliveredAck(1, 2, 3)),
-        envelope("refused", new Wire.Refused(1, 2, "why")),
-        envelope("hangup", new Wire.Hangup(1, 2)),
-        envelope("evicted", new Wire.Evicted(1, 2)),
-        envelope("inbox-closed", new Wire.InboxClosed(3)),
+        envelope(
+            "connect", new Wire.Connect(PathId.between(3, 4), 2, "tcp", bytes, List.of("stripes"))),
+        envelope("accepted", new Wire.Accepted(PathId.ofStripe(1), 2, bytes, List.of())),
+        envelope("refused", new Wire.Refused(PathId.MESSAGES, 2, "why")),
+        envelope("hangup", new Wire.Hangup(PathId.OWN_NIC, 2)),
+        envelope("evicted", new Wire.Evicted(PathId.MAIN, 2)),
+        envelope("incompatible", new Wire.Incompatible()),
+        envelope("unknown", new Wire.Unknown()),
         envelope("hello", new Wire.Hello(4, null)),
         envelope("hello-with-data", new Wire.Hello(4, bytes)),
         envelope("welcome", new Wire.Welcome(4)),
@@ -165,7 +211,7 @@ class GoldenMessagesTest extends JacksonFormatContract {
 
   private static Sample envelope(String label, Wire body) {
     return new Sample(
-        label, new Envelope(Envelope.PROTOCOL, NODE, Long.MIN_VALUE, body, true, false));
+        label, new Envelope(3, 3, NODE, Long.MIN_VALUE, body, true, false), "envelope");
   }
 
   private static RdmaTicket ticket(long number) {

@@ -7,9 +7,10 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.cbor.databind.CBORMapper;
 import com.typesafe.config.ConfigFactory;
+import dev.remora.internal.model.NodeId;
 import dev.remora.internal.transport.Golden;
-import dev.remora.internal.value.NodeId;
 import dev.remora.internal.wire.Envelope;
+import dev.remora.internal.wire.WireSerializer;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -57,9 +58,13 @@ public abstract class JacksonFormatContract {
   private final Golden json;
 
   /** What a golden entry must be read as. */
-  public record Sample(String label, Object value) {
-    String manifest() {
-      return value.getClass().getName();
+  public record Sample(String label, Object value, String manifest) {
+    public Sample(String label, Object value) {
+      this(label, value, value.getClass().getName());
+    }
+
+    int serializerId() {
+      return manifest.contains(".") ? SERIALIZER_ID : WireSerializer.ID;
     }
 
     @Override
@@ -76,6 +81,11 @@ public abstract class JacksonFormatContract {
   }
 
   protected abstract List<Sample> samples();
+
+  /** The entries that an earlier release wrote under another manifest. */
+  protected List<Sample> migrated() {
+    return List.of();
+  }
 
   /** The concrete classes of a sealed type, or else the type. */
   protected static Stream<Class<?>> leavesOf(Class<?> type) {
@@ -125,7 +135,7 @@ public abstract class JacksonFormatContract {
 
   @Test
   void everyEntryIsStillRead() {
-    assertThat(samples())
+    assertThat(Stream.concat(samples().stream(), migrated().stream()))
         .map(Sample::toString)
         .containsAll(
             Stream.concat(cbor.names().stream(), json.names().stream())
@@ -140,10 +150,16 @@ public abstract class JacksonFormatContract {
     var serializer = serialization.findSerializerFor(sample.value);
 
     assertSame(readMessage(golden, sample), sample);
-    assertThat(serializer.identifier()).isEqualTo(SERIALIZER_ID);
+    assertThat(serializer.identifier()).isEqualTo(sample.serializerId());
     assertThat(Serializers.manifestFor(serializer, sample.value)).isEqualTo(sample.manifest());
     assertThat(CBOR.readTree(serialization.serialize(sample.value).get()))
         .isEqualTo(CBOR.readTree(golden));
+  }
+
+  @ParameterizedTest(allowZeroInvocations = true)
+  @MethodSource("migrated")
+  void entryOfAnEarlierManifestIsRead(Sample sample) {
+    assertSame(readMessage(cbor.bytes(sample.toString()), sample), sample);
   }
 
   @ParameterizedTest(allowZeroInvocations = true)
@@ -178,11 +194,11 @@ public abstract class JacksonFormatContract {
   }
 
   private static boolean isPublic(Sample sample) {
-    return !sample.manifest().contains(".internal.");
+    return !sample.value.getClass().getName().contains(".internal.");
   }
 
   private Object readMessage(byte[] bytes, Sample sample) {
-    return serialization.deserialize(bytes, SERIALIZER_ID, sample.manifest()).get();
+    return serialization.deserialize(bytes, sample.serializerId(), sample.manifest()).get();
   }
 
   private static void assertSame(Object read, Sample sample) {

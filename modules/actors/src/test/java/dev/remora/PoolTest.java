@@ -7,8 +7,8 @@ import static org.awaitility.Awaitility.await;
 
 import com.typesafe.config.ConfigFactory;
 import dev.remora.RdmaResult.Reason;
+import dev.remora.internal.model.Handle;
 import dev.remora.internal.transport.memory.GrantRef;
-import dev.remora.internal.value.Handle;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
 import java.util.stream.Stream;

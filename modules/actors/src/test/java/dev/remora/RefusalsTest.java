@@ -6,7 +6,7 @@ import com.sun.management.OperatingSystemMXBean;
 import com.sun.management.ThreadMXBean;
 import com.typesafe.config.ConfigFactory;
 import dev.remora.RdmaResult.Reason;
-import dev.remora.internal.runtime.Settings;
+import dev.remora.internal.config.Settings;
 import java.lang.management.ManagementFactory;
 import java.util.Collections;
 import org.apache.pekko.actor.testkit.typed.javadsl.ActorTestKit;

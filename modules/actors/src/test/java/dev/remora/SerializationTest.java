@@ -3,11 +3,11 @@ package dev.remora;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.typesafe.config.ConfigFactory;
+import dev.remora.internal.model.Handle;
+import dev.remora.internal.model.InboxId;
+import dev.remora.internal.model.NodeId;
+import dev.remora.internal.model.Ticket;
 import dev.remora.internal.transport.memory.GrantRef;
-import dev.remora.internal.value.Handle;
-import dev.remora.internal.value.InboxId;
-import dev.remora.internal.value.NodeId;
-import dev.remora.internal.value.Ticket;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -61,7 +61,7 @@ final class NodeMain {
     var setup =
         ActorSystemSetup.create(
             BootstrapSetup.create(Nodes.config(args[0], settings)),
-            PlantedBug.valueOf(args[2]).seams());
+            PlantedBug.valueOf(args[2]).interceptors());
     Behavior<RdmaResult> results =
         Behaviors.receiveMessage(
             result -> {

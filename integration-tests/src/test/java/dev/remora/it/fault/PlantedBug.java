@@ -2,7 +2,7 @@ package dev.remora.it.fault;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
-import dev.remora.internal.node.Seams;
+import dev.remora.internal.manager.Interceptors;
 import dev.remora.internal.transport.spi.Availability;
 import dev.remora.internal.transport.spi.Chunk;
 import dev.remora.internal.transport.spi.ChunkStatus;
@@ -38,10 +38,10 @@ enum PlantedBug {
     Object on(String method, Object[] arguments, Callable<Object> call) throws Exception;
   }
 
-  Seams seams() {
+  Interceptors interceptors() {
     return this == NONE
-        ? new Seams()
-        : new Seams() {
+        ? new Interceptors()
+        : new Interceptors() {
           @Override
           public Availability device(String transport, Supplier<Availability> real) {
             Availability found = real.get();

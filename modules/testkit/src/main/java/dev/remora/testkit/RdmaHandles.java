@@ -1,14 +1,13 @@
 package dev.remora.testkit;
 
-import static dev.remora.internal.value.Values.VALUES;
-
 import dev.remora.InboxOptions;
 import dev.remora.RdmaBuffer;
 import dev.remora.RdmaInbox;
+import dev.remora.RdmaInternals;
+import dev.remora.internal.model.Handle;
+import dev.remora.internal.model.InboxId;
+import dev.remora.internal.model.NodeId;
 import dev.remora.internal.transport.memory.GrantRef;
-import dev.remora.internal.value.Handle;
-import dev.remora.internal.value.InboxId;
-import dev.remora.internal.value.NodeId;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.pekko.actor.Address;
 
@@ -27,13 +26,14 @@ public final class RdmaHandles {
     if (size < 0) {
       throw new IllegalArgumentException("a buffer cannot have " + size + " bytes");
     }
-    return VALUES.buffer(
+    return RdmaInternals.buffer(
         new Handle(NOWHERE, new GrantRef(0, KEYS.incrementAndGet(), 0, 0, size, false), 0, size));
   }
 
   /** An inbox with these options. */
   public static RdmaInbox inbox(InboxOptions options) {
-    return VALUES.inbox(
-        new InboxId(NOWHERE, KEYS.incrementAndGet(), VALUES.slotsOf(options).maxMessageBytes()));
+    return RdmaInternals.inbox(
+        new InboxId(
+            NOWHERE, KEYS.incrementAndGet(), RdmaInternals.slotsOf(options).maxMessageBytes()));
   }
 }

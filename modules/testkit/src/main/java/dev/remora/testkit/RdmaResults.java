@@ -1,14 +1,15 @@
 package dev.remora.testkit;
 
-import static dev.remora.internal.value.Values.VALUES;
+import static dev.remora.RdmaInternals.actionOf;
 import static java.util.Objects.requireNonNull;
 
 import dev.remora.RdmaException;
+import dev.remora.RdmaInternals;
 import dev.remora.RdmaOp;
 import dev.remora.RdmaResult;
-import dev.remora.internal.op.Parts;
+import dev.remora.internal.model.Action;
+import dev.remora.internal.submit.Parts;
 import dev.remora.internal.transport.base.Fault;
-import dev.remora.internal.value.Action;
 import java.util.List;
 
 /**
@@ -24,18 +25,18 @@ public final class RdmaResults {
 
   /** A transfer's result. */
   public static RdmaResult.Completed completed(long tag, long bytes, String transport) {
-    return VALUES.completed(tag, bytes, requireNonNull(transport, "transport"));
+    return RdmaInternals.completed(tag, bytes, requireNonNull(transport, "transport"));
   }
 
   /** The result of an atomic that found {@code previous}. */
   public static RdmaResult.Completed atomic(long tag, long previous) {
-    return VALUES.completed(tag, Long.BYTES, "local", previous, List.of());
+    return RdmaInternals.completed(tag, Long.BYTES, "local", previous, List.of());
   }
 
   /** A failure. */
   public static RdmaResult.Failed failed(
       long tag, RdmaResult.Reason reason, RdmaResult.Outcome outcome) {
-    return VALUES.failed(
+    return RdmaInternals.failed(
         tag,
         Fault.valueOf(reason.name()),
         requireNonNull(outcome, "outcome") == RdmaResult.Outcome.UNKNOWN,
@@ -44,7 +45,7 @@ public final class RdmaResults {
 
   /** The result that a batch or sequence has if its parts end so. */
   public static RdmaResult ofParts(RdmaOp batchOrSequence, List<? extends RdmaResult> parts) {
-    if (!(VALUES.actionOf(batchOrSequence) instanceof Action.Group group)
+    if (!(actionOf(batchOrSequence) instanceof Action.Group group)
         || group.parts().size() != parts.size()) {
       throw new IllegalArgumentException(
           batchOrSequence + " is no batch or sequence of " + parts.size() + " parts");
@@ -54,6 +55,6 @@ public final class RdmaResults {
 
   /** What a stage fails with. */
   public static RdmaException exception(RdmaResult.Failed failure) {
-    return VALUES.exception(failure, null);
+    return RdmaInternals.exception(failure, null);
   }
 }

@@ -3,7 +3,7 @@ package dev.remora.testkit;
 import static java.util.Objects.requireNonNull;
 
 import dev.remora.Rdma;
-import dev.remora.internal.node.RdmaExtensionId;
+import dev.remora.internal.manager.RdmaExtensionId;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.apache.pekko.actor.typed.ActorSystem;

@@ -1,64 +1,143 @@
 package dev.remora.internal.device;
 
+import dev.remora.internal.model.PathId;
 import dev.remora.internal.runtime.Actor;
 import dev.remora.internal.runtime.Asking;
+import dev.remora.internal.runtime.Clock;
+import dev.remora.internal.runtime.Stages;
 import dev.remora.internal.transport.base.Releasable;
 import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.transport.memory.Allocator;
+import dev.remora.internal.transport.memory.Block;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.memory.GrantTable;
+import dev.remora.internal.transport.spi.AcceptedChannel;
+import dev.remora.internal.transport.spi.Carrier;
 import dev.remora.internal.transport.spi.Device;
+import dev.remora.internal.transport.spi.PassiveEnd;
+import dev.remora.internal.transport.spi.Pending;
+import java.lang.foreign.Arena;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
 import org.apache.pekko.Done;
+import org.apache.pekko.actor.DeadLetterSuppression;
+import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.javadsl.ActorContext;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Owns one device, and makes every call on it, its registrations and its passive ends. */
+/**
+ * Owns one device, and makes every call on it, its registrations, its half-made connections and its
+ * passive ends. Its parent closes the device, after all links and channels.
+ */
 final class DeviceActor extends Actor<DeviceActor.Command> {
   private static final Logger LOG = LoggerFactory.getLogger(DeviceActor.class);
 
+  /** {@link DeviceRef} says what each does. A refusal fails the reply and nothing else. */
   sealed interface Command {}
 
-  /** Makes a call on the device. An exception fails the reply and nothing else. */
-  record Call<T>(Function<Device, T> call, CompletableFuture<T> reply) implements Command, Asking {}
+  record Allocate(long size, CompletableFuture<Block> reply) implements Command, Asking {}
 
-  /** Releases something of the device's, and tries again until that is complete. */
+  record Register(Grant grant, CompletableFuture<Releasable> reply) implements Command, Asking {}
+
+  record Bar(Grant grant) implements Command {}
+
+  record Dial(PathId path, int poller, CompletableFuture<DeviceRef.Dialed> reply)
+      implements Command, Asking {}
+
+  @SuppressWarnings("ArrayRecordComponent") // The array is never changed or compared.
+  record Connect(Pending<?> pending, byte[] answer, CompletableFuture<Carrier> reply)
+      implements Command, Asking {}
+
+  record Discard(Pending<?> pending) implements Command {}
+
+  @SuppressWarnings("ArrayRecordComponent") // The array is never changed or compared.
+  record Accept(byte[] offer, CompletableFuture<DeviceRef.AcceptedLink> reply)
+      implements Command, Asking {}
+
+  @SuppressWarnings("ArrayRecordComponent") // The array is never changed or compared.
+  record AcceptChannel(byte[] offer, int poller, CompletableFuture<AcceptedChannel> reply)
+      implements Command, Asking {}
+
+  record AskState(PassiveEnd end, CompletableFuture<String> reply) implements Command, Asking {}
+
   record Release(Releasable resource, CompletableFuture<Done> reply) implements Command {}
+
+  private record EventsDue() implements Command, DeadLetterSuppression {}
 
   private final Device device;
   private final ReleaseRetries retries;
+  private @Nullable Grant readBackTarget;
 
-  private DeviceActor(ActorContext<Command> context, Device device) {
-    super(context);
+  private DeviceActor(ActorContext<Command> context, Clock clock, Device device) {
+    super(context, clock);
     this.device = device;
-    this.retries = new ReleaseRetries(mailbox);
-    device.watch(
-        () -> mailbox.execute(() -> device.serviceEvents().forEach(line -> LOG.warn("{}", line))));
+    retries = new ReleaseRetries(mailbox);
+    ActorRef<Command> self = context.getSelf();
+    device.watch(() -> self.tell(new EventsDue()));
   }
 
-  static Behavior<Command> create(Device device) {
-    return Behaviors.setup(context -> new DeviceActor(context, device));
+  static Behavior<Command> create(Clock clock, Device device) {
+    return Behaviors.setup(context -> new DeviceActor(context, clock, device));
   }
 
   @Override
   protected void onMessage(Command message) {
-    switch (message) {
-      case Call<?> call -> onCall(call);
-      case Release(var resource, var reply) -> retries.release(resource, reply);
-    }
-  }
-
-  private <T> void onCall(Call<T> call) {
     try {
-      call.reply.complete(call.call.apply(device));
-    } catch (TransportException e) {
-      call.reply.completeExceptionally(e);
+      handle(message);
+    } catch (TransportException refusal) {
+      if (!(message instanceof Asking asking)) {
+        throw refusal;
+      }
+      asking.reply().completeExceptionally(refusal);
     }
   }
 
-  @Override
-  protected void onStop() {
-    device.close();
+  private void handle(Command message) {
+    switch (message) {
+      case Allocate it -> it.reply.complete(((Allocator) device).allocate(it.size));
+      case Register it -> it.reply.complete(device.register(it.grant));
+      case Bar it -> device.bar(it.grant);
+      case Dial it -> it.reply.complete(dial(it.path, it.poller));
+      case Connect it ->
+          Stages.answer(
+              it.reply,
+              () ->
+                  it.pending
+                      .connect(it.answer)
+                      .<Carrier>thenApply(made -> made)
+                      .toCompletableFuture());
+      case Discard it -> it.pending.close();
+      case Accept it -> {
+        PassiveEnd end = device.accept(it.offer);
+        it.reply.complete(new DeviceRef.AcceptedLink(end, end.answer()));
+      }
+      case AcceptChannel it -> it.reply.complete(device.acceptChannel(it.offer, it.poller));
+      case AskState it -> it.reply.complete(it.end.state());
+      case Release it -> retries.release(it.resource, it.reply);
+      case EventsDue _ -> device.serviceEvents().forEach(line -> LOG.warn("{}", line));
+    }
+  }
+
+  private DeviceRef.Dialed dial(PathId path, int poller) {
+    Grant target =
+        path.targetNic() != 0 && device.transport().equals(Devices.VERBS) ? readBackTarget() : null;
+    Pending<?> pending = path.carriesMessages() ? device.dialChannel(poller) : device.dial(poller);
+    return new DeviceRef.Dialed(pending, pending.offer(), target);
+  }
+
+  /**
+   * One registered byte, which stays until the device closes. Its table is its own, so no handle
+   * names it.
+   */
+  private Grant readBackTarget() {
+    if (readBackTarget == null) {
+      Grant grant = new GrantTable().add(Arena.ofAuto().allocate(1));
+      device.register(grant);
+      readBackTarget = grant;
+    }
+    return readBackTarget;
   }
 }

@@ -1,69 +1,112 @@
 package dev.remora.internal.device;
 
+import dev.remora.internal.model.PathId;
+import dev.remora.internal.runtime.Clock;
 import dev.remora.internal.runtime.Dispatchers;
 import dev.remora.internal.transport.base.Releasable;
 import dev.remora.internal.transport.memory.Allocator;
+import dev.remora.internal.transport.memory.Block;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.spi.AcceptedChannel;
+import dev.remora.internal.transport.spi.Carrier;
 import dev.remora.internal.transport.spi.Device;
-import dev.remora.internal.transport.spi.PendingLink;
+import dev.remora.internal.transport.spi.PassiveEnd;
+import dev.remora.internal.transport.spi.Pending;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.pekko.Done;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.javadsl.ActorContext;
+import org.jspecify.annotations.Nullable;
 
-/** The way to an open device: calls go through the mailbox of the actor that owns it. */
+/**
+ * The way to an open device. Each call is a message to its actor, on whose thread the stage
+ * completes.
+ */
 public final class DeviceRef {
+  /**
+   * A connection whose offer is ready to be sent.
+   *
+   * @param readBackTarget where the link's read-backs land, or null if its writes need none
+   */
+  @SuppressWarnings("ArrayRecordComponent") // The array is never changed or compared.
+  public record Dialed(Pending<?> pending, byte[] offer, @Nullable Grant readBackTarget) {}
+
+  /** A passive end, which only the device's actor may call, and its answer. */
+  @SuppressWarnings("ArrayRecordComponent") // The array is never changed or compared.
+  public record AcceptedLink(PassiveEnd end, byte[] answer) {}
+
   private final ActorRef<DeviceActor.Command> actor;
   private final String transport;
   private final boolean allocates;
 
-  DeviceRef(ActorContext<?> parent, Device device, String name) {
+  DeviceRef(ActorContext<?> parent, Clock clock, Device device, String name) {
     transport = device.transport();
     allocates = device instanceof Allocator;
-    actor = parent.spawn(DeviceActor.create(device), "device-" + name, Dispatchers.CONTROL);
+    actor = parent.spawn(DeviceActor.create(clock, device), "device-" + name, Dispatchers.CONTROL);
   }
 
   public String transport() {
     return transport;
   }
 
-  /** Whether the device is an {@link Allocator}. */
+  /** Whether the device has memory of its own to {@link #allocate}. */
   public boolean allocates() {
     return allocates;
   }
 
-  /** Makes a call in the device's actor, on whose thread the stage completes. */
-  public <T> CompletableFuture<T> call(Function<Device, T> call) {
-    var reply = new CompletableFuture<T>();
-    actor.tell(new DeviceActor.Call<>(call, reply));
-    return reply;
+  public CompletableFuture<Block> allocate(long size) {
+    return ask(reply -> new DeviceActor.Allocate(size, reply));
   }
 
-  /** Makes a call whose outcome nobody needs. */
-  public void tell(Consumer<Device> call) {
-    var _ =
-        call(
-            device -> {
-              call.accept(device);
-              return Done.done();
-            });
+  /** See {@link Device#register}. */
+  public CompletableFuture<Releasable> register(Grant grant) {
+    return ask(reply -> new DeviceActor.Register(grant, reply));
   }
 
-  /** Releases something of the device's. It never fails, but may stay pending. */
+  /** See {@link Device#bar}. */
+  public void bar(Grant grant) {
+    actor.tell(new DeviceActor.Bar(grant));
+  }
+
+  /** Starts the link or the channel that a path needs. */
+  public CompletableFuture<Dialed> dial(PathId path, int poller) {
+    return ask(reply -> new DeviceActor.Dial(path, poller, reply));
+  }
+
+  /** See {@link Pending#connect}. */
+  public CompletableFuture<Carrier> connect(Dialed dialed, byte[] answer) {
+    return ask(reply -> new DeviceActor.Connect(dialed.pending, answer, reply));
+  }
+
+  /** Closes a connection that will get no answer. */
+  public void discard(Dialed dialed) {
+    actor.tell(new DeviceActor.Discard(dialed.pending));
+  }
+
+  public CompletableFuture<AcceptedLink> accept(byte[] offer) {
+    return ask(reply -> new DeviceActor.Accept(offer, reply));
+  }
+
+  public CompletableFuture<AcceptedChannel> acceptChannel(byte[] offer, int poller) {
+    return ask(reply -> new DeviceActor.AcceptChannel(offer, poller, reply));
+  }
+
+  public CompletableFuture<String> stateOf(PassiveEnd end) {
+    return ask(reply -> new DeviceActor.AskState(end, reply));
+  }
+
+  /**
+   * Tries until a resource of the device is released. The stage never fails, but may stay pending.
+   */
   public CompletableFuture<Done> release(Releasable resource) {
-    var reply = new CompletableFuture<Done>();
-    actor.tell(new DeviceActor.Release(resource, reply));
-    return reply;
+    return ask(reply -> new DeviceActor.Release(resource, reply));
   }
 
-  /** Closes a half-made connection. */
-  public void discard(PendingLink pending) {
-    var _ =
-        release(
-            () -> {
-              pending.close();
-              return true;
-            });
+  private <T> CompletableFuture<T> ask(
+      Function<CompletableFuture<T>, DeviceActor.Command> message) {
+    var reply = new CompletableFuture<T>();
+    actor.tell(message.apply(reply));
+    return reply;
   }
 }

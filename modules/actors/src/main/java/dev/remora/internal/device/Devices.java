@@ -1,5 +1,6 @@
 package dev.remora.internal.device;
 
+import dev.remora.internal.runtime.Clock;
 import dev.remora.internal.transport.spi.Availability;
 import dev.remora.internal.transport.spi.Device;
 import java.util.ArrayList;
@@ -30,7 +31,7 @@ public record Devices(
   public static final String VERBS = "verbs";
 
   /** Gives each device that there is an actor, as a child of {@code parent}. */
-  public static Devices spawn(ActorContext<?> parent, Found found) {
+  public static Devices spawn(ActorContext<?> parent, Clock clock, Found found) {
     Map<String, DeviceRef> open = new LinkedHashMap<>();
     Map<String, String> missing = new LinkedHashMap<>();
     found
@@ -39,13 +40,13 @@ public record Devices(
             (transport, availability) -> {
               switch (availability) {
                 case Availability.Available(Device device) ->
-                    open.put(transport, new DeviceRef(parent, device, transport));
+                    open.put(transport, new DeviceRef(parent, clock, device, transport));
                 case Availability.Missing(String reason) -> missing.put(transport, reason);
               }
             });
     List<DeviceRef> others = new ArrayList<>();
     for (Device nic : found.otherNics()) {
-      others.add(new DeviceRef(parent, nic, VERBS + "-" + (others.size() + 1)));
+      others.add(new DeviceRef(parent, clock, nic, VERBS + "-" + (others.size() + 1)));
     }
     return new Devices(
         List.copyOf(found.main().keySet()),

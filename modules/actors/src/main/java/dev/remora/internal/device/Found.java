@@ -21,4 +21,14 @@ public record Found(
     List<Device> otherNics,
     List<String> nicNames,
     ToIntFunction<String> nicNumber,
-    BiPredicate<Integer, Integer> isFarFromGpu) {}
+    BiPredicate<Integer, Integer> isFarFromGpu) {
+  /** Closes all devices. Their actors, links and channels must be gone. */
+  public void close() {
+    otherNics.forEach(Device::close);
+    for (Availability each : main.values()) {
+      if (each instanceof Availability.Available(Device device)) {
+        device.close();
+      }
+    }
+  }
+}

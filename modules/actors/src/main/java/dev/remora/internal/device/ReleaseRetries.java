@@ -23,13 +23,13 @@ public final class ReleaseRetries {
 
   /** Completes {@code done} once the resource is released, and never before. */
   public void release(Releasable resource, CompletableFuture<Done> done) {
-    attempt(resource, done, System.nanoTime(), 0);
+    attempt(resource, done, mailbox.clock().nanoTime(), 0);
   }
 
   private void attempt(Releasable resource, CompletableFuture<Done> done, long start, int waits) {
     if (tryRelease(resource)) {
       done.complete(Done.done());
-    } else if (System.nanoTime() - start < QUICK_NANOS) {
+    } else if (mailbox.clock().nanoTime() - start < QUICK_NANOS) {
       mailbox.execute(() -> attempt(resource, done, start, 0));
     } else {
       mailbox.after(Backoff.after(waits + 1), () -> attempt(resource, done, start, waits + 1));

@@ -1,10 +1,10 @@
 package dev.remora.internal.inbox;
 
-import static dev.remora.internal.value.Values.VALUES;
+import static dev.remora.RdmaInternals.handleOf;
 import static java.util.Objects.requireNonNull;
 
 import dev.remora.internal.memory.Loans;
-import dev.remora.internal.peer.Holds;
+import dev.remora.internal.memory.Pins;
 import dev.remora.internal.runtime.Node;
 import dev.remora.internal.transport.message.Receive;
 
@@ -16,10 +16,7 @@ record GpuReceive(Receive target, Loans.Window window) implements Receive.Onward
   /** The receive to post. The target's grant is held, and stays so if this throws. */
   static Receive stage(Node node, Receive target, Loans.Window window) {
     return new Receive(
-        new Holds(node).acquire(VALUES.handleOf(window.buffer()), true),
-        0,
-        false,
-        new GpuReceive(target, window));
+        Pins.pin(node, handleOf(window.buffer()), true), 0, false, new GpuReceive(target, window));
   }
 
   @Override

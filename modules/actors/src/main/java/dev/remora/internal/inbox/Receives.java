@@ -1,12 +1,15 @@
 package dev.remora.internal.inbox;
 
-import static dev.remora.internal.value.Values.VALUES;
+import static dev.remora.RdmaInternals.handleOf;
 
 import dev.remora.RdmaBuffer;
+import dev.remora.RdmaInternals;
 import dev.remora.RdmaRegion;
 import dev.remora.internal.memory.Loans;
-import dev.remora.internal.peer.Holds;
-import dev.remora.internal.runtime.Gate;
+import dev.remora.internal.memory.Pins;
+import dev.remora.internal.model.Handle;
+import dev.remora.internal.model.Slots;
+import dev.remora.internal.runtime.Limiter;
 import dev.remora.internal.runtime.Node;
 import dev.remora.internal.runtime.Stages;
 import dev.remora.internal.transport.base.Fault;
@@ -15,23 +18,19 @@ import dev.remora.internal.transport.memory.Grant;
 import dev.remora.internal.transport.memory.GrantRef;
 import dev.remora.internal.transport.message.Receive;
 import dev.remora.internal.transport.message.ReceiveQueue;
-import dev.remora.internal.value.Handle;
-import dev.remora.internal.value.Slots;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.apache.pekko.Done;
-import org.jspecify.annotations.Nullable;
 
 /** The memory that one inbox's messages land in: its own slots, and posted buffers. Thread-safe. */
 final class Receives {
   final ReceiveQueue queue;
-  final Senders senders = new Senders();
 
   private final Node node;
   private final RdmaRegion slots;
-  private final Gate posted;
+  private final Limiter posted;
 
   /** A buffer that waits for its window is not overtaken by a later one. */
   private CompletableFuture<?> lastPost = Stages.done();
@@ -44,8 +43,8 @@ final class Receives {
     this.node = node;
     this.slots = slots;
     queue = new ReceiveQueue(layout.maxMessageBytes(), onFailure);
-    posted = new Gate(node.settings().limits().backlog());
-    GrantRef ref = VALUES.handleOf(slots.buffer()).grant();
+    posted = new Limiter(node.settings().limits().backlog());
+    GrantRef ref = handleOf(slots.buffer()).grant();
     // It is gone already if its owner, the receiver, has stopped. The inbox then closes at once.
     Grant grant = node.grants().find(ref.slot(), ref.key());
     for (int i = 0; grant != null && i < layout.count(); i++) {
@@ -60,7 +59,7 @@ final class Receives {
           "a receive must be on %s and have the %d bytes of its inbox's longest message, but this is %s"
               .formatted(node.id(), queue.maxBytes(), buffer));
     }
-    Grant grant = new Holds(node).acquire(buffer, true);
+    Grant grant = Pins.pin(node, buffer, true);
     if (!posted.tryEnter()) {
       grant.release();
       throw new TransportException(
@@ -79,11 +78,7 @@ final class Receives {
                     .window(buffer, queue.maxBytes())
                     .thenApply(window -> GpuReceive.stage(node, receive, window)));
     CompletableFuture<Done> done =
-        inTurn(
-                grant.receivesLate()
-                    ? ready.thenCompose(it -> senders.confirmFromNowOn().thenApply(_ -> it))
-                    : ready,
-                loans.copier())
+        inTurn(ready, loans.copier())
             .whenComplete(
                 (_, failure) -> {
                   if (failure != null) {
@@ -107,22 +102,7 @@ final class Receives {
             });
   }
 
-  /** Where a message is for its receiver, or null if it is lost and the inbox has failed. */
-  @Nullable Receive settle(Receive landed, int length) {
-    Receive.Onward onward = landed.onward();
-    if (onward == null) {
-      return landed;
-    }
-    landed.grant().release();
-    try {
-      return onward.deliver(length);
-    } catch (RuntimeException e) {
-      queue.fail("a message could not be copied to its GPU buffer: " + e.getMessage());
-      return null;
-    }
-  }
-
-  /** No device holds the receive any more. Its memory is guarded by its arena from here on. */
+  /** No sender holds the receive any more. Its memory is guarded by its arena from here on. */
   void onFilled(Receive receive) {
     if (receive.slot()) {
       slotUsers.incrementAndGet();
@@ -139,14 +119,9 @@ final class Receives {
     }
   }
 
-  /** Nothing more will be filled. */
-  void close() {
-    queue.close();
-    leaveSlots();
-  }
-
   RdmaBuffer bufferOf(Receive receive, int length) {
-    return VALUES.buffer(new Handle(node.id(), receive.grant().ref(), receive.offset(), length));
+    return RdmaInternals.buffer(
+        new Handle(node.id(), receive.grant().ref(), receive.offset(), length));
   }
 
   private void postSlot(Receive slot) {
@@ -155,7 +130,8 @@ final class Receives {
     }
   }
 
-  private void leaveSlots() {
+  /** Called for each released slot, and once when nothing more will be filled. */
+  void leaveSlots() {
     if (slotUsers.decrementAndGet() == 0) {
       var _ = slots.release();
     }

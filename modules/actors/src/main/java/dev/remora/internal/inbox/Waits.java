@@ -1,36 +1,44 @@
 package dev.remora.internal.inbox;
 
-import static dev.remora.internal.value.Values.VALUES;
 import static java.util.Objects.requireNonNull;
 
+import dev.remora.RdmaInternals;
 import dev.remora.RdmaOp;
 import dev.remora.RdmaResult;
-import dev.remora.internal.runtime.Alarm;
-import dev.remora.internal.runtime.Gate;
-import dev.remora.internal.runtime.Mailbox;
+import dev.remora.internal.runtime.Clock;
+import dev.remora.internal.runtime.Failures;
+import dev.remora.internal.runtime.Limiter;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
-import dev.remora.internal.value.Failures;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import org.apache.pekko.actor.Cancellable;
+import org.apache.pekko.actor.typed.ActorRef;
 import org.jspecify.annotations.Nullable;
 
-/** The {@code awaitArrivals} of one inbox. They live inside its actor; only the count does not. */
+/**
+ * The {@code awaitArrivals} of one inbox. They live inside the {@link Inboxes} actor; only the
+ * count does not.
+ */
 final class Waits {
-  /** An operation that has entered the gate. */
+  /** Pekko's scheduler refuses delays of many months. */
+  private static final long LONGEST_TIMER_NANOS = TimeUnit.DAYS.toNanos(1);
+
+  /** An operation that has been counted against the limiter. */
   record Wait(RdmaOp op, long total, long deadlineNanos, Consumer<RdmaResult> onResult) {}
 
-  private record Place(long total, long number) {}
+  record Place(long total, long number) {}
 
-  private record Pending(Wait request, Alarm alarm) {}
+  private record Pending(Wait request, Cancellable timer) {}
 
-  final Gate gate;
-
-  private final Mailbox mailbox;
+  final Limiter limiter;
+  private final Clock clock;
+  private final ActorRef<Inboxes.Command> actor;
   private final AtomicLong arrivals = new AtomicLong();
 
   /** The count at which the actor must look. */
@@ -41,9 +49,10 @@ final class Waits {
   private long lastNumber;
   private @Nullable TransportException ended;
 
-  Waits(Mailbox mailbox, int limit) {
-    this.mailbox = mailbox;
-    gate = new Gate(limit);
+  Waits(Clock clock, ActorRef<Inboxes.Command> actor, int limit) {
+    this.clock = clock;
+    this.actor = actor;
+    limiter = new Limiter(limit);
   }
 
   /** Any thread may call it. */
@@ -51,44 +60,45 @@ final class Waits {
     long count = arrivals.incrementAndGet();
     long lowest = lowestTotal.get();
     if (count >= lowest && lowestTotal.compareAndSet(lowest, Long.MAX_VALUE)) {
-      mailbox.execute(this::settle);
+      actor.tell(new Inboxes.TotalReached(this));
     }
   }
 
   void add(Wait wait) {
-    Place place = new Place(wait.total, ++lastNumber);
-    Alarm alarm = new Alarm();
-    pending.put(place, new Pending(wait, alarm));
+    keep(new Place(wait.total, ++lastNumber), wait);
     settle();
-    if (pending.containsKey(place)) {
-      alarm.start(
-          mailbox,
-          Duration.ofNanos(Math.max(0, wait.deadlineNanos - System.nanoTime())),
-          () ->
-              end(
-                  place,
-                  Failures.of(
-                      wait.op,
-                      Fault.TIMEOUT,
-                      false,
-                      "its time ran out after " + arrivals.get() + " arrivals")));
+  }
+
+  void onTimer(Place place) {
+    settle();
+    Pending due = pending.get(place);
+    if (due != null && due.request.deadlineNanos - clock.nanoTime() > 0) {
+      keep(place, due.request);
+    } else if (due != null) {
+      end(
+          place,
+          Failures.of(
+              due.request.op,
+              Fault.TIMEOUT,
+              false,
+              "its time ran out after " + arrivals.get() + " arrivals"));
     }
   }
 
   /** Fails the waits whose total has not been reached, and all such that are still to come. */
   void close(TransportException why) {
     ended = why;
-    gate.close();
     settle();
   }
 
-  private void settle() {
+  /** Ends the waits whose total has been reached. */
+  void settle() {
     for (var first = pending.firstEntry(); first != null; first = pending.firstEntry()) {
       Wait wait = first.getValue().request;
       // Set before the count is read, so that an arrival is seen here or sees this.
       lowestTotal.set(wait.total);
       if (arrivals.get() >= wait.total) {
-        end(first.getKey(), VALUES.completed(wait.op.tag(), 0, "local"));
+        end(first.getKey(), RdmaInternals.completed(wait.op.tag(), 0, "local"));
       } else if (ended != null) {
         end(first.getKey(), Failures.refused(wait.op, ended));
       } else {
@@ -98,10 +108,19 @@ final class Waits {
     lowestTotal.set(Long.MAX_VALUE);
   }
 
+  private void keep(Place place, Wait wait) {
+    Duration delay =
+        Duration.ofNanos(Math.clamp(wait.deadlineNanos - clock.nanoTime(), 0, LONGEST_TIMER_NANOS));
+    pending.put(
+        place,
+        new Pending(
+            wait, clock.schedule(delay, () -> actor.tell(new Inboxes.WaitDue(this, place)))));
+  }
+
   private void end(Place place, RdmaResult result) {
     Pending done = requireNonNull(pending.remove(place));
-    done.alarm.cancel();
-    gate.leave();
+    done.timer.cancel();
+    limiter.leave();
     done.request.onResult.accept(result);
   }
 }

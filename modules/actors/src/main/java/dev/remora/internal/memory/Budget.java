@@ -2,6 +2,7 @@ package dev.remora.internal.memory;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.remora.internal.runtime.Clock;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
 import java.time.Duration;
@@ -37,14 +38,14 @@ public final class Budget {
   }
 
   private record Charge(Holder holder, long bytes, long sinceNanos) {
-    @Override
-    public String toString() {
-      long seconds = Duration.ofNanos(System.nanoTime() - sinceNanos).toSeconds();
+    String describe(long nowNanos) {
+      long seconds = Duration.ofNanos(nowNanos - sinceNanos).toSeconds();
       return "%d bytes from %s, %d s ago".formatted(bytes, holder.name, seconds);
     }
   }
 
   private final long limit;
+  private final Clock clock;
   private final AtomicLong used = new AtomicLong();
   private final AtomicLong regions = new AtomicLong();
   private final Map<String, Holder> holders = new HashMap<>();
@@ -52,7 +53,8 @@ public final class Budget {
   /** The oldest first. */
   private final Map<Holding, Charge> charges = new LinkedHashMap<>();
 
-  public Budget(long limit) {
+  public Budget(long limit, Clock clock) {
+    this.clock = clock;
     this.limit = limit;
   }
 
@@ -70,7 +72,7 @@ public final class Budget {
     Holder holder = holders.computeIfAbsent(holderName, Holder::new);
     holder.bytes += size;
     holder.regions++;
-    charges.put(holding, new Charge(holder, size, System.nanoTime()));
+    charges.put(holding, new Charge(holder, size, clock.nanoTime()));
     used.addAndGet(size);
     regions.incrementAndGet();
   }
@@ -101,7 +103,7 @@ public final class Budget {
     return ". The largest holders: %s. The oldest regions: %s"
         .formatted(
             firstFew(holders.values().stream().sorted(bySize.reversed())),
-            firstFew(charges.values().stream()));
+            firstFew(charges.values().stream().map(it -> it.describe(clock.nanoTime()))));
   }
 
   private static String firstFew(Stream<?> items) {

@@ -1,18 +1,19 @@
 package dev.remora.internal.memory;
 
-import static dev.remora.internal.value.Values.VALUES;
+import static dev.remora.RdmaInternals.handleOf;
 import static java.util.Objects.requireNonNull;
 
 import dev.remora.RdmaBuffer;
+import dev.remora.RdmaInternals;
 import dev.remora.internal.device.Devices;
+import dev.remora.internal.model.Handle;
+import dev.remora.internal.model.Share;
 import dev.remora.internal.runtime.Mailbox;
 import dev.remora.internal.runtime.Node;
 import dev.remora.internal.runtime.Stages;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.transport.memory.Grant.Purpose;
-import dev.remora.internal.value.Handle;
-import dev.remora.internal.value.Share;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.HashMap;
@@ -106,7 +107,7 @@ final class Grants {
                 throw node.shutDown();
               }
               ServedGrant grant =
-                  requireNonNull(holding.grants.get(VALUES.handleOf(buffer).grant().key()));
+                  requireNonNull(holding.grants.get(handleOf(buffer).grant().key()));
               lent.put(grant.key(), holding);
               grant.onReturn =
                   () -> {
@@ -143,7 +144,7 @@ final class Grants {
                   var _ = withdraw(holding, grant);
                 });
           }
-          made.complete(VALUES.buffer(handle));
+          made.complete(RdmaInternals.buffer(handle));
         },
         failure ->
             mailbox.whenDone(withdraw(holding, grant), () -> made.completeExceptionally(failure)));
@@ -174,7 +175,7 @@ final class Grants {
 
   /** Lets the holders of a handle release its region. */
   void markHandedOver(Holding holding, RdmaBuffer buffer) {
-    long key = VALUES.handleOf(buffer).grant().key();
+    long key = handleOf(buffer).grant().key();
     if (holding.grants.containsKey(key)) {
       handedOver.put(key, holding);
       holding.handedOverKeys.add(key);

@@ -1,15 +1,14 @@
 package dev.remora.internal.memory;
 
-import static dev.remora.internal.value.Values.VALUES;
-
 import dev.remora.RdmaBuffer;
+import dev.remora.RdmaInternals;
 import dev.remora.RdmaOp;
 import dev.remora.RdmaResult;
-import dev.remora.internal.op.Runner;
+import dev.remora.internal.runtime.Failures;
 import dev.remora.internal.runtime.Promises;
+import dev.remora.internal.runtime.Runner;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
-import dev.remora.internal.value.Failures;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.apache.pekko.Done;
@@ -91,18 +90,20 @@ public record HeapTransfers(Loans loans, Runner runner) {
     var promise = new CompletableFuture<RdmaResult.Completed>();
     runner.run(
         RdmaOp.get(source, region.buffer()),
+        loans.node().clock().nanoTime(),
         result ->
             Promises.complete(
                 promise,
                 result instanceof RdmaResult.Failed failed
-                    ? VALUES.failed(failed.tag(), Failures.faultOf(failed), false, failed.message())
+                    ? RdmaInternals.failed(
+                        failed.tag(), Failures.faultOf(failed), false, failed.message())
                     : result));
     return promise;
   }
 
   private CompletableFuture<RdmaResult.Completed> run(RdmaOp op) {
     var promise = new CompletableFuture<RdmaResult.Completed>();
-    runner.run(op, result -> Promises.complete(promise, result));
+    runner.run(op, loans.node().clock().nanoTime(), result -> Promises.complete(promise, result));
     return promise;
   }
 }

@@ -2,26 +2,25 @@ package dev.remora.internal.memory;
 
 import dev.remora.RdmaBuffer;
 import dev.remora.RdmaRegion;
-import dev.remora.internal.peer.Holds;
+import dev.remora.internal.model.Handle;
 import dev.remora.internal.runtime.Node;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.transport.memory.GpuMemory;
-import dev.remora.internal.value.Handle;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.pekko.Done;
+import org.apache.pekko.actor.typed.ActorRef;
 
 /**
  * Takes regions from the pool, or makes them, and lends them out. Thread-safe.
  *
  * @param copier runs the copies, which a polling thread or a caller's must not
  */
-public record Loans(Node node, Pool pool, Consumer<RegionCommand> regions, Executor copier) {
+public record Loans(Node node, Pool pool, ActorRef<RegionCommand> regions, Executor copier) {
   /** The most that another node may borrow at once. */
   public static final long MAX_WINDOW_BYTES = 8 << 20;
 
@@ -71,7 +70,7 @@ public record Loans(Node node, Pool pool, Consumer<RegionCommand> regions, Execu
           var _ = filled.whenComplete((_, _) -> pool.giveBack(region));
         };
     var lent = new CompletableFuture<RdmaBuffer>();
-    regions.accept(new RegionCommand.Lend(region.holding(), shown, lease, giveBack, lent));
+    regions.tell(new RegionCommand.Lend(region.holding(), shown, lease, giveBack, lent));
     return lent.whenComplete(
             (_, failure) -> {
               if (failure != null) {
@@ -88,7 +87,7 @@ public record Loans(Node node, Pool pool, Consumer<RegionCommand> regions, Execu
       return CompletableFuture.completedFuture(idle);
     }
     var made = new CompletableFuture<RdmaRegion>();
-    regions.accept(new RegionCommand.AllocatePooled(size, made));
+    regions.tell(new RegionCommand.AllocatePooled(size, made));
     return made.thenApply(Region.class::cast);
   }
 
@@ -102,19 +101,19 @@ public record Loans(Node node, Pool pool, Consumer<RegionCommand> regions, Execu
   }
 
   private CompletableFuture<Region> takePinned(Handle handle, long bytes) {
-    var holds = new Holds(node);
-    GpuMemory gpu = holds.acquire(handle, false).gpu();
+    var pins = new Pins(node);
+    GpuMemory gpu = pins.acquire(handle, false).gpu();
     if (gpu == null) {
-      holds.release();
+      pins.release();
       throw new TransportException(Fault.INVALID, handle + " is not a GPU's memory");
     }
     return take(bytes)
         .thenCompose(
             region -> {
               var pinned = new CompletableFuture<Done>();
-              regions.accept(new RegionCommand.Pin(region.holding(), gpu, pinned));
+              regions.tell(new RegionCommand.Pin(region.holding(), gpu, pinned));
               return pinned.handle((_, _) -> region);
             })
-        .whenComplete((_, _) -> holds.release());
+        .whenComplete((_, _) -> pins.release());
   }
 }

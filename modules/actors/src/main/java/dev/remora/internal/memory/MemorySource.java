@@ -6,7 +6,6 @@ import dev.remora.internal.device.Devices;
 import dev.remora.internal.device.ReleaseRetries;
 import dev.remora.internal.runtime.Mailbox;
 import dev.remora.internal.runtime.Stages;
-import dev.remora.internal.transport.memory.Allocator;
 import dev.remora.internal.transport.memory.Block;
 import dev.remora.internal.transport.memory.GpuMemory;
 import dev.remora.internal.transport.os.Pages;
@@ -29,7 +28,7 @@ final class MemorySource {
   private final Optional<DeviceRef> device;
   private final Mailbox mailbox;
   private final ReleaseRetries retries;
-  private final Backer backer;
+  private final Prefaulter prefaulter;
   private final Consumer<Holding> release;
   private final Map<MemorySegment.Scope, Holding> allocations = new HashMap<>();
 
@@ -38,7 +37,7 @@ final class MemorySource {
     this.device = devices.open().values().stream().filter(DeviceRef::allocates).findFirst();
     this.mailbox = mailbox;
     this.retries = new ReleaseRetries(mailbox);
-    this.backer = new Backer(mailbox, device.isPresent());
+    this.prefaulter = new Prefaulter(mailbox, device.isPresent());
   }
 
   /**
@@ -59,7 +58,7 @@ final class MemorySource {
     var allocated = new CompletableFuture<MemorySegment>();
     mailbox.whenDone(
         device.isPresent()
-            ? device.get().call(it -> ((Allocator) it).allocate(size))
+            ? device.get().allocate(size)
             : CompletableFuture.completedFuture(
                 hugePages && size >= Pages.HUGE_BYTES
                     ? Block.allocatePrivate(size, Pages.HUGE_BYTES)
@@ -72,7 +71,7 @@ final class MemorySource {
           Stages.answer(
               allocated,
               () ->
-                  backer
+                  prefaulter
                       .back(holding, block.segment(), hugePages)
                       .thenApply(_ -> block.segment().asSlice(0, wanted)));
         },

@@ -1,15 +1,16 @@
 package dev.remora.internal.memory;
 
-import static dev.remora.internal.value.Values.VALUES;
+import static dev.remora.RdmaInternals.handleOf;
 import static java.util.Objects.requireNonNull;
 
 import dev.remora.Grant;
 import dev.remora.RdmaBuffer;
+import dev.remora.RdmaInternals;
 import dev.remora.RdmaRegion;
+import dev.remora.internal.model.Handle;
+import dev.remora.internal.model.Lifetime;
+import dev.remora.internal.model.Share;
 import dev.remora.internal.runtime.Promises;
-import dev.remora.internal.value.Handle;
-import dev.remora.internal.value.Lifetime;
-import dev.remora.internal.value.Share;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.concurrent.CompletionStage;
@@ -53,7 +54,7 @@ final class Region implements RdmaRegion {
 
   @Override
   public CompletionStage<RdmaBuffer> share(Grant grant) {
-    Share share = VALUES.shareOf(requireNonNull(grant, "grant"));
+    Share share = RdmaInternals.shareOf(requireNonNull(grant, "grant"));
     return promises.ask(
         reply -> regions.tell(new RegionCommand.AddGrant(holding, segment, share, reply)),
         this::revoke);
@@ -61,7 +62,7 @@ final class Region implements RdmaRegion {
 
   @Override
   public CompletionStage<Done> revoke(RdmaBuffer grant) {
-    Handle handle = VALUES.handleOf(requireNonNull(grant, "grant"));
+    Handle handle = handleOf(requireNonNull(grant, "grant"));
     return promises.ask(reply -> regions.tell(new RegionCommand.Revoke(holding, handle, reply)));
   }
 

@@ -1,13 +1,12 @@
 package dev.remora.internal.memory;
 
 import dev.remora.RdmaBuffer;
-import dev.remora.RdmaManager;
 import dev.remora.RdmaRegion;
+import dev.remora.internal.model.Handle;
+import dev.remora.internal.model.Placing;
+import dev.remora.internal.model.Share;
 import dev.remora.internal.runtime.Asking;
 import dev.remora.internal.transport.memory.GpuMemory;
-import dev.remora.internal.value.Handle;
-import dev.remora.internal.value.Placing;
-import dev.remora.internal.value.Share;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.List;
@@ -15,8 +14,8 @@ import java.util.concurrent.CompletableFuture;
 import org.apache.pekko.Done;
 import org.apache.pekko.actor.typed.ActorRef;
 
-/** A message for the {@link Regions} actor, which the manager passes on. */
-public sealed interface RegionCommand extends RdmaManager.Command {
+/** A message for the {@link Regions} actor. */
+public sealed interface RegionCommand {
 
   /** See {@code Rdma.allocate}. */
   record Allocate(

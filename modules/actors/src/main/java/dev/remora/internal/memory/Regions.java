@@ -3,15 +3,15 @@ package dev.remora.internal.memory;
 import dev.remora.RdmaBuffer;
 import dev.remora.RdmaRegion;
 import dev.remora.internal.device.Devices;
+import dev.remora.internal.model.Lifetime;
+import dev.remora.internal.model.Placing;
+import dev.remora.internal.model.Share;
 import dev.remora.internal.runtime.Actor;
 import dev.remora.internal.runtime.Node;
 import dev.remora.internal.runtime.Promises;
 import dev.remora.internal.runtime.Stages;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
-import dev.remora.internal.value.Lifetime;
-import dev.remora.internal.value.Placing;
-import dev.remora.internal.value.Share;
 import java.lang.foreign.MemorySegment;
 import java.util.Collection;
 import java.util.List;
@@ -48,7 +48,7 @@ public final class Regions extends Actor<RegionCommand> {
       Devices devices,
       Promises promises,
       Holdings all) {
-    super(context);
+    super(context, node.clock());
     this.node = node;
     this.devices = devices;
     this.promises = promises;

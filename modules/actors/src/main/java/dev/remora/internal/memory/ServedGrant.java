@@ -2,6 +2,8 @@ package dev.remora.internal.memory;
 
 import dev.remora.internal.device.DeviceRef;
 import dev.remora.internal.device.Devices;
+import dev.remora.internal.model.Handle;
+import dev.remora.internal.model.NodeId;
 import dev.remora.internal.runtime.Alarm;
 import dev.remora.internal.runtime.Mailbox;
 import dev.remora.internal.runtime.Stages;
@@ -10,8 +12,6 @@ import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.transport.memory.GpuMemory;
 import dev.remora.internal.transport.memory.Grant;
 import dev.remora.internal.transport.memory.GrantTable;
-import dev.remora.internal.value.Handle;
-import dev.remora.internal.value.NodeId;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -64,13 +64,13 @@ final class ServedGrant {
     this.grant = added;
     for (DeviceRef device : devices.open().values()) {
       if (gpu == null || (!holding.staged && device.transport().equals(Devices.VERBS))) {
-        registrations.put(device, device.call(it -> it.register(added)));
+        registrations.put(device, device.register(added));
       }
     }
     placedOn = holding.nic > 0 ? devices.otherNics().get(holding.nic - 1) : null;
     if (placedOn != null) {
       Grant placed = added.placeOn(holding.nic);
-      registrations.put(placedOn, placedOn.call(it -> it.register(placed)));
+      registrations.put(placedOn, placedOn.register(placed));
     }
   }
 
@@ -111,7 +111,7 @@ final class ServedGrant {
   CompletableFuture<Done> withdraw(Runnable forget) {
     if (withdrawn == null) {
       for (DeviceRef device : registrations.keySet()) {
-        device.tell(it -> it.bar(device.equals(placedOn) ? grant.viaItsNic() : grant));
+        device.bar(device.equals(placedOn) ? grant.viaItsNic() : grant);
       }
       // Peers are shut out now. The registrations stay until this node's own operations have ended.
       withdrawn =

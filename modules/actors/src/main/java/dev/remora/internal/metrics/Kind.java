@@ -1,7 +1,7 @@
 package dev.remora.internal.metrics;
 
+import dev.remora.internal.model.Action;
 import dev.remora.internal.transport.spi.Verb;
-import dev.remora.internal.value.Action;
 
 /** The values of the {@code operation} tag. */
 enum Kind {

@@ -20,7 +20,10 @@ public enum Metric {
       "transport"),
   FAILURES("remora.failures", null, "Operations of this node that failed", "reason"),
   IN_FLIGHT("remora.in.flight", null, "Operations of this node without a result"),
-  BACKLOG("remora.backlog", null, "Transfers that this node's queue pairs hold, posted or waiting"),
+  BACKLOG(
+      "remora.backlog",
+      null,
+      "Transfers and messages that this node's paths hold, posted or waiting"),
   REGIONS("remora.regions", null, "Regions, with those of inboxes and of the pool"),
   PINNED("remora.pinned", "bytes", "The size of all regions"),
   PINNED_LIMIT("remora.pinned.limit", "bytes", "The most that regions may take"),

@@ -1,10 +1,11 @@
 package dev.remora.internal.metrics;
 
-import static dev.remora.internal.value.Values.VALUES;
+import static dev.remora.RdmaInternals.actionOf;
 import static java.util.Objects.requireNonNull;
 
 import dev.remora.RdmaOp;
 import dev.remora.RdmaResult;
+import dev.remora.internal.runtime.Clock;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
@@ -22,67 +23,91 @@ public final class OperationMeters {
   private static final List<String> TRANSPORTS =
       List.of("shm", "verbs", "tcp", "local", "mixed", "other");
 
+  /** In place of the start time of an operation that is not in the latency sample. */
+  private static final long NOT_TIMED = Long.MIN_VALUE;
+
   private record Series(LongAdder operations, LongAdder bytes, LongConsumer latency) {}
 
   private final Meters meters;
-  private final List<OfKind> kinds = Stream.of(Kind.values()).map(OfKind::new).toList();
+  private final Clock clock;
+  private final OfKind[] kinds;
   private final Map<RdmaResult.Reason, LongAdder> failures = new EnumMap<>(RdmaResult.Reason.class);
-  private final LongAdder submitted = new LongAdder();
+  private final LongAdder queued = new LongAdder();
+  private final LongAdder ended = new LongAdder();
 
-  public OperationMeters(Meters meters) {
+  public OperationMeters(Meters meters, Clock clock) {
     this.meters = meters;
+    this.clock = clock;
+    kinds = Stream.of(Kind.values()).map(OfKind::new).toArray(OfKind[]::new);
     for (RdmaResult.Reason reason : RdmaResult.Reason.values()) {
       failures.put(reason, meters.counter(Metric.FAILURES, label(reason)));
     }
-    meters.gauge(Metric.IN_FLIGHT, this::inFlight);
+    // The ends are read first, so it is never negative.
+    meters.gauge(Metric.IN_FLIGHT, () -> -ended.sum() + queued.sum());
   }
 
-  /** Counts an operation in. Its result must go to the returned consumer, which passes it on. */
   @SuppressWarnings("EnumOrdinal") // As an EnumMap would, without its checks.
+  public OfKind kindOf(RdmaOp op) {
+    return kinds[Kind.of(actionOf(op)).ordinal()];
+  }
+
+  /**
+   * Counts a queued operation in. Its result must go to the returned consumer, which passes it on.
+   */
   public Consumer<RdmaResult> begin(RdmaOp op, long nowNanos, Consumer<RdmaResult> onResult) {
-    OfKind kind = kinds.get(Kind.of(VALUES.actionOf(op)).ordinal());
-    boolean timed = kind.sampler.takes(nowNanos);
-    submitted.increment();
+    OfKind kind = kindOf(op);
+    long startNanos = kind.sampler.takes(nowNanos) ? nowNanos : NOT_TIMED;
+    queued.increment();
     return result -> {
-      switch (result) {
-        case RdmaResult.Completed completed -> {
-          Series series = kind.over(completed.transport());
-          series.bytes.add(completed.bytes());
-          series.operations.increment();
-          if (timed) {
-            series.latency.accept(System.nanoTime() - nowNanos);
-          }
-        }
-        case RdmaResult.Failed failed -> requireNonNull(failures.get(failed.reason())).increment();
-      }
+      ended.increment();
+      kind.count(result, startNanos);
       onResult.accept(result);
     };
-  }
-
-  /** The ends are read first, so it is never negative. */
-  private long inFlight() {
-    long ended =
-        kinds.stream().mapToLong(OfKind::completed).sum()
-            + failures.values().stream().mapToLong(LongAdder::sum).sum();
-    return submitted.sum() - ended;
   }
 
   private static String label(Enum<?> value) {
     return value.name().toLowerCase(Locale.ROOT);
   }
 
-  /** A series is made when it is first needed, since a program uses few of them. */
-  private final class OfKind {
-    final Sampler sampler = new Sampler(System.nanoTime());
+  /**
+   * The meters of one kind of operation. A series is made when it is first needed, since a program
+   * uses few.
+   */
+  public final class OfKind {
+    private final Sampler sampler = new Sampler(clock.nanoTime());
     private final String operation;
     private final AtomicReferenceArray<@Nullable Series> byTransport =
         new AtomicReferenceArray<>(TRANSPORTS.size());
 
-    OfKind(Kind kind) {
+    private OfKind(Kind kind) {
       operation = label(kind);
     }
 
-    Series over(String transport) {
+    /**
+     * What to give {@link #count}. It reads the clock only for an operation that is in the sample.
+     */
+    public long startTimer() {
+      if (sampler.skips()) {
+        return NOT_TIMED;
+      }
+      long now = clock.nanoTime();
+      return sampler.takes(now) ? now : NOT_TIMED;
+    }
+
+    public void count(RdmaResult result, long startNanos) {
+      if (result instanceof RdmaResult.Completed completed) {
+        Series series = over(completed.transport());
+        series.bytes.add(completed.bytes());
+        series.operations.increment();
+        if (startNanos != NOT_TIMED) {
+          series.latency.accept(clock.nanoTime() - startNanos);
+        }
+      } else {
+        requireNonNull(failures.get(((RdmaResult.Failed) result).reason())).increment();
+      }
+    }
+
+    private Series over(String transport) {
       int known = TRANSPORTS.indexOf(transport);
       int index = known < 0 ? TRANSPORTS.size() - 1 : known;
       Series series = byTransport.get(index);
@@ -101,15 +126,6 @@ public final class OperationMeters {
         byTransport.set(index, series);
       }
       return series;
-    }
-
-    long completed() {
-      long sum = 0;
-      for (int i = 0; i < byTransport.length(); i++) {
-        Series series = byTransport.get(i);
-        sum += series == null ? 0 : series.operations.sum();
-      }
-      return sum;
     }
   }
 }

@@ -21,6 +21,18 @@ final class Sampler {
     periodStartNanos = nowNanos;
   }
 
+  /**
+   * Counts an operation out without a clock reading. Returns false if {@link #takes} must decide.
+   */
+  boolean skips() {
+    int place = seen + 1;
+    boolean skips = place > ALL_UP_TO && place % THEN_ONE_IN != 0;
+    if (skips) {
+      seen = place;
+    }
+    return skips;
+  }
+
   boolean takes(long nowNanos) {
     if (nowNanos - periodStartNanos >= PERIOD_NANOS) {
       periodStartNanos = nowNanos;

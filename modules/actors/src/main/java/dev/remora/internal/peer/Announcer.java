@@ -1,12 +1,11 @@
 package dev.remora.internal.peer;
 
-import static dev.remora.internal.value.Values.VALUES;
-
 import dev.remora.RdmaConnection;
 import dev.remora.RdmaEvent;
+import dev.remora.RdmaInternals;
 import dev.remora.internal.metrics.ConnectionMeters;
-import dev.remora.internal.value.Connection;
-import dev.remora.internal.value.NodeId;
+import dev.remora.internal.model.Connection;
+import dev.remora.internal.model.NodeId;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -39,7 +38,7 @@ final class Announcer {
         .map(
             transport ->
                 state ->
-                    VALUES.connection(
+                    RdmaInternals.connection(
                         new Connection(peer.address(), outbound, transport, state, data)));
   }
 
@@ -54,7 +53,8 @@ final class Announcer {
   }
 
   void onDown(boolean outbound, String why) {
-    describe(outbound).ifPresent(it -> events.accept(VALUES.disconnected(it.apply("ERR"), why)));
+    describe(outbound)
+        .ifPresent(it -> events.accept(RdmaInternals.disconnected(it.apply("ERR"), why)));
     uncount(up.remove(outbound), outbound);
   }
 
@@ -72,6 +72,6 @@ final class Announcer {
   }
 
   private void announce(boolean outbound) {
-    ready(outbound).ifPresent(connection -> events.accept(VALUES.connected(connection)));
+    ready(outbound).ifPresent(connection -> events.accept(RdmaInternals.connected(connection)));
   }
 }

@@ -2,72 +2,99 @@ package dev.remora.internal.peer;
 
 import dev.remora.internal.device.DeviceRef;
 import dev.remora.internal.device.Devices;
-import dev.remora.internal.runtime.Mailbox;
-import dev.remora.internal.runtime.Node;
-import dev.remora.internal.runtime.Stages;
+import dev.remora.internal.model.PathId;
+import dev.remora.internal.poller.PeerPaths;
+import dev.remora.internal.poller.ReceivePath;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
-import dev.remora.internal.value.NodeId;
+import dev.remora.internal.transport.spi.AcceptedChannel;
+import dev.remora.internal.transport.spi.PassiveEnd;
+import dev.remora.internal.wire.Protocol;
 import dev.remora.internal.wire.Wire;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import org.apache.pekko.Done;
+import org.apache.pekko.actor.typed.ActorRef;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The target's side of the handshake with one node. It lives inside a {@link Peer}.
+ * The target's side of the handshake for one of the peer's paths. It lives inside a {@link Peer}.
  *
- * <p>There is one passive end at a time, whatever its transport: the old one is gone before the new
- * one is made, so nothing that was given up on the old one can land after the new one's work.
+ * <p>There is one end at a time, whatever its transport: the old one is gone before the new one is
+ * made, so nothing that was given up on the old one can land after the new one's work.
  */
 final class Inbound {
+  /** A device's answer, which comes back through the peer's mailbox. */
+  sealed interface Step {}
 
-  private final Node node;
-  private final Channel channel;
-  private final NodeId peer;
-  private final Mailbox mailbox;
+  private record LinkAccepted(Wire.Connect request, DeviceRef device, DeviceRef.AcceptedLink link)
+      implements Step {}
+
+  private record ChannelAccepted(Wire.Connect request, AcceptedChannel channel) implements Step {}
+
+  private record Refused(Wire.Connect request, String why) implements Step {}
+
+  private record Released() implements Step {}
+
+  /** This node's end of the connection. */
+  private sealed interface End {}
+
+  private record Passive(DeviceRef device, PassiveEnd end) implements End {}
+
+  private record Receiving(ReceivePath path) implements End {}
+
+  private final PeerServices services;
+  private final PeerPaths paths;
+  private final PathId id;
+  private final ActorRef<Peer.Command> self;
   private final Announcer announcer;
 
-  /** The steps taken so far. They run one after the other, and none fails. */
-  private CompletableFuture<Done> steps;
-
-  private Acceptor.@Nullable End current;
-  private @Nullable Confirmer confirmer;
-  private @Nullable Wire reply;
+  /**
+   * The newest try that the peer has told of, its request until that is taken up, and the reply to
+   * it.
+   */
   private long epoch;
 
+  private Wire.@Nullable Connect wanted;
+  private @Nullable Wire reply;
+
+  private @Nullable End end;
+
+  /** Whether the end, or the one that is being made, belongs to a try that has ended. */
+  private boolean superseded;
+
+  /** Whether an end is being made or released. */
+  private boolean busy;
+
   Inbound(
-      Node node,
-      Channel channel,
-      Mailbox mailbox,
-      Announcer announcer,
-      CompletableFuture<Done> predecessor) {
+      PeerServices services,
+      PeerPaths paths,
+      PathId id,
+      ActorRef<Peer.Command> self,
+      Announcer announcer) {
+    this.services = services;
+    this.paths = paths;
+    this.id = id;
+    this.self = self;
     this.announcer = announcer;
-    this.steps = predecessor;
-    this.node = node;
-    this.channel = channel;
-    this.peer = channel.peer();
-    this.mailbox = mailbox;
   }
 
   boolean isIdle() {
-    return current == null && steps.isDone();
+    return end == null && wanted == null && !busy;
   }
 
   /** The passive end's state, if there is one. */
   CompletableFuture<Optional<String>> state() {
-    Acceptor.End now = current;
-    return now == null
-        ? CompletableFuture.completedFuture(Optional.empty())
-        : now.state().get().thenApply(Optional::of);
+    return end instanceof Passive passive && !busy
+        ? passive.device.stateOf(passive.end).thenApply(Optional::of)
+        : CompletableFuture.completedFuture(Optional.empty());
   }
 
   void onConnect(Wire.Connect connect) {
     if (connect.epoch() > epoch) {
       supersede(connect.epoch(), "the peer is connecting anew");
-      steps = steps.thenComposeAsync(_ -> accept(connect), mailbox);
+      wanted = connect;
     } else if (connect.epoch() == epoch && reply != null) {
-      node.courier().send(peer, reply);
+      send(reply);
     }
   }
 
@@ -77,97 +104,124 @@ final class Inbound {
     }
   }
 
-  void onAck(Wire.DeliveredAck ack) {
-    if (confirmer != null) {
-      confirmer.onAck(ack);
-    }
-  }
-
   /** Accepts nothing more, and tells the peer, whose idle queue pair would not notice. */
   void close(String why) {
     evict(Long.MAX_VALUE, why);
   }
 
-  private void onBroken(long itsEpoch, String why) {
-    if (itsEpoch == epoch) {
-      evict(epoch, why);
+  /** A channel's end has been released, or has failed. */
+  void onClosed(ReceivePath path) {
+    if (new Receiving(path).equals(end)) {
+      if (!superseded) {
+        evict(epoch, "the connection broke");
+      }
+      onStep(new Released());
+    }
+  }
+
+  void onStep(Step step) {
+    busy = false;
+    switch (step) {
+      case LinkAccepted(var request, var device, var link) ->
+          onAccepted(request, new Passive(device, link.end()), link.answer());
+      case ChannelAccepted(var request, var accepted) -> {
+        ReceivePath path =
+            paths.receive(
+                accepted.channel(), inbox -> services.inboxes().find(paths.node(), inbox));
+        if (path == null) {
+          accepted.channel().close();
+        } else {
+          onAccepted(request, new Receiving(path), accepted.answer());
+        }
+      }
+      case Refused(var request, String why) -> answer(new Wire.Refused(id, request.epoch(), why));
+      case Released _ -> end = null;
+    }
+  }
+
+  /**
+   * Releases an end that is out of date, or else makes the one that is wanted, if {@code
+   * mayAccept}.
+   */
+  void advance(boolean mayAccept) {
+    if (busy) {
+      return;
+    }
+    if (end != null && superseded) {
+      release(end);
+    } else if (end == null && wanted != null && mayAccept) {
+      accept(wanted);
     }
   }
 
   private void evict(long nextEpoch, String why) {
-    boolean accepted = reply instanceof Wire.Accepted;
-    var evicted = new Wire.Evicted(channel.number(), epoch);
-    supersede(nextEpoch, why);
-    if (accepted) {
-      // A sender must first be able to see which of its sends were delivered.
-      var when = channel.route().leadsToInbox() ? steps : Stages.done();
-      var _ = when.thenRun(() -> node.courier().send(peer, evicted));
+    if (reply instanceof Wire.Accepted) {
+      send(new Wire.Evicted(id, epoch));
     }
-  }
-
-  /** Completes, after {@link #close}, when the passive end is gone. */
-  CompletableFuture<Done> whenClosed() {
-    return steps;
+    supersede(nextEpoch, why);
   }
 
   private void supersede(long newEpoch, String why) {
     announcer.onDown(false, why);
     epoch = newEpoch;
+    wanted = null;
     reply = null;
-    steps = steps.thenComposeAsync(_ -> releaseCurrent(), mailbox);
+    superseded = true;
   }
 
-  private CompletableFuture<Done> releaseCurrent() {
-    Acceptor.End old = current;
-    Confirmer itsConfirmer = confirmer;
-    current = null;
-    confirmer = null;
-    CompletableFuture<Done> released = old == null ? Stages.done() : old.release().get();
-    return itsConfirmer == null
-        ? released
-        : released.whenCompleteAsync((_, _) -> itsConfirmer.close(), mailbox);
-  }
-
-  private CompletableFuture<Done> accept(Wire.Connect connect) {
-    if (connect.epoch() != epoch) {
-      return Stages.done();
+  private void release(End old) {
+    busy = true;
+    switch (old) {
+      case Passive(var device, var passive) -> {
+        var _ =
+            device
+                .release(passive)
+                .thenRun(() -> self.tell(new Peer.InboundStep(this, new Released())));
+      }
+      case Receiving(var path) ->
+          path.close(new TransportException(Fault.UNREACHABLE, "the connection has ended"));
     }
-    Devices devices = channel.devices().withNic(channel.route().targetNic());
-    DeviceRef device = devices.open().get(connect.transport());
-    var itsConfirmer =
-        new Confirmer(
-            node, channel, connect.epoch(), mailbox, why -> onBroken(connect.epoch(), why));
-    confirmer = itsConfirmer;
-    CompletableFuture<Acceptor.End> accepting =
-        device == null
-            ? CompletableFuture.failedFuture(
-                new TransportException(Fault.UNSUPPORTED, devices.whyNot(connect.transport())))
-            : channel.acceptor().accept(device, connect.offer(), itsConfirmer);
-    var step = new CompletableFuture<Done>();
-    mailbox.whenDone(
-        accepting,
-        accepted -> {
-          current = accepted;
-          var _ = accepted.broken().thenAcceptAsync(why -> onBroken(connect.epoch(), why), mailbox);
-          if (connect.epoch() == epoch) {
-            announcer.onUp(false, connect.transport());
-          }
-          answer(
-              new Wire.Accepted(
-                  channel.number(), connect.epoch(), accepted.answer(), itsConfirmer.isAsked()),
-              step);
-        },
-        failure ->
-            answer(
-                new Wire.Refused(channel.number(), connect.epoch(), failure.getMessage()), step));
-    return step;
   }
 
-  private void answer(Wire.Handshake message, CompletableFuture<Done> step) {
-    step.complete(Done.done());
-    if (message.epoch() == epoch) {
+  private void accept(Wire.Connect request) {
+    wanted = null;
+    superseded = false;
+    Devices devices = services.devices().withNic(id.targetNic());
+    DeviceRef device = devices.open().get(request.transport());
+    if (device == null) {
+      answer(new Wire.Refused(id, request.epoch(), devices.whyNot(request.transport())));
+      return;
+    }
+    busy = true;
+    CompletableFuture<Step> accepting =
+        id.carriesMessages()
+            ? device
+                .acceptChannel(request.offer(), paths.pollerNumberOf(id))
+                .thenApply(it -> new ChannelAccepted(request, it))
+            : device.accept(request.offer()).thenApply(it -> new LinkAccepted(request, device, it));
+    var _ =
+        accepting
+            .exceptionally(
+                thrown -> new Refused(request, TransportException.from(thrown).getMessage()))
+            .thenAccept(step -> self.tell(new Peer.InboundStep(this, step)));
+  }
+
+  private void onAccepted(Wire.Connect request, End made, byte[] answer) {
+    end = made;
+    if (!superseded) {
+      announcer.onUp(false, request.transport());
+    }
+    answer(new Wire.Accepted(id, request.epoch(), answer, Protocol.common(request.features())));
+  }
+
+  private void answer(Wire.Handshake message) {
+    if (!superseded) {
       reply = message;
-      node.courier().send(peer, message);
+      send(message);
     }
+  }
+
+  private void send(Wire message) {
+    services.messenger().send(paths.node(), message);
   }
 }

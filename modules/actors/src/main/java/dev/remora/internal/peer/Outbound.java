@@ -2,15 +2,16 @@ package dev.remora.internal.peer;
 
 import dev.remora.internal.device.DeviceRef;
 import dev.remora.internal.device.Devices;
+import dev.remora.internal.model.NodeId;
+import dev.remora.internal.model.PathId;
+import dev.remora.internal.poller.OutboundPath;
+import dev.remora.internal.poller.TransferPath;
 import dev.remora.internal.runtime.Backoff;
-import dev.remora.internal.runtime.Mailbox;
 import dev.remora.internal.runtime.Node;
-import dev.remora.internal.runtime.Stages;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
-import dev.remora.internal.transport.spi.Link;
-import dev.remora.internal.transport.spi.PendingLink;
-import dev.remora.internal.value.NodeId;
+import dev.remora.internal.transport.spi.Carrier;
+import dev.remora.internal.wire.Protocol;
 import dev.remora.internal.wire.Wire;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -21,19 +22,20 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
-import org.apache.pekko.Done;
+import java.util.function.Function;
 import org.apache.pekko.actor.Cancellable;
+import org.apache.pekko.actor.typed.ActorRef;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
 
 /**
- * The initiator's side of the handshake with one node: tries each transport in turn until one gives
- * a link. It lives inside a {@link Peer}.
+ * The initiator's side of the handshake for one path: tries each transport in turn until one gives
+ * a link or a channel. It lives inside a {@link Peer}.
  *
- * <p>A link exists only after the passive end has said that it is ready. An answer to anything but
- * the present try is ignored, so a late or repeated one resets nothing.
+ * <p>The path gets its carrier only after the target has said that its end is ready. An answer to
+ * anything but the present try is ignored, so a late or repeated one resets nothing.
  */
 final class Outbound {
   private static final Logger LOG = LoggerFactory.getLogger(Outbound.class);
@@ -41,128 +43,156 @@ final class Outbound {
   /** Shared by all peers, so that a peer's successor for the same node goes on counting. */
   private static final AtomicLong EPOCHS = new AtomicLong();
 
+  /** A device's answer or a timer, which comes back through the peer's mailbox. */
+  sealed interface Step {}
+
+  private record PauseOver() implements Step {}
+
+  private record Offer(DeviceRef device, DeviceRef.Dialed dialed, long epoch, long madeNanos)
+      implements Step {}
+
+  private record ResendDue(long epoch) implements Step {}
+
+  private record Connected(Carrier carrier, Offer offer) implements Step {}
+
+  private record Failed(String transport, String why, boolean accepted) implements Step {}
+
   /** Gets the end of each {@link #connect()}. */
   interface Listener {
-    void onLink(Link link);
-
-    /** The peer has closed the passive end of the link that was handed over. */
-    void onEvicted();
+    void onConnected(PathId path, String transport);
 
     /** {@code silent}: the node never answered. */
-    void onNoLink(TransportException why, boolean silent);
+    void onUnreachable(OutboundPath<?> path, TransportException why, boolean silent);
   }
 
-  /** A try whose offer is out. */
-  private record Offer(
-      DeviceRef device, PendingLink pending, Wire.Connect message, long sentNanos) {}
-
+  private final PeerServices services;
   private final Node node;
-  private final Channel channel;
-  private final Devices devices;
+  private final OutboundPath<?> path;
   private final NodeId peer;
-  private final Mailbox mailbox;
+  private final Devices devices;
+  private final ActorRef<Peer.Command> self;
   private final Listener listener;
   private final Deque<String> untried = new ArrayDeque<>();
   private final List<String> refusals = new ArrayList<>();
   private final Map<String, String> ruledOut = new HashMap<>();
   private @Nullable Offer offer;
-  private @Nullable Cancellable resend;
-  private CompletableFuture<Done> idle = Stages.done();
+  private @Nullable Cancellable timer;
   private String lastChoice = "";
   private String lastTransport = "";
-  private Confirmed confirmed = new Confirmed();
   private long epoch;
   private long evictedEpoch;
   private int failures;
+  private boolean connecting;
+  private boolean pausing;
+  private boolean attached;
   private boolean closed;
 
-  Outbound(Node node, Channel channel, Mailbox mailbox, Listener listener) {
-    this.node = node;
-    this.channel = channel;
-    this.devices = channel.devices().withNic(channel.route().initiatorNic());
-    this.peer = channel.peer();
-    this.mailbox = mailbox;
+  Outbound(
+      PeerServices services, OutboundPath<?> path, ActorRef<Peer.Command> self, Listener listener) {
+    this.services = services;
+    this.path = path;
+    this.self = self;
     this.listener = listener;
+    node = services.node();
+    peer = path.peer().node();
+    devices =
+        path.id().equals(PathId.OWN_NIC)
+            ? services.devices().only(Devices.VERBS)
+            : services.devices().withNic(path.id().initiatorNic());
+  }
+
+  /** Whether no try is under way, so that no device holds anything for one. */
+  boolean isIdle() {
+    return !connecting;
+  }
+
+  boolean isAttached() {
+    return attached;
   }
 
   /** Starts to connect, after a pause if that failed the last time. */
   void connect() {
-    if (closed || !idle.isDone()) {
+    if (closed || connecting) {
       return;
     }
-    idle = new CompletableFuture<>();
+    connecting = true;
     untried.clear();
     untried.addAll(devices.transports());
     refusals.clear();
-    if (failures == 0) {
-      tryNext();
+    pausing = failures > 0;
+    if (pausing) {
+      after(Backoff.after(failures), new PauseOver());
     } else {
-      mailbox.after(Backoff.after(failures), this::tryNext);
+      tryNext();
+    }
+  }
+
+  void onStep(Step step) {
+    switch (step) {
+      case PauseOver _ -> {
+        pausing = false;
+        tryNext();
+      }
+      case Offer made -> {
+        offer = made;
+        send(made.epoch);
+      }
+      case ResendDue(long number) -> send(number);
+      case Connected(Carrier carrier, Offer taken) -> onConnected(carrier, taken);
+      case Failed(String transport, String why, boolean accepted) -> {
+        if (accepted) {
+          hangUp();
+        }
+        onTryFailed(transport, why);
+      }
     }
   }
 
   void onAccepted(Wire.Accepted accepted) {
     Offer taken = take(accepted.epoch());
     if (taken != null) {
-      if (accepted.confirms()) {
-        confirmed.raiseTo(0);
-      }
-      mailbox.whenDone(
-          taken.device.call(_ -> taken.pending.connect(accepted.answer())).thenCompose(it -> it),
-          this::onConnected,
-          failure -> {
-            hangUp();
-            onTryFailed(taken.device.transport(), failure.getMessage());
-          });
+      path.peer().setFeatures(Protocol.common(accepted.features()));
+      pipe(
+          taken.device.connect(taken.dialed, accepted.answer()),
+          it -> new Connected(it, taken),
+          taken.device,
+          true);
     }
   }
 
   void onRefused(Wire.Refused refused) {
     Offer taken = take(refused.epoch());
     if (taken != null) {
-      taken.device.discard(taken.pending);
+      taken.device.discard(taken.dialed);
       onTryFailed(taken.device.transport(), "the peer refused: " + refused.reason());
     }
   }
 
-  void onDelivered(Wire.Delivered delivered) {
-    if (delivered.epoch() == epoch) {
-      confirmed.raiseTo(delivered.count());
-      node.courier().send(peer, new Wire.DeliveredAck(channel.number(), epoch, delivered.count()));
-    }
-  }
-
   void onEvicted(Wire.Evicted evicted) {
-    if (evicted.epoch() != epoch) {
-      return;
-    }
-    if (idle.isDone()) {
-      listener.onEvicted();
-    } else {
+    if (evicted.epoch() == epoch) {
       evictedEpoch = epoch;
+      detachIfEvicted();
     }
   }
 
-  void onLinkLost(String why, boolean unfit) {
-    LOG.debug("{} lost its link to {}: {}", node.id(), peer, why);
+  /**
+   * The path's carrier has been closed. {@code unfit}: its transport cannot do some of the work.
+   */
+  void onLost(String why, boolean unfit) {
+    LOG.debug("{} lost its connection to {}: {}", node.id(), peer, why);
+    attached = false;
     if (unfit) {
       ruledOut.put(lastTransport, why);
     }
     hangUp();
   }
 
-  /** Lets the peer free the passive end of the latest try. */
-  private void hangUp() {
-    node.courier().send(peer, new Wire.Hangup(channel.number(), epoch));
-  }
-
-  /** Gives up for good. The stage completes when nothing of a try is left. */
-  CompletableFuture<Done> close() {
+  /** Gives up for good. A try whose device is still at work ends with its next step. */
+  void close() {
     closed = true;
-    if (withdrawOffer()) {
-      idle.complete(Done.done());
+    if (withdrawOffer() || pausing) {
+      connecting = false;
     }
-    return idle;
   }
 
   private void tryNext() {
@@ -178,40 +208,42 @@ final class Outbound {
     }
     long number = EPOCHS.incrementAndGet();
     epoch = number;
-    confirmed = new Confirmed();
-    mailbox.whenDone(
-        device.call(
-            it -> {
-              PendingLink pending = channel.dial(device, it);
-              var message = new Wire.Connect(channel.number(), number, transport, pending.offer());
-              return new Offer(device, pending, message, System.nanoTime());
-            }),
-        made -> {
-          offer = made;
-          send(made.message.epoch());
-        },
-        failure -> onTryFailed(transport, failure.getMessage()));
+    pipe(
+        device.dial(path.id(), path.peer().pollerNumberOf(path.id())),
+        dialed -> new Offer(device, dialed, number, node.clock().nanoTime()),
+        device,
+        false);
   }
 
   private void send(long number) {
     Offer current = offer;
-    if (current == null || current.message.epoch() != number) {
+    if (current == null || current.epoch != number) {
       return;
     }
-    Duration patience = node.settings().connectTimeout();
-    if (closed || System.nanoTime() - current.sentNanos > patience.toNanos()) {
+    if (closed
+        || node.clock().nanoTime() - current.madeNanos
+            > node.settings().connectTimeout().toNanos()) {
       withdrawOffer();
       giveUp(node.silenceOf(peer), true);
     } else {
-      resend = mailbox.after(node.settings().handshakeRetry(), () -> send(number));
-      node.courier().send(peer, current.message);
+      after(node.settings().handshakeRetry(), new ResendDue(number));
+      services
+          .messenger()
+          .send(
+              peer,
+              new Wire.Connect(
+                  path.id(),
+                  number,
+                  current.device.transport(),
+                  current.dialed.offer(),
+                  Protocol.FEATURES));
     }
   }
 
   private boolean withdrawOffer() {
     Offer taken = take(epoch);
     if (taken != null) {
-      taken.device.discard(taken.pending);
+      taken.device.discard(taken.dialed);
       hangUp();
     }
     return taken != null;
@@ -220,14 +252,19 @@ final class Outbound {
   /** The offer with that epoch, for the first caller only. */
   private @Nullable Offer take(long number) {
     Offer current = offer;
-    if (current == null || current.message.epoch() != number) {
+    if (current == null || current.epoch != number) {
       return null;
     }
     offer = null;
-    if (resend != null) {
-      resend.cancel();
+    if (timer != null) {
+      timer.cancel();
     }
     return current;
+  }
+
+  /** Lets the target free its end of the latest try. */
+  private void hangUp() {
+    services.messenger().send(peer, new Wire.Hangup(path.id(), epoch));
   }
 
   private void onTryFailed(String transport, String why) {
@@ -235,18 +272,27 @@ final class Outbound {
     tryNext();
   }
 
-  private void onConnected(Link link) {
+  private void onConnected(Carrier carrier, Offer taken) {
     failures = 0;
-    idle.complete(Done.done());
-    if (closed) {
-      link.close((_, _, _) -> {});
+    connecting = false;
+    String transport = carrier.transport();
+    if (path instanceof TransferPath transfers) {
+      transfers.setReadBackTarget(taken.dialed.readBackTarget());
+    }
+    if (closed || !path.attach(carrier)) {
+      Peer.discard(carrier);
       hangUp();
       return;
     }
-    report(link.transport());
-    listener.onLink(channel.route().leadsToInbox() ? confirmed.guard(link) : link);
-    if (evictedEpoch == epoch) {
-      listener.onEvicted();
+    attached = true;
+    report(transport);
+    listener.onConnected(path.id(), transport);
+    detachIfEvicted();
+  }
+
+  private void detachIfEvicted() {
+    if (attached && evictedEpoch == epoch) {
+      path.detach("the peer has closed the connection");
     }
   }
 
@@ -255,34 +301,49 @@ final class Outbound {
     List<String> order = devices.transports();
     boolean again = !lastTransport.isEmpty();
     boolean slower = again && order.indexOf(transport) > order.indexOf(lastTransport);
+    boolean beside = path.id().carriesMessages() || path.id().stripe() != 0;
     LOG.atLevel(
-            slower
-                ? Level.WARN
-                : choice.equals(lastChoice) || channel.route().leadsToInbox()
-                    ? Level.DEBUG
-                    : Level.INFO)
+            slower ? Level.WARN : beside || choice.equals(lastChoice) ? Level.DEBUG : Level.INFO)
         .log("{} reaches {} over {}", node.id(), peer, choice.strip());
     if (again) {
-      node.connections().onReconnected(transport);
+      services.meters().onReconnected(transport);
     }
-    if (!channel.route().leadsToInbox()) {
+    if (!beside) {
       order
           .subList(0, order.indexOf(transport))
-          .forEach(skipped -> node.connections().onFallback(transport, skipped));
+          .forEach(skipped -> services.meters().onFallback(transport, skipped));
     }
     lastChoice = choice;
     lastTransport = transport;
   }
 
   private void giveUp(String why, boolean silent) {
-    idle.complete(Done.done());
+    connecting = false;
     if (!closed) {
-      // Doing part of the work is better than doing none.
+      // A transport that can do only some of the work is better than none.
       ruledOut.clear();
       if (failures++ == 0) {
         LOG.warn("{} cannot connect: {}", node.id(), why);
       }
-      listener.onNoLink(new TransportException(Fault.UNREACHABLE, why), silent);
+      listener.onUnreachable(path, new TransportException(Fault.UNREACHABLE, why), silent);
     }
+  }
+
+  private void after(Duration delay, Step step) {
+    timer = node.clock().schedule(delay, () -> self.tell(new Peer.OutboundStep(this, step)));
+  }
+
+  private <T> void pipe(
+      CompletableFuture<T> call, Function<T, Step> onValue, DeviceRef device, boolean accepted) {
+    var _ =
+        call.handle(
+                (value, thrown) ->
+                    thrown == null
+                        ? onValue.apply(value)
+                        : new Failed(
+                            device.transport(),
+                            TransportException.from(thrown).getMessage(),
+                            accepted))
+            .thenAccept(step -> self.tell(new Peer.OutboundStep(this, step)));
   }
 }

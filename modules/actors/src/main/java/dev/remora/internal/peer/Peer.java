@@ -1,23 +1,30 @@
 package dev.remora.internal.peer;
 
 import dev.remora.RdmaConnection;
+import dev.remora.internal.model.PathId;
+import dev.remora.internal.poller.OutboundPath;
+import dev.remora.internal.poller.Path;
+import dev.remora.internal.poller.PathEvent;
+import dev.remora.internal.poller.PeerPaths;
+import dev.remora.internal.poller.ReceivePath;
 import dev.remora.internal.runtime.Actor;
 import dev.remora.internal.runtime.Asking;
-import dev.remora.internal.runtime.Dispatchers;
-import dev.remora.internal.runtime.Node;
 import dev.remora.internal.runtime.Stages;
 import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.transport.local.LocalChannel;
+import dev.remora.internal.transport.local.LocalLink;
+import dev.remora.internal.transport.spi.Carrier;
+import dev.remora.internal.transport.spi.Channel;
 import dev.remora.internal.transport.spi.Link;
 import dev.remora.internal.wire.Wire;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.apache.pekko.Done;
-import org.apache.pekko.actor.typed.ActorRef;
+import org.apache.pekko.actor.DeadLetterSuppression;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.javadsl.ActorContext;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
@@ -25,123 +32,181 @@ import org.apache.pekko.util.ByteString;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stands for one channel to one incarnation of another node: does the handshakes with it, both
- * ways, and is the parent of the {@link QueuePair} that leads to it. Each way has a connection of
- * its own, so two nodes that connect at once do not collide.
+ * Stands for one incarnation of another node, or for this node itself. It does the handshakes for
+ * the paths both ways, hands their links and channels to the pollers, and closes them. It never
+ * sees an operation. Each way has connections of its own, so two nodes that connect at once do not
+ * collide.
  */
 public final class Peer extends Actor<Peer.Command> {
   /** A message for this actor. */
-  public sealed interface Command
-      permits FromPeer, UserData, Connect, Describe, Close, QueuePairStopped {}
+  public sealed interface Command extends DeadLetterSuppression {}
 
   /** A handshake message from that node. */
-  public record FromPeer(Wire.Handshake message) implements Command {}
+  record FromPeer(Wire.Handshake message) implements Command {}
+
+  record FromPath(PathEvent event) implements Command {}
 
   /** What that node's user gave to {@code connect}. */
-  public record UserData(ByteString data) implements Command {}
+  record UserData(ByteString data) implements Command {}
 
-  /** Makes the outbound connection now, unless it is there. */
-  public record Connect(CompletableFuture<RdmaConnection> reply) implements Command, Asking {}
+  /** Connects the main path now, unless it is connected. */
+  record Connect(CompletableFuture<RdmaConnection> reply) implements Command, Asking {}
 
-  /** Asks for the connections that are up. */
-  public record Describe(CompletableFuture<List<RdmaConnection>> reply)
-      implements Command, Asking {}
-
-  /** Frees everything and stops. The route must be closed. */
-  public record Close(TransportException why) implements Command {}
-
-  private record QueuePairStopped() implements Command {}
+  /** Asks for the main connections that are up. */
+  record Describe(CompletableFuture<List<RdmaConnection>> reply) implements Command, Asking {}
 
   /**
-   * A peer's ties to its manager.
-   *
-   * @param predecessor completes when the last actor for the same node has freed its connections
-   * @param retire asks the manager to close this one
+   * The last actor for the same node has freed its ends, so this one may accept connections and
+   * stop.
    */
-  public record Ties(
-      Channel channel, CompletableFuture<Done> predecessor, Consumer<TransportException> retire) {}
+  record PredecessorStopped() implements Command {}
 
-  private final Consumer<TransportException> retire;
-  private final Channel channel;
-  private final Announcer announcer;
-  private final Outbound outbound;
-  private final Inbound inbound;
-  private final ActorRef<QueuePair.Command> queuePair;
+  /** Frees everything and stops. The paths have been told to close. */
+  record Close(TransportException why) implements Command {}
+
+  record OutboundStep(Outbound outbound, Outbound.Step step) implements Command {}
+
+  record InboundStep(Inbound inbound, Inbound.Step step) implements Command {}
+
+  private final PeerServices services;
+  private final PeerPaths paths;
+  private final Map<PathId, Outbound> outbounds = new HashMap<>();
+  private final Map<PathId, Inbound> inbounds = new HashMap<>();
+  private final Map<PathId, Announcer> announcers = new HashMap<>();
   private final List<CompletableFuture<RdmaConnection>> connecting = new ArrayList<>();
+  private final List<CompletableFuture<Optional<String>>> probing = new ArrayList<>();
+  private boolean predecessorStopped;
+  private boolean closing;
 
-  private Peer(ActorContext<Command> context, Node node, Ties ties) {
-    super(context);
-    channel = ties.channel;
-    var links = new Links();
-    retire = ties.retire;
-    announcer =
-        new Announcer(
-            channel.number() == Route.MAIN ? node.events() : _ -> {},
-            node.connections(),
-            channel.peer());
-    inbound = new Inbound(node, channel, mailbox, announcer, ties.predecessor);
-    outbound = new Outbound(node, channel, mailbox, links);
-    queuePair =
-        context.spawn(
-            QueuePair.create(node.settings(), channel.route(), links),
-            "queue-pair",
-            channel.number() == Route.OWN_GPUS ? Dispatchers.CONTROL : Dispatchers.POLLING);
-    context.watchWith(queuePair, new QueuePairStopped());
+  private Peer(ActorContext<Command> context, PeerServices services, PeerPaths paths) {
+    super(context, services.node().clock());
+    this.services = services;
+    this.paths = paths;
   }
 
-  public static Behavior<Command> create(Node node, Ties ties) {
-    return Behaviors.setup(context -> new Peer(context, node, ties));
+  static Behavior<Command> create(PeerServices services, PeerPaths paths) {
+    return Behaviors.setup(context -> new Peer(context, services, paths));
+  }
+
+  /** Closes a carrier that no path has had. */
+  static void discard(Carrier carrier) {
+    if (carrier instanceof Link link) {
+      link.close((_, _, _) -> {});
+    } else {
+      ((Channel) carrier).close();
+    }
   }
 
   @Override
   protected void onMessage(Command message) {
     switch (message) {
-      case FromPeer(Wire.Connect connect) -> inbound.onConnect(connect);
-      case FromPeer(Wire.Hangup hangup) -> inbound.onHangup(hangup);
-      case FromPeer(Wire.Accepted accepted) -> outbound.onAccepted(accepted);
-      case FromPeer(Wire.Refused refused) -> outbound.onRefused(refused);
-      case FromPeer(Wire.Evicted evicted) -> outbound.onEvicted(evicted);
-      case FromPeer(Wire.Delivered delivered) -> outbound.onDelivered(delivered);
-      case FromPeer(Wire.DeliveredAck ack) -> inbound.onAck(ack);
-      case UserData(ByteString data) -> announcer.onUserData(data);
-      case Connect(var reply) -> onConnect(reply);
+      case FromPeer(Wire.Handshake handshake) -> onHandshake(handshake);
+      case FromPath(PathEvent event) -> onPathEvent(event);
+      case OutboundStep(var outbound, var step) -> outbound.onStep(step);
+      case InboundStep(var inbound, var step) -> inbound.onStep(step);
+      case UserData(ByteString data) -> announcerOf(PathId.MAIN).onUserData(data);
+      case Connect(var reply) -> {
+        connecting.add(reply);
+        paths.main().probe(true);
+      }
       case Describe(var reply) -> Stages.answer(reply, this::describe);
+      case PredecessorStopped _ -> predecessorStopped = true;
       case Close(var why) -> onClose(why);
-      case QueuePairStopped _ ->
-          mailbox.whenDone(
-              Stages.all(List.of(outbound.close(), inbound.whenClosed()))
-                  .thenCompose(_ -> channel.route().readBack.release()),
-              this::stop);
+    }
+    inbounds.values().forEach(inbound -> inbound.advance(predecessorStopped));
+    if (closing
+        && predecessorStopped
+        && paths.isSettled()
+        && areInboundsIdle()
+        && outbounds.values().stream().allMatch(Outbound::isIdle)) {
+      stop();
     }
   }
 
   /** A fresh peer takes over with the next operation. */
   @Override
   protected void onCrash(@Nullable Command message, TransportException failure) {
-    retire.accept(failure);
+    services.manager().tell(new Peers.Retire(paths, failure));
   }
 
-  private void getLink() {
-    Supplier<Link> shortcut = channel.shortcut();
-    if (shortcut == null) {
-      outbound.connect();
-    } else if (!channel.route().gate().isClosed()) {
-      queuePair.tell(new QueuePair.Attach(shortcut.get()));
+  @Override
+  protected void onStop() {
+    answerProbes(Optional.empty());
+  }
+
+  private void onHandshake(Wire.Handshake message) {
+    Optional<Outbound> outbound = Optional.ofNullable(outbounds.get(message.path()));
+    switch (message) {
+      case Wire.Connect it -> inboundOf(it.path()).onConnect(it);
+      case Wire.Hangup it -> inboundOf(it.path()).onHangup(it);
+      case Wire.Accepted it -> outbound.ifPresent(own -> own.onAccepted(it));
+      case Wire.Refused it -> outbound.ifPresent(own -> own.onRefused(it));
+      case Wire.Evicted it -> outbound.ifPresent(own -> own.onEvicted(it));
     }
   }
 
-  private void onConnect(CompletableFuture<RdmaConnection> reply) {
-    connecting.add(reply);
-    queuePair.tell(new QueuePair.Open());
+  private void onPathEvent(PathEvent event) {
+    switch (event) {
+      case PathEvent.Wanted(var path) -> onWanted(path);
+      case PathEvent.Lost(Path path, String why, boolean unfit) -> {
+        path.closeLentCarrier();
+        Outbound outbound = path instanceof OutboundPath ? outbounds.get(path.id()) : null;
+        if (outbound != null) {
+          outbound.onLost(why, unfit);
+          announcerOf(path.id()).onDown(true, why);
+        }
+      }
+      case PathEvent.Probed(Path path, Link link) -> onProbed(path, link);
+      case PathEvent.Closed(Path path) -> {
+        if (path instanceof ReceivePath receiving) {
+          inboundOf(path.id()).onClosed(receiving);
+        }
+      }
+    }
+  }
+
+  private void onWanted(OutboundPath<?> path) {
+    if (services.node().is(paths.node()) && !path.id().equals(PathId.OWN_NIC)) {
+      attachLocal(path);
+    } else if (!closing) {
+      outbounds
+          .computeIfAbsent(
+              path.id(), _ -> new Outbound(services, path, context.getSelf(), new Results()))
+          .connect();
+    }
+  }
+
+  /** A path within the node needs no device, and so no handshake. */
+  private void attachLocal(OutboundPath<?> path) {
+    if (path.id().carriesMessages()) {
+      LocalChannel.Ends ends = LocalChannel.open();
+      paths.receive(ends.receiver(), inbox -> services.inboxes().find(paths.node(), inbox));
+      path.attach(ends.sender());
+    } else {
+      path.attach(new LocalLink(services.node().grants(), path.id().equals(PathId.OWN_GPUS)));
+    }
+  }
+
+  private void onProbed(Path path, @Nullable Link link) {
+    try {
+      answerProbes(
+          probing.isEmpty() ? Optional.empty() : Optional.ofNullable(link).map(Link::state));
+    } finally {
+      path.takeBack();
+    }
+    if (link != null) {
+      answerConnecting();
+    }
   }
 
   private CompletableFuture<List<RdmaConnection>> describe() {
     var outState = new CompletableFuture<Optional<String>>();
-    queuePair.tell(new QueuePair.AskState(outState));
-    var out = announcer.describe(true);
-    var in = announcer.describe(false);
+    probing.add(outState);
+    paths.main().probe(false);
+    var out = announcerOf(PathId.MAIN).describe(true);
+    var in = announcerOf(PathId.MAIN).describe(false);
     return outState.thenCombine(
-        inbound.state(),
+        inboundOf(PathId.MAIN).state(),
         (outNow, inNow) ->
             Stream.of(out.flatMap(outNow::map), in.flatMap(inNow::map))
                 .flatMap(Optional::stream)
@@ -149,21 +214,42 @@ public final class Peer extends Actor<Peer.Command> {
   }
 
   private void onClose(TransportException why) {
-    // From here on no link is handed over, so none can reach a queue pair that has stopped.
-    var _ = outbound.close();
-    inbound.close(why.getMessage());
-    queuePair.tell(new QueuePair.Close());
+    closing = true;
+    outbounds.values().forEach(Outbound::close);
+    inbounds.values().forEach(inbound -> inbound.close(why.getMessage()));
     failConnecting(why);
   }
 
+  private Inbound inboundOf(PathId id) {
+    return inbounds.computeIfAbsent(
+        id, _ -> new Inbound(services, paths, id, context.getSelf(), announcerOf(id)));
+  }
+
+  private Announcer announcerOf(PathId id) {
+    return announcers.computeIfAbsent(
+        id,
+        _ ->
+            new Announcer(
+                id.equals(PathId.MAIN) ? services.events() : _ -> {},
+                services.meters(),
+                paths.node()));
+  }
+
+  private boolean areInboundsIdle() {
+    return inbounds.values().stream().allMatch(Inbound::isIdle);
+  }
+
+  private void answerProbes(Optional<String> state) {
+    probing.forEach(reply -> reply.complete(state));
+    probing.clear();
+  }
+
   private void answerConnecting() {
-    announcer
-        .ready(true)
-        .ifPresent(
-            connection -> {
-              connecting.forEach(reply -> reply.complete(connection));
-              connecting.clear();
-            });
+    Optional<RdmaConnection> ready = announcerOf(PathId.MAIN).ready(true);
+    if (ready.isPresent()) {
+      connecting.forEach(reply -> reply.complete(ready.get()));
+      connecting.clear();
+    }
   }
 
   private void failConnecting(TransportException why) {
@@ -171,50 +257,28 @@ public final class Peer extends Actor<Peer.Command> {
     connecting.clear();
   }
 
-  /** Passes links, and the want of them, between the handshake and the queue pair. */
-  private final class Links implements Outbound.Listener, QueuePair.LinkSource {
+  /** Takes the outcome of each outbound handshake. */
+  private final class Results implements Outbound.Listener {
     @Override
-    public void requestLink() {
-      mailbox.execute(() -> getLink());
+    public void onConnected(PathId path, String transport) {
+      announcerOf(path).onUp(true, transport);
+      if (path.equals(PathId.MAIN)) {
+        answerConnecting();
+      }
     }
 
     @Override
-    public void linkLost(String why, boolean unfit) {
-      mailbox.execute(
-          () -> {
-            if (channel.shortcut() == null) {
-              outbound.onLinkLost(why, unfit);
-            }
-            announcer.onDown(true, why);
-          });
-    }
-
-    @Override
-    public void onLink(Link link) {
-      String transport = link.transport();
-      queuePair.tell(new QueuePair.Attach(link));
-      announcer.onUp(true, transport);
-      answerConnecting();
-    }
-
-    @Override
-    public void linkWorks() {
-      mailbox.execute(() -> answerConnecting());
-    }
-
-    @Override
-    public void onEvicted() {
-      queuePair.tell(new QueuePair.Drop("the peer has closed the connection"));
-    }
-
-    @Override
-    public void onNoLink(TransportException why, boolean silent) {
-      failConnecting(why);
+    public void onUnreachable(OutboundPath<?> path, TransportException why, boolean silent) {
+      if (path.id().equals(PathId.MAIN)) {
+        failConnecting(why);
+      }
       // Handles may name any number of nodes that never were members, and so are never removed.
-      if (silent && inbound.isIdle()) {
-        retire.accept(why);
+      if (silent
+          && areInboundsIdle()
+          && outbounds.values().stream().allMatch(it -> it.isIdle() && !it.isAttached())) {
+        services.manager().tell(new Peers.Retire(paths, why));
       } else {
-        queuePair.tell(new QueuePair.ConnectFailed(why));
+        path.refuse(why);
       }
     }
   }

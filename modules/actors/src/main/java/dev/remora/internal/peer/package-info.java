@@ -1,4 +1,4 @@
-/** The connections to one other node, and the operations that wait for them. */
+/** The control path: handshakes with other nodes, reconnection, and the end of a node. */
 @NullMarked
 package dev.remora.internal.peer;
 

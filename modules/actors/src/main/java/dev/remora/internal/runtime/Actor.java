@@ -5,9 +5,7 @@ import dev.remora.internal.transport.base.TransportException;
 import java.time.Duration;
 import java.util.concurrent.Executor;
 import org.apache.pekko.actor.Cancellable;
-import org.apache.pekko.actor.DeadLetterSuppression;
 import org.apache.pekko.actor.typed.ActorRef;
-import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.ExtensibleBehavior;
 import org.apache.pekko.actor.typed.PostStop;
@@ -31,29 +29,20 @@ public abstract class Actor<T> extends ExtensibleBehavior<T> {
   private static final Logger LOG = LoggerFactory.getLogger(Actor.class);
 
   protected final ActorContext<T> context;
+  protected final Clock clock;
   protected final Mailbox mailbox;
   private boolean stopped;
 
-  protected Actor(ActorContext<T> context) {
+  protected Actor(ActorContext<T> context, Clock clock) {
     this.context = context;
-    this.mailbox = mailboxOf(context.getSystem(), context.getSelf().unsafeUpcast());
+    this.clock = clock;
+    mailbox = Mailbox.of(context, clock);
   }
 
-  /** The mailbox of an actor that extends this class. */
-  public static Mailbox mailboxOf(ActorSystem<?> system, ActorRef<Object> actor) {
-    return new Mailbox() {
-      @Override
-      public void execute(Runnable action) {
-        actor.tell(new Continuation(action));
-      }
-
-      @Override
-      public Cancellable after(Duration delay, Runnable action) {
-        return system
-            .scheduler()
-            .scheduleOnce(delay, () -> execute(action), system.executionContext());
-      }
-    };
+  /** The failure of the work that an exception in an actor has affected. */
+  protected static TransportException crashed(Throwable thrown) {
+    return new TransportException(
+        Fault.TRANSPORT_ERROR, "one of Remora's actors crashed: " + thrown, thrown);
   }
 
   protected abstract void onMessage(T message);
@@ -75,6 +64,12 @@ public abstract class Actor<T> extends ExtensibleBehavior<T> {
     return () -> dispatcher.execute(send);
   }
 
+  /** Sends this actor a message after a delay of at most some months. */
+  protected final Cancellable tellAfter(Duration delay, T message) {
+    ActorRef<T> self = context.getSelf();
+    return clock.schedule(delay, () -> self.tell(message));
+  }
+
   /** Stops the actor after the present message. */
   protected final void stop() {
     stopped = true;
@@ -83,19 +78,18 @@ public abstract class Actor<T> extends ExtensibleBehavior<T> {
   @Override
   public final Behavior<T> receive(TypedActorContext<T> unused, T message) {
     try {
-      if (message instanceof Continuation(Runnable action)) {
+      if (message instanceof Mailbox.Continuation(Runnable action)) {
         action.run();
       } else {
         onMessage(message);
       }
     } catch (RuntimeException | AssertionError e) {
       LOG.error("{} crashed. It fails the affected work and serves on.", context.getSelf(), e);
-      var failure =
-          new TransportException(Fault.TRANSPORT_ERROR, "one of Remora's actors crashed: " + e, e);
+      TransportException failure = crashed(e);
       if (message instanceof Asking asking) {
         asking.reply().completeExceptionally(failure);
       }
-      onCrash(message instanceof Continuation ? null : message, failure);
+      onCrash(message instanceof Mailbox.Continuation ? null : message, failure);
     }
     return stopped ? Behaviors.stopped() : Behaviors.same();
   }
@@ -107,6 +101,4 @@ public abstract class Actor<T> extends ExtensibleBehavior<T> {
     }
     return Behaviors.same();
   }
-
-  private record Continuation(Runnable action) implements DeadLetterSuppression {}
 }

@@ -1,7 +1,7 @@
 package dev.remora.internal.runtime;
 
 import com.typesafe.config.Config;
-import dev.remora.internal.value.NodeId;
+import dev.remora.internal.model.NodeId;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.pekko.actor.Address;

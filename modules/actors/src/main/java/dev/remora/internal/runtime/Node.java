@@ -1,24 +1,15 @@
 package dev.remora.internal.runtime;
 
-import dev.remora.RdmaEvent;
-import dev.remora.internal.metrics.ConnectionMeters;
+import dev.remora.internal.config.Settings;
+import dev.remora.internal.model.NodeId;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.transport.memory.GrantTable;
-import dev.remora.internal.value.NodeId;
-import dev.remora.internal.wire.Courier;
-import java.util.function.Consumer;
 import org.apache.pekko.actor.Address;
 import org.jspecify.annotations.Nullable;
 
-/** What all of a node's actors share. All of it is immutable or thread-safe. */
-public record Node(
-    NodeId id,
-    Settings settings,
-    GrantTable grants,
-    Courier courier,
-    Consumer<RdmaEvent> events,
-    ConnectionMeters connections) {
+/** A node's identity, settings, grants and time. All of it is immutable or thread-safe. */
+public record Node(NodeId id, Settings settings, GrantTable grants, Clock clock) {
   public boolean is(NodeId other) {
     return id.incarnation() == other.incarnation();
   }
@@ -28,7 +19,15 @@ public record Node(
     return new TransportException(Fault.SHUT_DOWN, id + " is shutting down");
   }
 
-  /** Why no message can ever reach another node, or null if one might. */
+  /** The refusal of an operation for a peer or an inbox that has too many waiting. */
+  public TransportException backlogFull(Object target) {
+    return new TransportException(
+        Fault.OVERLOADED,
+        "remora.limits.backlog = %d operations are waiting for %s; wait for some results first"
+            .formatted(settings.limits().backlog(), target));
+  }
+
+  /** Returns why no message can ever reach another node, or null if one might. */
   public @Nullable TransportException whyNeverReachable(NodeId other) {
     Address here = id.address();
     if (other.address().equals(here)) {

@@ -1,8 +1,7 @@
 package dev.remora.internal.runtime;
 
-import static dev.remora.internal.value.Values.VALUES;
-
 import dev.remora.RdmaException;
+import dev.remora.RdmaInternals;
 import dev.remora.RdmaResult;
 import dev.remora.internal.transport.base.TransportException;
 import java.util.Set;
@@ -86,7 +85,7 @@ public final class Promises {
     switch (result) {
       case RdmaResult.Completed completed -> promise.complete(completed);
       case RdmaResult.Failed failed ->
-          promise.completeExceptionally(VALUES.exception(failed, null));
+          promise.completeExceptionally(RdmaInternals.exception(failed, null));
     }
   }
 
@@ -95,7 +94,7 @@ public final class Promises {
     if (failure.getCause() instanceof RdmaException already) {
       return already;
     }
-    return VALUES.exception(
-        VALUES.failed(0, failure.fault(), false, failure.getMessage()), failure.getCause());
+    return RdmaInternals.exception(
+        RdmaInternals.failed(0, failure.fault(), false, failure.getMessage()), failure.getCause());
   }
 }

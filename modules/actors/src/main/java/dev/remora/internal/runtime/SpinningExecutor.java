@@ -2,6 +2,7 @@ package dev.remora.internal.runtime;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.remora.internal.transport.os.Spinner;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,7 +25,6 @@ import org.jspecify.annotations.Nullable;
  * short tasks never pays for waking a thread.
  */
 public final class SpinningExecutor extends AbstractExecutorService {
-  private static final int SPINS_PER_YIELD = 32;
 
   private static final ThreadLocal<@Nullable SpinningExecutor> OF_THREAD = new ThreadLocal<>();
 
@@ -32,12 +32,12 @@ public final class SpinningExecutor extends AbstractExecutorService {
   private final List<Worker> workers = new ArrayList<>();
   private final AtomicInteger spinners = new AtomicInteger();
   private final CountDownLatch running;
-  private final long spinNanos;
+  private final Duration spin;
   private volatile boolean shutDown;
 
   private SpinningExecutor(int threads, Duration spin) {
     running = new CountDownLatch(threads);
-    spinNanos = spin.toNanos();
+    this.spin = spin;
   }
 
   /** Whether the caller runs on one of these pools, and nothing waits for its thread. */
@@ -106,6 +106,7 @@ public final class SpinningExecutor extends AbstractExecutorService {
 
   private final class Worker {
     final Thread thread;
+    final Spinner spinner = new Spinner(spin);
     final AtomicBoolean parked = new AtomicBoolean();
 
     Worker(ThreadFactory factory) {
@@ -139,19 +140,10 @@ public final class SpinningExecutor extends AbstractExecutorService {
       }
     }
 
-    @SuppressWarnings("ThreadPriorityCheck") // The next task's submitter may need this very core.
     private boolean spinUntilTask() {
       spinners.incrementAndGet();
-      long start = System.nanoTime();
-      for (int spins = 1; tasks.isEmpty(); spins++) {
-        if (spins % SPINS_PER_YIELD != 0) {
-          Thread.onSpinWait();
-        } else if (shutDown || System.nanoTime() - start >= spinNanos) {
-          break;
-        } else {
-          Thread.yield();
-        }
-      }
+      spinner.reset();
+      while (tasks.isEmpty() && !shutDown && spinner.spin()) {}
       spinners.decrementAndGet();
       return !tasks.isEmpty();
     }

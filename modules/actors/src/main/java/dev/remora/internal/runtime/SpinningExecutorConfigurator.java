@@ -1,6 +1,7 @@
 package dev.remora.internal.runtime;
 
 import com.typesafe.config.Config;
+import dev.remora.internal.config.Settings;
 import java.util.concurrent.ThreadFactory;
 import org.apache.pekko.dispatch.DispatcherPrerequisites;
 import org.apache.pekko.dispatch.ExecutorServiceConfigurator;

@@ -9,22 +9,21 @@ import dev.remora.RdmaOp;
 import dev.remora.RdmaPolled;
 import dev.remora.RdmaResult;
 import dev.remora.RdmaTicket;
+import dev.remora.internal.model.PathId;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The body of an {@link Envelope}. Any of these may be lost, and a handshake's may come twice. */
 @SuppressWarnings("ArrayRecordComponent") // The arrays are never changed or compared.
 @JsonIgnoreProperties(ignoreUnknown = true)
-@JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "type")
+@JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "type", defaultImpl = Wire.Unknown.class)
 @JsonSubTypes({
   @JsonSubTypes.Type(value = Wire.Connect.class, name = "connect"),
   @JsonSubTypes.Type(value = Wire.Accepted.class, name = "accepted"),
   @JsonSubTypes.Type(value = Wire.Refused.class, name = "refused"),
   @JsonSubTypes.Type(value = Wire.Hangup.class, name = "hangup"),
   @JsonSubTypes.Type(value = Wire.Evicted.class, name = "evicted"),
-  @JsonSubTypes.Type(value = Wire.Delivered.class, name = "delivered"),
-  @JsonSubTypes.Type(value = Wire.DeliveredAck.class, name = "delivered-ack"),
-  @JsonSubTypes.Type(value = Wire.InboxClosed.class, name = "inbox-closed"),
+  @JsonSubTypes.Type(value = Wire.Incompatible.class, name = "incompatible"),
   @JsonSubTypes.Type(value = Wire.Hello.class, name = "hello"),
   @JsonSubTypes.Type(value = Wire.Welcome.class, name = "welcome"),
   @JsonSubTypes.Type(value = Wire.Release.class, name = "release"),
@@ -43,55 +42,46 @@ public sealed interface Wire {
   /** Expects an answer, and gets {@link Gone} from the wrong incarnation. */
   sealed interface Question extends Wire {}
 
-  /** Goes past the window of {@link PacedCourier}, which needs it or does not know its receiver. */
+  /** Is not held back by {@link PacedMessenger}: it moves the window, or its receiver has none. */
   sealed interface Unpaced extends Wire {}
 
   /**
    * About one try to connect. A node numbers its tries upwards, and a later one ends the others.
    */
   sealed interface Handshake extends Wire {
-    /** Which of the connections between the two nodes; see {@code Route}. */
-    long channel();
+    PathId path();
 
     long epoch();
   }
 
-  /** Asks for a passive end. It is sent again until it is answered. */
-  record Connect(long channel, long epoch, String transport, byte[] offer)
+  /**
+   * Asks for the target's end, and offers the {@link Protocol}'s features. It is sent again until
+   * it is answered.
+   */
+  record Connect(PathId path, long epoch, String transport, byte[] offer, List<String> features)
       implements Handshake, Question {}
 
-  /**
-   * The passive end is ready.
-   *
-   * @param confirms whether a send on it completes only when a {@link Delivered} has counted it
-   */
-  record Accepted(
-      long channel,
-      long epoch,
-      byte[] answer,
-      @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean confirms)
+  /** The target's end is ready. {@code features} are those that both nodes have. */
+  record Accepted(PathId path, long epoch, byte[] answer, List<String> features)
       implements Handshake {}
 
-  /**
-   * The first {@code count} messages of a connection to an inbox are in their buffers. From now on,
-   * a send on it completes only when it has been counted. It is sent again until it is answered.
-   */
-  record Delivered(long channel, long epoch, long count) implements Handshake {}
-
-  /** Answers {@link Delivered}. */
-  record DeliveredAck(long channel, long epoch, long count) implements Handshake {}
-
   /** There will be no passive end on that transport. */
-  record Refused(long channel, long epoch, String reason) implements Handshake {}
+  record Refused(PathId path, long epoch, String reason) implements Handshake {}
 
   /** The initiator no longer needs that passive end. */
-  record Hangup(long channel, long epoch) implements Handshake {}
+  record Hangup(PathId path, long epoch) implements Handshake {}
 
   /** The target has closed that passive end. */
-  record Evicted(long channel, long epoch) implements Handshake {}
+  record Evicted(PathId path, long epoch) implements Handshake {}
 
-  /** The sender has no such inbox any more. */
-  record InboxClosed(long number) implements Wire {}
+  /**
+   * The sender shares no version of the protocol with the receiver. Every version knows this
+   * message.
+   */
+  record Incompatible() implements Unpaced {}
+
+  /** A message of a newer node, which is ignored. */
+  record Unknown() implements Wire {}
 
   /** Asks whoever has an address for a {@link Welcome}. It is sent again until it is answered. */
   record Hello(long id, byte @Nullable [] userData) implements Unpaced {}

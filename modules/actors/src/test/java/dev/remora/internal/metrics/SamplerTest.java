@@ -18,4 +18,17 @@ class SamplerTest {
     assertThat(taken(sampler, 900_000_000, 6100)).isEqualTo(100);
     assertThat(taken(sampler, 1_000_000_000, 1000)).isEqualTo(1000);
   }
+
+  @Test
+  void skippingChoosesTheSameOperationsWithFewClockReadings() {
+    var sampler = new Sampler(0);
+
+    assertThat(
+            IntStream.range(0, 7100)
+                .filter(_ -> !sampler.skips())
+                .mapToObj(_ -> sampler.takes(0))
+                .toList())
+        .hasSize(1100)
+        .containsOnly(true);
+  }
 }

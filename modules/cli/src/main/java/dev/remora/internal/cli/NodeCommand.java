@@ -36,7 +36,7 @@ final class NodeCommand implements Runnable {
           "true",
           "dateTimeFormat",
           "yyyy-MM-dd'T'HH:mm:ss.SSSXXX",
-          "log.dev.remora.internal.node.DeviceFinder",
+          "log.dev.remora.internal.manager.DeviceFinder",
           "info",
           "log.org.apache.pekko",
           "warn",

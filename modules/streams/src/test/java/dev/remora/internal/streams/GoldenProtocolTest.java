@@ -1,14 +1,14 @@
 package dev.remora.internal.streams;
 
-import static dev.remora.internal.value.Values.VALUES;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.remora.JacksonFormatContract;
+import dev.remora.RdmaInternals;
+import dev.remora.internal.model.Handle;
+import dev.remora.internal.model.InboxId;
+import dev.remora.internal.model.NodeId;
 import dev.remora.internal.transport.Golden;
 import dev.remora.internal.transport.memory.GrantRef;
-import dev.remora.internal.value.Handle;
-import dev.remora.internal.value.InboxId;
-import dev.remora.internal.value.NodeId;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import org.apache.pekko.actor.Address;
@@ -25,12 +25,12 @@ class GoldenProtocolTest extends JacksonFormatContract {
 
   @Override
   protected List<Sample> samples() {
-    var ring = VALUES.buffer(new Handle(NODE, new GrantRef(1, 2, 3, 4, 50, true), 0, 50));
+    var ring = RdmaInternals.buffer(new Handle(NODE, new GrantRef(1, 2, 3, 4, 50, true), 0, 50));
     return List.of(
         new Sample("with-ring", new Signal.Written(1L << 40, ring, false, null)),
         new Sample("failed", new Signal.Written(5, null, true, "why")),
         new Sample("fetched", new Signal.Fetched(6)),
-        new Sample("listening", new Signal.Listening(VALUES.inbox(new InboxId(NODE, 8, 9)))),
+        new Sample("listening", new Signal.Listening(RdmaInternals.inbox(new InboxId(NODE, 8, 9)))),
         new Sample("cancelled", new Signal.Stop(null)),
         new Sample("failed", new Signal.Stop("why")));
   }

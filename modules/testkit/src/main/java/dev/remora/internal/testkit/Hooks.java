@@ -1,10 +1,10 @@
 package dev.remora.internal.testkit;
 
+import dev.remora.internal.manager.Interceptors;
 import dev.remora.internal.memory.Unowned;
-import dev.remora.internal.node.Seams;
-import dev.remora.internal.op.Runner;
 import dev.remora.internal.runtime.ClusterView;
-import dev.remora.internal.wire.Courier;
+import dev.remora.internal.runtime.Runner;
+import dev.remora.internal.wire.Messenger;
 import dev.remora.internal.wire.Wire;
 import java.util.List;
 import java.util.Map;
@@ -17,13 +17,13 @@ import org.apache.pekko.actor.Address;
 import org.apache.pekko.actor.typed.ActorSystem;
 
 /** One node's rules and cuts. Thread-safe. */
-public final class Hooks extends Seams {
+public final class Hooks extends Interceptors {
   private final Rules rules = new Rules();
 
   /** By the address of the other end. */
   private final Map<Address, Consumer<Wire.Refused>> cuts = new ConcurrentHashMap<>();
 
-  private volatile Courier courier = (_, _) -> {};
+  private volatile Messenger messenger = (_, _) -> {};
 
   private volatile Supplier<CompletionStage<List<Unowned>>> unowned =
       () -> CompletableFuture.completedFuture(List.of());
@@ -35,7 +35,7 @@ public final class Hooks extends Seams {
   /** From now on, the peer seems to refuse every connection of this node, which is {@code self}. */
   public void cut(ActorSystem<?> self, Address peer, Hooks peerHooks) {
     var id = new ClusterView(self).self();
-    cuts.put(peer, refused -> peerHooks.courier.send(id, refused));
+    cuts.put(peer, refused -> peerHooks.messenger.send(id, refused));
   }
 
   public void heal() {
@@ -59,13 +59,17 @@ public final class Hooks extends Seams {
   }
 
   @Override
-  public Courier courier(Courier real) {
-    courier = real;
+  public boolean allowsDirect() {
+    return rules.isEmpty();
+  }
+
+  @Override
+  public Messenger messenger(Messenger real) {
+    messenger = real;
     return (to, message) -> {
       Consumer<Wire.Refused> refuse = cuts.get(to.address());
       if (refuse != null && message instanceof Wire.Connect it) {
-        refuse.accept(
-            new Wire.Refused(it.channel(), it.epoch(), "the test has cut the connection"));
+        refuse.accept(new Wire.Refused(it.path(), it.epoch(), "the test has cut the connection"));
       } else {
         real.send(to, message);
       }

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.remora.RdmaOp;
 import dev.remora.RdmaResult;
-import dev.remora.internal.op.Runner;
+import dev.remora.internal.runtime.Failures;
+import dev.remora.internal.runtime.Runner;
 import dev.remora.internal.transport.base.Fault;
-import dev.remora.internal.value.Failures;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
@@ -93,6 +93,10 @@ public final class Rules {
           new CancellationException("no operation matched before heal()"));
     }
     delayed.forEach(Runnable::run);
+  }
+
+  boolean isEmpty() {
+    return waiting.isEmpty();
   }
 
   Runner around(Runner real) {

@@ -9,6 +9,7 @@ import dev.remora.internal.transport.spi.Abilities;
 import dev.remora.internal.transport.spi.Chunk;
 import dev.remora.internal.transport.spi.ChunkStatus;
 import dev.remora.internal.transport.spi.Completions;
+import dev.remora.internal.transport.spi.DirectAccess;
 import dev.remora.internal.transport.spi.Verb;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +45,11 @@ public final class LocalLink extends CopyingLink {
   @Override
   public long chunkBytes() {
     return reachesGpus ? GPU_CHUNK_BYTES : super.chunkBytes();
+  }
+
+  @Override
+  public DirectAccess direct() {
+    return new LocalAccess(grants);
   }
 
   @Override

@@ -135,6 +135,10 @@ public final class Grant {
     this.rkey = rkey;
   }
 
+  public boolean hasNicAtomics() {
+    return nicAtomics;
+  }
+
   public GrantRef ref() {
     return new GrantRef(
         slot, key, base, rkey, memory.byteSize(), memory.isReadOnly(), nicAtomics, home());

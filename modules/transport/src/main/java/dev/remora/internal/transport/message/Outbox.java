@@ -45,6 +45,11 @@ public final class Outbox {
     return size;
   }
 
+  /** Whether there is nothing to write, and no answer to wait for. */
+  public boolean isIdle() {
+    return lanes.isEmpty();
+  }
+
   public @Nullable Channel channel() {
     return channel;
   }

@@ -1,0 +1,133 @@
+package dev.remora;
+
+import dev.remora.internal.model.Action;
+import dev.remora.internal.model.Connection;
+import dev.remora.internal.model.Handle;
+import dev.remora.internal.model.InboxId;
+import dev.remora.internal.model.Placing;
+import dev.remora.internal.model.Share;
+import dev.remora.internal.model.Slots;
+import dev.remora.internal.model.Ticket;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.verbs.DeviceInfo;
+import java.util.List;
+import java.util.Map;
+import org.apache.pekko.annotation.InternalApi;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Not for users: it may change in any release. It lets Remora's internal packages make and open
+ * this package's values, whose constructors and fields are not public.
+ */
+@InternalApi
+public final class RdmaInternals {
+  private RdmaInternals() {}
+
+  public static RdmaBuffer buffer(Handle handle) {
+    return new RdmaBuffer(handle);
+  }
+
+  public static Handle handleOf(RdmaBuffer buffer) {
+    return buffer.handle();
+  }
+
+  public static Action actionOf(RdmaOp op) {
+    return op.action;
+  }
+
+  /** Zero if the operation was given no timeout. */
+  public static long timeoutNanosOf(RdmaOp op) {
+    return op.timeoutNanos;
+  }
+
+  public static RdmaInbox inbox(InboxId id) {
+    return new RdmaInbox(id);
+  }
+
+  public static InboxId idOf(RdmaInbox inbox) {
+    return inbox.id();
+  }
+
+  public static Slots slotsOf(InboxOptions options) {
+    return options.slots;
+  }
+
+  public static RdmaResult.Completed completed(
+      long tag, long bytes, String transport, long previous, List<RdmaResult> parts) {
+    return new RdmaResult.Completed(tag, bytes, transport, previous, parts);
+  }
+
+  public static RdmaResult.Failed failed(
+      long tag, Fault fault, boolean touched, String message, List<RdmaResult> parts) {
+    var outcome = touched ? RdmaResult.Outcome.UNKNOWN : RdmaResult.Outcome.NOT_APPLIED;
+    return new RdmaResult.Failed(
+        tag, RdmaResult.Reason.valueOf(fault.name()), outcome, message, parts);
+  }
+
+  public static RdmaException exception(RdmaResult.Failed failure, @Nullable Throwable cause) {
+    return new RdmaException(failure, cause);
+  }
+
+  public static Placing placingOf(RegionOptions options) {
+    return options.placing;
+  }
+
+  public static Share shareOf(Grant grant) {
+    return grant.share;
+  }
+
+  public static RdmaDevice device(DeviceInfo info, boolean inUse) {
+    return new RdmaDevice(info, inUse);
+  }
+
+  public static RdmaConnection connection(Connection connection) {
+    return new RdmaConnection(connection);
+  }
+
+  public static RdmaEvent connected(RdmaConnection connection) {
+    return new RdmaEvent.Connected(connection);
+  }
+
+  public static RdmaEvent disconnected(RdmaConnection connection, String reason) {
+    return new RdmaEvent.Disconnected(connection, reason);
+  }
+
+  public static RdmaTicket ticket(Ticket ticket) {
+    return new RdmaTicket(ticket);
+  }
+
+  public static Ticket ticketOf(RdmaTicket ticket) {
+    return ticket.ticket();
+  }
+
+  public static RdmaPolled polled(
+      Map<RdmaTicket, RdmaResult> results, List<RdmaTicket> pending, List<RdmaTicket> unknown) {
+    return new RdmaPolled(results, pending, unknown);
+  }
+
+  public static boolean wantsHugePages(RegionOptions options) {
+    return options.hugePages;
+  }
+
+  public static RdmaResult.Completed staged(RdmaResult.Completed it) {
+    return new RdmaResult.Completed(
+        it.tag(), it.bytes(), it.transport(), it.previous(), it.parts(), true);
+  }
+
+  public static RdmaOp withAction(RdmaOp op, Action action) {
+    return op.withAction(action);
+  }
+
+  @SuppressWarnings("unchecked") // Only RdmaOp makes groups.
+  public static List<RdmaOp> partsOf(Action.Group group) {
+    return (List<RdmaOp>) group.parts();
+  }
+
+  public static RdmaResult.Completed completed(long tag, long bytes, String transport) {
+    return completed(tag, bytes, transport, 0, List.of());
+  }
+
+  public static RdmaResult.Failed failed(long tag, Fault fault, boolean touched, String message) {
+    return failed(tag, fault, touched, message, List.of());
+  }
+}

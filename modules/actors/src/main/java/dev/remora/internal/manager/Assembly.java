@@ -1,0 +1,203 @@
+package dev.remora.internal.manager;
+
+import com.typesafe.config.Config;
+import dev.remora.RdmaManager;
+import dev.remora.RdmaMetricsSetup;
+import dev.remora.internal.config.Settings;
+import dev.remora.internal.config.Spelling;
+import dev.remora.internal.device.Devices;
+import dev.remora.internal.device.Found;
+import dev.remora.internal.inbox.Inboxes;
+import dev.remora.internal.inbox.OpenInboxes;
+import dev.remora.internal.memory.Budget;
+import dev.remora.internal.memory.Holdings;
+import dev.remora.internal.memory.Loans;
+import dev.remora.internal.memory.Pool;
+import dev.remora.internal.memory.RegionCommand;
+import dev.remora.internal.memory.Regions;
+import dev.remora.internal.metrics.ConnectionMeters;
+import dev.remora.internal.metrics.Meters;
+import dev.remora.internal.metrics.Metric;
+import dev.remora.internal.metrics.OperationMeters;
+import dev.remora.internal.peer.ConnectRequests;
+import dev.remora.internal.peer.PeerServices;
+import dev.remora.internal.peer.Peers;
+import dev.remora.internal.poller.Paths;
+import dev.remora.internal.runtime.Clock;
+import dev.remora.internal.runtime.ClusterView;
+import dev.remora.internal.runtime.DepartedNodes;
+import dev.remora.internal.runtime.Dispatchers;
+import dev.remora.internal.runtime.Limiter;
+import dev.remora.internal.runtime.Mailbox;
+import dev.remora.internal.runtime.Node;
+import dev.remora.internal.runtime.Promises;
+import dev.remora.internal.submit.RemoteCalls;
+import dev.remora.internal.submit.Router;
+import dev.remora.internal.submit.Submissions;
+import dev.remora.internal.submit.Tickets;
+import dev.remora.internal.transport.memory.GrantTable;
+import dev.remora.internal.wire.PacedMessenger;
+import dev.remora.internal.wire.RemotingMessenger;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Metrics;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.apache.pekko.actor.typed.ActorRef;
+import org.apache.pekko.actor.typed.ActorSystem;
+import org.apache.pekko.actor.typed.Behavior;
+import org.apache.pekko.actor.typed.javadsl.ActorContext;
+import org.apache.pekko.actor.typed.javadsl.Behaviors;
+
+/** Makes a node's parts, gives each what it needs, and starts the manager with its children. */
+final class Assembly {
+  private final ActorSystem<?> system;
+  private final Interceptors interceptors;
+  private final ClusterView cluster;
+  private final Node node;
+  private final Meters meters;
+  private final Found found;
+  private final CompletableFuture<RdmaExtension> started = new CompletableFuture<>();
+
+  private Assembly(ActorSystem<?> system) {
+    this.system = system;
+    Config config = system.settings().config();
+    Spelling.warn(config, system.dynamicAccess().classLoader());
+    Settings settings = Settings.from(config);
+    interceptors = Interceptors.of(system);
+    cluster = new ClusterView(system);
+    node =
+        new Node(cluster.self(), settings, new GrantTable(), interceptors.clock(Clock.of(system)));
+    meters = new Meters(settings.metrics() ? registryOf(system) : null, node.id().address());
+    system.classicSystem().registerOnTermination((Runnable) meters::close);
+    found = new DeviceFinder(system, node).open(interceptors);
+  }
+
+  /** Returns once the manager has started its children. */
+  static RdmaExtension start(ActorSystem<?> system) {
+    var assembly = new Assembly(system);
+    system.systemActorOf(
+        Behaviors.setup(assembly::startManager),
+        RemotingMessenger.MANAGER_NAME,
+        Dispatchers.POLLING);
+    RdmaExtension extension =
+        assembly
+            .started
+            .orTimeout(
+                system.settings().classicSettings().CreationTimeout().duration().toNanos(),
+                TimeUnit.NANOSECONDS)
+            .join();
+    extension.addShutdownTasks(system);
+    return extension;
+  }
+
+  private Behavior<RdmaManager.Command> startManager(ActorContext<RdmaManager.Command> context) {
+    try {
+      return assemble(context);
+    } catch (RuntimeException e) {
+      started.completeExceptionally(e);
+      throw e;
+    }
+  }
+
+  private Manager assemble(ActorContext<RdmaManager.Command> context) {
+    Settings settings = node.settings();
+    ActorRef<RdmaManager.Command> self = context.getSelf();
+    Mailbox mailbox = Mailbox.of(context, node.clock());
+    var remoting = new RemotingMessenger(system, node.id(), cluster.isUntrustedMode());
+    var messenger =
+        new PacedMessenger(
+            interceptors.messenger(remoting), node.clock(), settings.handshakeRetry());
+    var promises = new Promises(system.executionContext());
+    var departed = new DepartedNodes(node);
+    Devices devices = Devices.spawn(context, node.clock(), found);
+
+    var budget = new Budget(settings.limits().pinnedBytes(), node.clock());
+    var pool = new Pool(settings.poolIdleBytes());
+    var holdings = new Holdings(budget, pool);
+    var regions =
+        context.spawn(
+            Regions.create(node, devices, promises, holdings), "regions", Dispatchers.CONTROL);
+    var loans = new Loans(node, pool, regions, system.executionContext());
+    var openInboxes = new OpenInboxes(node);
+    var inboxes =
+        context.spawn(Inboxes.create(node, openInboxes, regions), "inboxes", Dispatchers.POLLING);
+
+    var paths = new Paths(context, node, self.narrow());
+    var services =
+        new PeerServices(
+            node,
+            devices,
+            messenger,
+            openInboxes::destination,
+            system.classicSystem().eventStream()::publish,
+            new ConnectionMeters(meters, settings.transports()),
+            self.narrow());
+    var peers = new Peers(context, services, paths, departed);
+    var connects = new ConnectRequests(node, messenger, mailbox, peers);
+
+    var forwarded = new Limiter(settings.limits().forwarded());
+    var calls =
+        context.spawn(
+            RemoteCalls.create(node, messenger, forwarded, departed),
+            "remote-calls",
+            Dispatchers.CONTROL);
+    var router = new Router(node, paths, openInboxes, loans, forwarded, calls);
+    var submissions =
+        new Submissions(
+            node.clock(),
+            router,
+            interceptors.submissions(router),
+            interceptors::allowsDirect,
+            settings.metrics() ? new OperationMeters(meters, node.clock()) : null);
+    var tickets =
+        context.spawn(
+            Tickets.create(node, messenger, submissions, departed), "tickets", Dispatchers.POLLING);
+
+    var leftovers = new Shutdown.Leftovers(paths, found, promises, holdings);
+    var shutdown = new Shutdown(node, mailbox, router, peers, calls, inboxes, regions, leftovers);
+    var departures =
+        new Departures(
+            node, mailbox, cluster, departed, messenger, peers, shutdown, calls, tickets);
+    var memory = new MemoryRequests(messenger, regions, loans);
+    var envelopes =
+        new Envelopes(
+            node, remoting, messenger, router, peers, connects, memory, departures, calls, tickets);
+
+    addGauges(paths, budget, pool);
+    interceptors.inspection(
+        () -> promises.ask(reply -> regions.tell(new RegionCommand.ListUnowned(reply))));
+    started.complete(
+        new RdmaExtension(
+            system,
+            self,
+            paths,
+            router,
+            submissions,
+            promises,
+            loans,
+            inboxes,
+            openInboxes,
+            found.nicNames()));
+    // Only now, because the cluster extension may be waiting for this one to start.
+    departures.subscribe(context);
+    return new Manager(
+        context, node, submissions, tickets, peers, connects, envelopes, departures, shutdown);
+  }
+
+  private void addGauges(Paths paths, Budget budget, Pool pool) {
+    meters.gauge(Metric.BACKLOG, paths::backlog);
+    meters.gauge(Metric.REGIONS, budget::regions);
+    meters.gauge(Metric.PINNED, budget::used);
+    meters.gauge(Metric.PINNED_LIMIT, node.settings().limits()::pinnedBytes);
+    meters.gauge(Metric.POOL_IDLE, pool::idleBytes);
+  }
+
+  private static MeterRegistry registryOf(ActorSystem<?> system) {
+    return system
+        .settings()
+        .setup()
+        .get(RdmaMetricsSetup.class)
+        .map(RdmaMetricsSetup::registry)
+        .orElse(Metrics.globalRegistry);
+  }
+}

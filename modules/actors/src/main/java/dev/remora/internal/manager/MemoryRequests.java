@@ -1,0 +1,53 @@
+package dev.remora.internal.manager;
+
+import static dev.remora.RdmaInternals.handleOf;
+
+import dev.remora.RdmaBuffer;
+import dev.remora.RdmaInternals;
+import dev.remora.internal.memory.Loans;
+import dev.remora.internal.memory.RegionCommand;
+import dev.remora.internal.model.NodeId;
+import dev.remora.internal.runtime.Stages;
+import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.wire.Messenger;
+import dev.remora.internal.wire.Wire;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.apache.pekko.Done;
+import org.apache.pekko.actor.typed.ActorRef;
+import org.jspecify.annotations.Nullable;
+
+/** Answers the nodes that ask for a release or a staging window. */
+record MemoryRequests(Messenger messenger, ActorRef<RegionCommand> regions, Loans loans) {
+  void onRelease(NodeId from, Wire.Release release) {
+    var released = new CompletableFuture<Done>();
+    regions.tell(new RegionCommand.ReleaseHandedOver(handleOf(release.buffer()), released));
+    answer(from, release.id(), released, _ -> null);
+  }
+
+  void onBorrow(NodeId from, Wire.Borrow borrow) {
+    var lent = new CompletableFuture<RdmaBuffer>();
+    Stages.answer(
+        lent,
+        () ->
+            loans.lendWindow(
+                handleOf(borrow.gpu()), borrow.bytes(), Duration.ofNanos(borrow.leaseNanos())));
+    answer(from, borrow.id(), lent, window -> window);
+  }
+
+  private <T> void answer(
+      NodeId asker, long id, CompletableFuture<T> work, Function<T, @Nullable RdmaBuffer> window) {
+    var _ =
+        work.thenApply(
+                value ->
+                    new Wire.Ran(id, RdmaInternals.completed(0, 0, "local"), window.apply(value)))
+            .exceptionally(
+                thrown -> {
+                  TransportException why = TransportException.from(thrown);
+                  return new Wire.Ran(
+                      id, RdmaInternals.failed(0, why.fault(), false, why.getMessage()), null);
+                })
+            .thenAccept(ran -> messenger.send(asker, ran));
+  }
+}

@@ -1,0 +1,43 @@
+package dev.remora.internal.model;
+
+import dev.remora.internal.transport.memory.GrantRef;
+
+/**
+ * The inside of an {@code RdmaBuffer}: {@code size} bytes at {@code offset} in a grant.
+ *
+ * @param held whether it is for a step of an operation that has pinned the grant, and so may use it
+ *     while its release waits. No such handle leaves the node.
+ */
+public record Handle(NodeId owner, GrantRef grant, long offset, long size, boolean held) {
+  public Handle(NodeId owner, GrantRef grant, long offset, long size) {
+    this(owner, grant, offset, size, false);
+  }
+
+  public boolean readOnly() {
+    return grant.readOnly();
+  }
+
+  public boolean isGpu() {
+    return grant.home().isGpu();
+  }
+
+  /** All of its grant. */
+  public Handle whole() {
+    return new Handle(owner, grant, 0, grant.size(), held);
+  }
+
+  public Handle slice(long sliceOffset, long sliceSize) {
+    if (sliceOffset < 0 || sliceSize < 0 || sliceOffset > size - sliceSize) {
+      throw new IndexOutOfBoundsException(
+          "a slice of %d bytes at offset %d does not fit in a buffer of %d bytes"
+              .formatted(sliceSize, sliceOffset, size));
+    }
+    return new Handle(owner, grant, offset + sliceOffset, sliceSize, held);
+  }
+
+  @Override
+  public String toString() {
+    return "RdmaBuffer(%d bytes at 0x%x on %s%s)"
+        .formatted(size, grant.base() + offset, owner, readOnly() ? ", read-only" : "");
+  }
+}

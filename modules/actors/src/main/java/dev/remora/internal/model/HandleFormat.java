@@ -1,0 +1,104 @@
+package dev.remora.internal.model;
+
+import dev.remora.internal.transport.memory.GrantRef;
+import dev.remora.internal.transport.memory.Home;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.util.zip.CRC32C;
+
+/**
+ * A handle's bytes, big-endian: version (1), flags (1), slot (4), key (8), base (8), rkey (4), the
+ * grant's size (8), offset (8), size (8), another NIC's number (1) and rkey (4), the owner, any
+ * fields of later versions, and a CRC-32C of all that (4). Without the checksum, a damaged offset
+ * would name other bytes of the same grant.
+ */
+public final class HandleFormat {
+  private static final int FIXED_BYTES = 55;
+  private static final int MAX_BYTES = 4096;
+  private static final int READ_ONLY = 1;
+  private static final int NIC_ATOMICS = 2;
+  private static final int GPU = 4;
+  private static final int GPU_DIRECT = 8;
+
+  private HandleFormat() {}
+
+  public static byte[] write(Handle handle) {
+    byte[] owner = handle.owner().toBytes();
+    GrantRef grant = handle.grant();
+    ByteBuffer out = ByteBuffer.allocate(FIXED_BYTES + owner.length + Integer.BYTES);
+    int flags =
+        (grant.readOnly() ? READ_ONLY : 0)
+            | (grant.nicAtomics() ? NIC_ATOMICS : 0)
+            | switch (grant.home().kind()) {
+              case HOST -> 0;
+              case GPU -> GPU;
+              case GPU_DIRECT -> GPU | GPU_DIRECT;
+            };
+    out.put((byte) FormatVersion.CURRENT).put((byte) flags);
+    out.putInt(grant.slot()).putLong(grant.key()).putLong(grant.base()).putInt(grant.rkey());
+    out.putLong(grant.size()).putLong(handle.offset()).putLong(handle.size());
+    out.put((byte) grant.home().nic()).putInt(grant.home().nicRkey()).put(owner);
+    return out.putInt(checksum(out.array(), out.position())).array();
+  }
+
+  public static Handle read(byte[] bytes) {
+    try {
+      return parse(bytes);
+    } catch (BufferUnderflowException e) {
+      throw refusal(bytes, "it ends early", e);
+    } catch (IllegalArgumentException e) {
+      throw refusal(bytes, String.valueOf(e.getMessage()), e);
+    }
+  }
+
+  private static Handle parse(byte[] bytes) {
+    if (bytes.length < FIXED_BYTES || bytes.length > MAX_BYTES) {
+      throw new IllegalArgumentException("a handle has " + FIXED_BYTES + " to " + MAX_BYTES);
+    }
+    int body = bytes.length - Integer.BYTES;
+    if (ByteBuffer.wrap(bytes).getInt(body) != checksum(bytes, body)) {
+      throw new IllegalArgumentException("the checksum is wrong, so they were cut or changed");
+    }
+    ByteBuffer in = ByteBuffer.wrap(bytes, 0, body);
+    FormatVersion.check("handle", Byte.toUnsignedInt(in.get()));
+    int flags = in.get();
+    int slot = in.getInt();
+    long key = in.getLong();
+    long base = in.getLong();
+    int rkey = in.getInt();
+    long grantSize = in.getLong();
+    long offset = in.getLong();
+    long size = in.getLong();
+    Home.Kind kind =
+        (flags & GPU) == 0
+            ? Home.Kind.HOST
+            : (flags & GPU_DIRECT) == 0 ? Home.Kind.GPU : Home.Kind.GPU_DIRECT;
+    var home = new Home(kind, Byte.toUnsignedInt(in.get()), in.getInt());
+    var grant =
+        new GrantRef(
+            slot,
+            key,
+            base,
+            rkey,
+            grantSize,
+            (flags & READ_ONLY) != 0,
+            (flags & NIC_ATOMICS) != 0,
+            home.equals(Home.HOST) ? Home.HOST : home);
+    if (!grant.allows(offset, size, false)) {
+      throw new IllegalArgumentException("its grant has no " + size + " bytes at offset " + offset);
+    }
+    return new Handle(NodeId.read(in), grant, offset, size);
+  }
+
+  private static IllegalArgumentException refusal(byte[] bytes, String why, Exception cause) {
+    return new IllegalArgumentException(
+        "these %d bytes are not what RdmaBuffer.toBytes() wrote: %s".formatted(bytes.length, why),
+        cause);
+  }
+
+  private static int checksum(byte[] bytes, int length) {
+    CRC32C crc = new CRC32C();
+    crc.update(bytes, 0, length);
+    return (int) crc.getValue();
+  }
+}

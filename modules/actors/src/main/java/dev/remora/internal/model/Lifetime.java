@@ -1,0 +1,15 @@
+package dev.remora.internal.model;
+
+import java.time.Duration;
+import org.apache.pekko.actor.typed.ActorRef;
+import org.jspecify.annotations.Nullable;
+
+/** The inside of {@code RegionOptions}. */
+public record Lifetime(@Nullable ActorRef<?> owner, @Nullable Duration lease) {
+  public static Duration checked(Duration lease) {
+    if (!lease.isPositive()) {
+      throw new IllegalArgumentException("a lease must be positive, but it is " + lease);
+    }
+    return lease;
+  }
+}

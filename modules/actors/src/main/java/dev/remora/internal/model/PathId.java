@@ -1,0 +1,53 @@
+package dev.remora.internal.model;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.remora.internal.transport.memory.Home;
+
+/**
+ * Tells the paths from one node to another apart.
+ *
+ * @param initiatorNic the number of the NIC at this end; zero for the main one
+ * @param stripe zero, or which further poller carries a share of large copies
+ */
+public record PathId(Kind kind, int initiatorNic, int targetNic, int stripe) {
+  /** Carries all transfers that have no reason to take another path. */
+  public static final PathId MAIN = new PathId(Kind.TRANSFERS, 0, 0, 0);
+
+  public static final PathId MESSAGES = new PathId(Kind.MESSAGES, 0, 0, 0);
+  public static final PathId OWN_NIC = new PathId(Kind.OWN_NIC, 0, 0, 0);
+  public static final PathId OWN_GPUS = new PathId(Kind.OWN_GPUS, 0, 0, 0);
+
+  /** What a path carries. */
+  public enum Kind {
+    TRANSFERS,
+    /** The sends and signals to all of the peer's inboxes. */
+    MESSAGES,
+    /** A node's atomics on those of its own words whose atomics run on its NIC. */
+    OWN_NIC,
+    /** A node's copies from or to its own GPUs. */
+    OWN_GPUS
+  }
+
+  public PathId {
+    requireNonNull(kind, "kind");
+    if (((initiatorNic | targetNic | stripe) & -Home.MOST_NICS) != 0) {
+      throw new IllegalArgumentException(
+          "a path's NICs and stripe must be below " + Home.MOST_NICS);
+    }
+  }
+
+  public static PathId between(int initiatorNic, int targetNic) {
+    return (initiatorNic | targetNic) == 0
+        ? MAIN
+        : new PathId(Kind.TRANSFERS, initiatorNic, targetNic, 0);
+  }
+
+  public static PathId ofStripe(int stripe) {
+    return new PathId(Kind.TRANSFERS, 0, 0, stripe);
+  }
+
+  public boolean carriesMessages() {
+    return kind == Kind.MESSAGES;
+  }
+}

@@ -1,0 +1,22 @@
+package dev.remora.internal.model;
+
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a region is to be like.
+ *
+ * @param nic selects one of the node's NICs
+ * @param origin the call that asks for the region, for the message when memory runs out
+ */
+public record Placing(Lifetime lifetime, @Nullable String nic, String origin) {
+  public Placing(Lifetime lifetime, @Nullable String nic) {
+    this(lifetime, nic, "");
+  }
+
+  /** Names whoever answers for the region. */
+  public String holder() {
+    var owner = lifetime.owner();
+    return owner == null ? origin : origin + " for " + owner.path().toStringWithoutAddress();
+  }
+}

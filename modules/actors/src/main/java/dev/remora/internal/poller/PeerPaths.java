@@ -1,0 +1,163 @@
+package dev.remora.internal.poller;
+
+import dev.remora.internal.model.NodeId;
+import dev.remora.internal.model.PathId;
+import dev.remora.internal.runtime.KeyedLimiter;
+import dev.remora.internal.runtime.Limiter;
+import dev.remora.internal.runtime.Node;
+import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.transport.message.Destination;
+import dev.remora.internal.transport.spi.Channel;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** The paths to and from one peer, and the limits on what waits for it. Thread-safe. */
+public final class PeerPaths {
+  final Node self;
+  private final NodeId node;
+  private final Paths all;
+  private final int firstPoller;
+  private final Limiter transfers;
+  private final Limiter batchParts;
+  private final KeyedLimiter messages;
+  private final TransferPath main;
+  private final SendPath sends;
+  private final Map<PathId, TransferPath> others = new ConcurrentHashMap<>();
+
+  /** The paths that have not reported their close. Guarded by this object's lock. */
+  private final Set<Path> open = new HashSet<>();
+
+  private volatile @Nullable TransportException closedBecause;
+  private volatile List<String> features = List.of();
+
+  PeerPaths(Node self, NodeId node, Paths all, int firstPoller) {
+    this.self = self;
+    this.node = node;
+    this.all = all;
+    this.firstPoller = firstPoller;
+    int backlog = self.settings().limits().backlog();
+    transfers = new Limiter(backlog);
+    batchParts = new Limiter(backlog);
+    messages = new KeyedLimiter(backlog);
+    main = new TransferPath(this, PathId.MAIN);
+    sends = new SendPath(this);
+    open.addAll(List.of(main, sends));
+  }
+
+  public NodeId node() {
+    return node;
+  }
+
+  public TransferPath main() {
+    return main;
+  }
+
+  public SendPath sends() {
+    return sends;
+  }
+
+  /** The path with that id, made if there is none. It connects when it gets work. */
+  public TransferPath path(PathId id) {
+    TransferPath known = id.equals(PathId.MAIN) ? main : others.get(id);
+    return known != null ? known : add(id);
+  }
+
+  /**
+   * Has a poller receive from a channel. Returns null, and the caller keeps the channel, after the
+   * close.
+   */
+  public synchronized @Nullable ReceivePath receive(
+      Channel channel, LongFunction<@Nullable Destination> inboxes) {
+    if (closedBecause != null) {
+      return null;
+    }
+    var path = new ReceivePath(this, channel, inboxes);
+    open.add(path);
+    path.wake();
+    return path;
+  }
+
+  /** The number that devices know the poller of a path by. */
+  public int pollerNumberOf(PathId id) {
+    return pollerOf(id).number;
+  }
+
+  /** Counts the transfers without a result. */
+  public Limiter transfers() {
+    return transfers;
+  }
+
+  /** Counts the parts of batches that travel as the rows of one transfer. */
+  public Limiter batchParts() {
+    return batchParts;
+  }
+
+  /** Counts the messages without a result, by inbox. */
+  public KeyedLimiter messages() {
+    return messages;
+  }
+
+  /** Whether the last handshake has agreed on that feature of the protocol. */
+  public boolean supports(String feature) {
+    return features.contains(feature);
+  }
+
+  public void setFeatures(List<String> agreed) {
+    features = agreed;
+  }
+
+  public boolean isClosed() {
+    return closedBecause != null;
+  }
+
+  /** Whether every path has reported its close. */
+  public synchronized boolean isSettled() {
+    return open.isEmpty();
+  }
+
+  PollerRef pollerOf(PathId id) {
+    return id.kind() == PathId.Kind.OWN_GPUS
+        ? all.gpuPoller()
+        : all.poller(firstPoller + id.stripe() + id.initiatorNic() + id.targetNic());
+  }
+
+  void report(PathEvent event) {
+    all.report(event);
+  }
+
+  synchronized void close(TransportException why) {
+    if (closedBecause == null) {
+      closedBecause = why;
+      open.forEach(path -> path.close(why));
+    }
+  }
+
+  void onClosed(Path path) {
+    synchronized (this) {
+      open.remove(path);
+      if (open.isEmpty()) {
+        all.forget(this);
+      }
+    }
+    report(new PathEvent.Closed(path));
+  }
+
+  synchronized List<Path> openPaths() {
+    return List.copyOf(open);
+  }
+
+  private synchronized TransferPath add(PathId id) {
+    if (closedBecause != null) {
+      // It has been closed too, and fails the work for the same reason.
+      return main;
+    }
+    TransferPath path = others.computeIfAbsent(id, _ -> new TransferPath(this, id));
+    open.add(path);
+    return path;
+  }
+}

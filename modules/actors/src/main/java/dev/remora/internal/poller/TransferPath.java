@@ -1,0 +1,110 @@
+package dev.remora.internal.poller;
+
+import dev.remora.internal.config.Settings;
+import dev.remora.internal.model.PathId;
+import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.queue.ClosingLink;
+import dev.remora.internal.transport.queue.Transfer;
+import dev.remora.internal.transport.queue.TransferQueue;
+import dev.remora.internal.transport.spi.Carrier;
+import dev.remora.internal.transport.spi.DirectAccess;
+import dev.remora.internal.transport.spi.Link;
+import org.jspecify.annotations.Nullable;
+
+/** A path whose link carries writes, reads and atomics. */
+public final class TransferPath extends OutboundPath<Transfer> {
+  /** A link's shortcut for small operations, and the transport's name for their results. */
+  public record Direct(DirectAccess access, String transport) {}
+
+  private final TransferQueue queue;
+  private volatile @Nullable Direct direct;
+  private volatile @Nullable Grant readBackTarget;
+
+  TransferPath(PeerPaths peer, PathId id) {
+    super(peer, id);
+    Settings settings = peer.self.settings();
+    queue =
+        new TransferQueue(
+            settings.timeoutGrace().toNanos(), settings.transports().size() > 1, this::onDetached);
+  }
+
+  /** Null unless the path has a link through mapped memory. */
+  public @Nullable Direct direct() {
+    return direct;
+  }
+
+  /** Where the reads land that must follow this path's writes, or null if none must. */
+  public @Nullable Grant readBackTarget() {
+    return readBackTarget;
+  }
+
+  /** To be called before the link that it is for is attached. */
+  public void setReadBackTarget(@Nullable Grant target) {
+    readBackTarget = target;
+  }
+
+  @Override
+  @Nullable Carrier carrier() {
+    return queue.link();
+  }
+
+  @Override
+  int size() {
+    return queue.size();
+  }
+
+  @Override
+  boolean isBusy() {
+    return queue.size() > 0;
+  }
+
+  @Override
+  long enqueue(Transfer transfer, long nowNanos) {
+    queue.add(transfer);
+    return transfer.deadlineNanos();
+  }
+
+  @Override
+  void attachNow(Carrier carrier) {
+    var link = (Link) carrier;
+    queue.attach(link);
+    DirectAccess access = link.direct();
+    direct = access == null ? null : new Direct(access, link.transport());
+  }
+
+  @Override
+  int pumpCarrier(long nowNanos) {
+    return queue.pump(nowNanos);
+  }
+
+  @Override
+  void detachNow(String why) {
+    queue.detach(why);
+  }
+
+  @Override
+  void finishDetach() {
+    queue.finishDetach();
+  }
+
+  @Override
+  void answerProbe() {
+    lend(new PathEvent.Probed(this, queue.link()));
+  }
+
+  @Override
+  long expire(long nowNanos) {
+    return queue.expire(nowNanos);
+  }
+
+  @Override
+  void failAll(TransportException why) {
+    queue.failAll(why.fault(), why.getMessage());
+  }
+
+  private void onDetached(ClosingLink link) {
+    direct = null;
+    lose(link, queue.lossDetail(), queue.wasUnfit());
+  }
+}

@@ -1,0 +1,28 @@
+package dev.remora.internal.runtime;
+
+import java.time.Duration;
+import org.apache.pekko.actor.Cancellable;
+import org.apache.pekko.actor.typed.ActorSystem;
+
+/** The time and the timers of a node's actors, which tests replace. Thread-safe. */
+public interface Clock {
+  /** As {@link System#nanoTime()}. */
+  long nanoTime();
+
+  /** Runs an action that does not block, on any thread, after a delay of at most some months. */
+  Cancellable schedule(Duration delay, Runnable action);
+
+  static Clock of(ActorSystem<?> system) {
+    return new Clock() {
+      @Override
+      public long nanoTime() {
+        return System.nanoTime();
+      }
+
+      @Override
+      public Cancellable schedule(Duration delay, Runnable action) {
+        return system.scheduler().scheduleOnce(delay, action, system.executionContext());
+      }
+    };
+  }
+}

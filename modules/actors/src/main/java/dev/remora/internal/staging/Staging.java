@@ -1,0 +1,219 @@
+package dev.remora.internal.staging;
+
+import static dev.remora.RdmaInternals.actionOf;
+import static java.util.Objects.requireNonNull;
+
+import dev.remora.RdmaBuffer;
+import dev.remora.RdmaInternals;
+import dev.remora.RdmaOp;
+import dev.remora.RdmaResult;
+import dev.remora.internal.cuda.Cuda;
+import dev.remora.internal.memory.Loans;
+import dev.remora.internal.memory.Pins;
+import dev.remora.internal.model.Action;
+import dev.remora.internal.model.Handle;
+import dev.remora.internal.model.NodeId;
+import dev.remora.internal.runtime.Failures;
+import dev.remora.internal.runtime.Stages;
+import dev.remora.internal.transport.base.TransportException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import org.apache.pekko.Done;
+
+/**
+ * Finds the way for each operation of this node that involves GPU memory, and keeps a staged send
+ * in its place among the other sends.
+ */
+public final class Staging {
+  /**
+   * The operations for one peer or inbox that hold windows. More would only wait for the same
+   * links.
+   */
+  private static final int WINDOWS = 8;
+
+  private final Loans loans;
+  private final Steps steps;
+  private final KeyedSemaphore moves;
+  private final KeyedSemaphore sends;
+  private final KeyedSemaphore sendWindows;
+  private final AtomicInteger open = new AtomicInteger();
+
+  public Staging(Loans loans, Steps steps) {
+    this.loans = loans;
+    this.steps = steps;
+    int backlog = loans.node().settings().limits().backlog();
+    moves = new KeyedSemaphore(WINDOWS, backlog, loans.copier(), loans.node().clock());
+    sends = new KeyedSemaphore(1, backlog, loans.copier(), loans.node().clock());
+    sendWindows = new KeyedSemaphore(WINDOWS, backlog, loans.copier(), loans.node().clock());
+  }
+
+  /** Whether a checked action of this node must come here, and not go to its path. */
+  public boolean takes(Action action) {
+    return GpuEnds.haveGpu(action)
+        || (action instanceof Action.Send send && sends.isInUse(send.inbox().number()));
+  }
+
+  /**
+   * {@code far} has the end that need not be this node's, and {@code writes} says whether that is
+   * the target. Throws if an end of this node is dead.
+   */
+  public void start(
+      RdmaOp op, NodeId far, boolean writes, long deadline, Consumer<RdmaResult> onResult) {
+    var pins = new Pins(loans.node());
+    RdmaOp held;
+    try {
+      held = new PinnedEnds(loans.node(), pins).hold(op);
+    } catch (TransportException refused) {
+      pins.release();
+      throw refused;
+    }
+    open.incrementAndGet();
+    route(
+        held,
+        far,
+        writes,
+        deadline,
+        result -> {
+          pins.release();
+          open.decrementAndGet();
+          onResult.accept(result);
+        });
+  }
+
+  public boolean isIdle() {
+    return open.get() == 0;
+  }
+
+  private void route(
+      RdmaOp op, NodeId far, boolean writes, long deadline, Consumer<RdmaResult> onResult) {
+    switch (actionOf(op)) {
+      case Action.Send send -> send(op, send, deadline, onResult);
+      case Action _ when loans.node().is(far) -> steps.post(op, deadline, onResult);
+      // Only its link knows whether it has a NIC. If not, it comes back to be staged.
+      case Action move when GpuEnds.of(move).direct() ->
+          steps.post(op, deadline, writes ? onResult : afterFlush(onResult));
+      default -> stage(op, far, writes, deadline, onResult);
+    }
+  }
+
+  /** A flush waits for the driver, which the polling thread that has the result must not. */
+  private Consumer<RdmaResult> afterFlush(Consumer<RdmaResult> onResult) {
+    return !Cuda.needsFlush()
+        ? onResult
+        : result ->
+            loans
+                .copier()
+                .execute(
+                    () -> {
+                      Cuda.flushNicWrites();
+                      onResult.accept(result);
+                    });
+  }
+
+  public void stage(
+      RdmaOp op, NodeId far, boolean writes, long deadline, Consumer<RdmaResult> onResult) {
+    var _ =
+        moves
+            .enter(far.incarnation(), deadline)
+            .thenCompose(
+                _ ->
+                    Stages.done()
+                        .thenCompose(_ -> new StagedMove(loans, steps, op, writes, deadline).run())
+                        .whenComplete((_, _) -> moves.leave(far.incarnation())))
+            .exceptionally(thrown -> Failures.refused(op, TransportException.from(thrown)))
+            .thenAccept(onResult);
+  }
+
+  /** The next send to the inbox may start once this one is on its path. */
+  private void send(RdmaOp op, Action.Send send, long deadline, Consumer<RdmaResult> onResult) {
+    long inbox = send.inbox().number();
+    Handle source = send.source();
+    var _ =
+        sends
+            .enter(inbox, deadline)
+            .thenCompose(
+                _ ->
+                    Stages.done()
+                        .thenCompose(
+                            _ -> {
+                              if (source != null && source.isGpu()) {
+                                return windowFor(source, inbox, deadline)
+                                    .thenCompose(
+                                        window ->
+                                            sendThrough(window, op, send, deadline, onResult));
+                              }
+                              steps.post(op, deadline, onResult);
+                              return Stages.done();
+                            })
+                        .whenComplete((_, _) -> sends.leave(inbox)))
+            .whenComplete(
+                (_, thrown) -> {
+                  if (thrown != null) {
+                    onResult.accept(Failures.refused(op, TransportException.from(thrown)));
+                  }
+                });
+  }
+
+  /** A send keeps its window while it waits for a receive. */
+  private CompletableFuture<Loans.Window> windowFor(Handle source, long inbox, long deadline) {
+    return sendWindows
+        .enter(inbox, deadline)
+        .thenCompose(
+            _ ->
+                Stages.done()
+                    .thenCompose(_ -> loans.window(source, source.size()))
+                    .whenComplete(
+                        (_, failure) -> {
+                          if (failure != null) {
+                            sendWindows.leave(inbox);
+                          }
+                        })
+                    .thenApply(
+                        window ->
+                            new Loans.Window(
+                                window.buffer(),
+                                window.memory(),
+                                () -> {
+                                  window.giveBack().run();
+                                  sendWindows.leave(inbox);
+                                })));
+  }
+
+  private CompletableFuture<Done> sendThrough(
+      Loans.Window window,
+      RdmaOp op,
+      Action.Send send,
+      long deadline,
+      Consumer<RdmaResult> onResult) {
+    Handle source = requireNonNull(send.source());
+    RdmaBuffer copy = window.buffer().slice(0, source.size());
+    RdmaOp.Send plain = RdmaOp.send(copy, RdmaInternals.inbox(send.inbox())).withTag(op.tag());
+    var posted = new CompletableFuture<Done>();
+    steps.runBy(
+        RdmaOp.put(RdmaInternals.buffer(source), copy),
+        deadline,
+        copied -> {
+          if (copied instanceof RdmaResult.Failed failed) {
+            window.giveBack().run();
+            posted.completeExceptionally(
+                new TransportException(Failures.faultOf(failed), "a staged " + failed.message()));
+            return;
+          }
+          steps.post(
+              send.immediate().isPresent()
+                  ? plain.withImmediate(send.immediate().getAsInt())
+                  : plain,
+              deadline,
+              sent -> {
+                window.giveBack().run();
+                onResult.accept(
+                    sent instanceof RdmaResult.Completed completed
+                        ? RdmaInternals.staged(completed)
+                        : sent);
+              });
+          posted.complete(Done.done());
+        });
+    return posted;
+  }
+}

@@ -1,0 +1,72 @@
+package dev.remora.internal.wire;
+
+import static dev.remora.RdmaInternals.actionOf;
+
+import dev.remora.RdmaInternals;
+import dev.remora.RdmaOp;
+import dev.remora.RdmaResult;
+import dev.remora.internal.model.Action;
+import dev.remora.internal.model.Handle;
+import dev.remora.internal.model.HandleFormat;
+import dev.remora.internal.runtime.Failures;
+import java.util.List;
+
+/** How many bytes, at the most, values take in a message of remoting. */
+public final class Weights {
+  /** An operation's small fields, or its result with a usual message. */
+  private static final int BASE = 1024;
+
+  private static final int NUMBER = 9;
+
+  private Weights() {}
+
+  /** Stops counting somewhere above {@code limit}. */
+  public static long of(RdmaOp op, long limit) {
+    return BASE
+        + switch (actionOf(op)) {
+          case Action.Gather it -> of(it.sources());
+          case Action.Scatter it -> of(it.targets());
+          case Action.Rows it ->
+              ofNumbers(it.offsets().length * (it.targetOffsets() == null ? 1L : 2L));
+          case Action.Group it ->
+              it.size() > limit / BASE
+                  ? (long) it.size() * BASE
+                  : RdmaInternals.partsOf(it).stream().mapToLong(part -> of(part, limit)).sum();
+          default -> 0;
+        };
+  }
+
+  public static long ofNumbers(long count) {
+    return count * NUMBER;
+  }
+
+  private static long of(List<Handle> handles) {
+    return handles.isEmpty()
+        ? 0
+        : (long) handles.size() * (HandleFormat.write(handles.getFirst()).length + NUMBER);
+  }
+
+  /** Stops counting somewhere above {@code limit}. */
+  public static long of(RdmaResult result, long limit) {
+    long sum = 128L + (result instanceof RdmaResult.Failed failed ? failed.message().length() : 0);
+    for (int i = 0; i < result.parts().size() && sum <= limit; i++) {
+      sum += of(result.parts().get(i), limit - sum);
+    }
+    return sum;
+  }
+
+  /** The result, without its parts if it is larger than {@code limit} with them. */
+  public static RdmaResult fit(RdmaResult result, long limit) {
+    if (result.parts().isEmpty() || of(result, limit) <= limit) {
+      return result;
+    }
+    return switch (result) {
+      case RdmaResult.Completed it -> {
+        var bare = RdmaInternals.completed(it.tag(), it.bytes(), it.transport());
+        yield it.isStaged() ? RdmaInternals.staged(bare) : bare;
+      }
+      case RdmaResult.Failed it ->
+          RdmaInternals.failed(it.tag(), Failures.faultOf(it), Failures.touched(it), it.message());
+    };
+  }
+}
