@@ -2,9 +2,14 @@ package dev.remora.internal.benchmarks;
 
 import dev.remora.internal.benchmarks.load.Load;
 import dev.remora.internal.benchmarks.pair.NodePair;
+import dev.remora.internal.benchmarks.pair.RunFailure;
+import io.micrometer.core.instrument.Metrics;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Supplier;
+import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
 
 /** Runs a plan between this JVM and a second one. */
 public final class Benchmark {
@@ -19,27 +24,71 @@ public final class Benchmark {
 
   private Benchmark() {}
 
-  /** Blocks until all is measured and the pair is closed. */
-  public static List<Measurement> run(Plan plan, Supplier<NodePair> pair, Progress progress) {
+  /**
+   * Blocks until all is measured and the nodes have stopped.
+   *
+   * @param start gives a pair with that {@code remora.threads}, or for zero with the default
+   */
+  public static List<Measurement> run(Plan plan, IntFunction<NodePair> start, Progress progress) {
     // Sizes that the user gave are the same on every transport, and need no cluster to be refused.
-    plan.cases().apply(plan.transport()).forEach(Benchmark::checkMemory);
-    List<Measurement> results = new ArrayList<>();
-    try (NodePair nodes = pair.get()) {
-      List<Case> cases = plan.cases().apply(nodes.transport());
+    List<Case> expected = plan.cases().apply(plan.transport());
+    expected.forEach(Benchmark::checkMemory);
+    // Without a registry the meters record nothing, and their cost would be left out.
+    var registry = new SimpleMeterRegistry();
+    Metrics.addRegistry(registry);
+    try (var pair = new CurrentPair(start)) {
+      int threads = expected.isEmpty() ? 0 : expected.getFirst().conditions().threads();
+      String transport = pair.withThreads(threads).transport();
+      List<Case> cases = plan.cases().apply(transport);
+      if (cases.isEmpty()) {
+        throw new RunFailure("--only matches no case of the suite of " + transport);
+      }
       cases.forEach(Benchmark::checkMemory);
+      List<Measurement> results = new ArrayList<>();
       for (Case what : cases) {
+        Consumer<String> steps = step -> progress.onStep(results.size(), cases.size(), what, step);
+        steps.accept("setting up");
+        NodePair nodes = pair.withThreads(what.conditions().threads());
         try (Load load = Load.of(nodes, what)) {
-          results.add(
-              new Trial(nodes, plan, what, load)
-                  .measure(step -> progress.onStep(results.size(), cases.size(), what, step)));
+          results.add(new Trial(nodes, plan, what, load).measure(steps));
         }
       }
+      return results;
+    } finally {
+      Metrics.removeRegistry(registry);
     }
-    return results;
+  }
+
+  /** The running pair, which is replaced when a case needs another number of threads. */
+  private static final class CurrentPair implements AutoCloseable {
+    private final IntFunction<NodePair> start;
+    private @Nullable NodePair nodes;
+    private int threads;
+
+    CurrentPair(IntFunction<NodePair> start) {
+      this.start = start;
+    }
+
+    NodePair withThreads(int wanted) {
+      if (nodes == null || threads != wanted) {
+        close();
+        threads = wanted;
+        nodes = start.apply(wanted);
+      }
+      return nodes;
+    }
+
+    @Override
+    public void close() {
+      if (nodes != null) {
+        nodes.close();
+        nodes = null;
+      }
+    }
   }
 
   private static void checkMemory(Case what) {
     NodePair.checkMemoryFor(what.regionBytes(), BUFFERS);
-    NodePair.checkMemoryFor(what.besideBytes(), 2);
+    NodePair.checkMemoryFor(what.conditions().besideBytes(), 2);
   }
 }

@@ -7,31 +7,30 @@ import java.util.Locale;
  * One line of the results.
  *
  * @param size the bytes of an operation, or of a row
- * @param window the messages in flight
+ * @param window the messages or futures in flight
  * @param batch the operations in each message
- * @param regions how many other regions each node holds meanwhile
- * @param besideBytes the size of puts that run to the same node all the while; zero for none
  */
 public record Case(
-    Operation operation,
-    long size,
-    int window,
-    int batch,
-    Caller caller,
-    int regions,
-    long besideBytes) {
+    Operation operation, long size, int window, int batch, Caller caller, Conditions conditions) {
+
   /** The rows of each {@code getRows}. */
   public static final int ROWS = 10_000;
 
-  /** Where the actor runs that submits the operations. */
+  /** Who submits the operations. */
   public enum Caller {
-    REMORA("remora.dispatcher"),
-    DEFAULT("pekko.actor.default-dispatcher");
+    /** An actor on Remora's dispatcher, by messages to the manager. */
+    REMORA,
+    /** An actor on the default dispatcher, by messages to the manager. */
+    DEFAULT,
+    /** A plain thread, which calls {@code put} or {@code get} and joins the futures. */
+    FUTURES;
 
-    public final String dispatcher;
-
-    Caller(String dispatcher) {
-      this.dispatcher = dispatcher;
+    public String dispatcher() {
+      return switch (this) {
+        case REMORA -> "remora.dispatcher";
+        case DEFAULT -> "pekko.actor.default-dispatcher";
+        case FUTURES -> throw new IllegalStateException("futures are submitted by no actor");
+      };
     }
 
     @Override
@@ -41,7 +40,23 @@ public record Case(
   }
 
   public static Case of(Operation operation, long size, int window) {
-    return new Case(operation, size, window, 1, Caller.REMORA, 0, 0);
+    return new Case(operation, size, window, 1, Caller.REMORA, Conditions.NONE);
+  }
+
+  public Case inBatchesOf(int count) {
+    return new Case(operation, size, window, count, caller, conditions);
+  }
+
+  public Case from(Caller other) {
+    return new Case(operation, size, window, batch, other, conditions);
+  }
+
+  public Case under(Conditions others) {
+    return new Case(operation, size, window, batch, caller, others);
+  }
+
+  public boolean usesFutures() {
+    return caller == Caller.FUTURES;
   }
 
   /** The operations, or the rows, that each message stands for. */

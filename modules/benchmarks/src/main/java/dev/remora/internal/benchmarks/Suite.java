@@ -1,6 +1,7 @@
 package dev.remora.internal.benchmarks;
 
 import dev.remora.internal.benchmarks.pair.Operation;
+import java.util.ArrayList;
 import java.util.List;
 
 /** The cases that run when the user names none. */
@@ -12,42 +13,67 @@ public final class Suite {
   private Suite() {}
 
   public static List<Case> of(String transport) {
-    return switch (transport) {
-      case "shm" ->
-          List.of(
-              Case.of(Operation.PUT, MIB, 16),
-              Case.of(Operation.GET, MIB, 16),
-              Case.of(Operation.PUT, 64 * MIB, 2),
-              Case.of(Operation.GET, 64 * MIB, 2),
-              Case.of(Operation.FIRST_PUT, 64 * MIB, 1),
-              Case.of(Operation.ROWS, 512, 2),
-              Case.of(Operation.STREAM, ELEMENT_BYTES, 1),
-              Case.of(Operation.REPLY, REPLY_BYTES, 1),
-              Case.of(Operation.PUT, 8, 1),
-              new Case(Operation.PUT, 8, 1, 1, Case.Caller.DEFAULT, 0, 0),
-              Case.of(Operation.PUT, 8, 128),
-              new Case(Operation.PUT, 8, 4, 256, Case.Caller.REMORA, 0, 0),
-              new Case(Operation.PUT, 8, 1, 1, Case.Caller.REMORA, 0, 1024 * MIB),
-              Case.of(Operation.PUT, 8, 1280),
-              new Case(Operation.PUT, 8, 128, 1, Case.Caller.REMORA, 10_000, 0),
-              new Case(Operation.PUT, 8, 128, 1, Case.Caller.REMORA, 100_000, 0));
-      case "verbs" ->
-          List.of(
-              Case.of(Operation.PUT, 64 << 10, 16),
-              Case.of(Operation.GET, 64 << 10, 16),
-              Case.of(Operation.PUT, MIB, 16),
-              Case.of(Operation.GET, MIB, 16),
-              Case.of(Operation.GET, 8, 1));
-      default ->
-          List.of(
-              Case.of(Operation.PUT, MIB, 16),
-              Case.of(Operation.GET, MIB, 16),
-              Case.of(Operation.GET, 8, 1),
-              Case.of(Operation.PUT, 8, 1),
-              Case.of(Operation.PUT, 8, 128),
-              Case.of(Operation.STREAM, ELEMENT_BYTES, 1),
-              Case.of(Operation.REPLY, REPLY_BYTES, 1));
-    };
+    List<Case> cases =
+        new ArrayList<>(
+            List.of(
+                futures(Operation.PUT, 8, 1),
+                futures(Operation.GET, 8, 1),
+                futures(Operation.PUT, 8, 128),
+                futures(Operation.GET, 8, 128)));
+    cases.addAll(
+        switch (transport) {
+          case "shm" -> ofShm();
+          case "verbs" -> ofVerbs();
+          default -> ofTcp();
+        });
+    return cases;
+  }
+
+  private static List<Case> ofShm() {
+    return List.of(
+        Case.of(Operation.PUT, MIB, 16),
+        Case.of(Operation.GET, MIB, 16),
+        futures(Operation.PUT, MIB, 4000),
+        Case.of(Operation.PUT, 64 * MIB, 2),
+        Case.of(Operation.GET, 64 * MIB, 2),
+        Case.of(Operation.FIRST_PUT, 64 * MIB, 1),
+        Case.of(Operation.ROWS, 512, 2),
+        Case.of(Operation.STREAM, ELEMENT_BYTES, 1),
+        Case.of(Operation.PUT, 8, 1),
+        Case.of(Operation.PUT, 8, 1).from(Case.Caller.DEFAULT),
+        Case.of(Operation.PUT, 8, 128),
+        Case.of(Operation.PUT, 8, 4).inBatchesOf(256),
+        Case.of(Operation.PUT, 8, 1).under(Conditions.besidePutsOf(1024 * MIB)),
+        futures(Operation.PUT, 8, 1).under(Conditions.besidePutsOf(1024 * MIB)),
+        Case.of(Operation.PUT, 8, 1280),
+        Case.of(Operation.PUT, 8, 128).under(Conditions.withRegions(10_000)),
+        Case.of(Operation.PUT, 8, 128).under(Conditions.withRegions(100_000)),
+        Case.of(Operation.PUT, 256 * MIB, 1).under(Conditions.withThreads(2)));
+  }
+
+  private static List<Case> ofVerbs() {
+    return List.of(
+        Case.of(Operation.PUT, 64 << 10, 16),
+        Case.of(Operation.GET, 64 << 10, 16),
+        Case.of(Operation.PUT, MIB, 16),
+        Case.of(Operation.GET, MIB, 16),
+        Case.of(Operation.GET, 8, 1));
+  }
+
+  private static List<Case> ofTcp() {
+    return List.of(
+        Case.of(Operation.PUT, MIB, 16),
+        Case.of(Operation.GET, MIB, 16),
+        Case.of(Operation.GET, 8, 1),
+        Case.of(Operation.PUT, 8, 1),
+        Case.of(Operation.PUT, 8, 128),
+        Case.of(Operation.STREAM, ELEMENT_BYTES, 1),
+        Case.of(Operation.GET, 8, 1).under(Conditions.amongIdlePeers(500)),
+        Case.of(Operation.PUT, 8, 128).under(Conditions.amongIdlePeers(500)));
+  }
+
+  private static Case futures(Operation operation, long size, int window) {
+    return Case.of(operation, size, window).from(Case.Caller.FUTURES);
   }
 
   /** Against a running node, on any transport. */

@@ -2,7 +2,6 @@ package dev.remora.internal.benchmarks;
 
 import static java.util.Objects.requireNonNull;
 
-import com.sun.management.ThreadMXBean;
 import dev.remora.internal.benchmarks.baseline.Baseline;
 import dev.remora.internal.benchmarks.baseline.Baselines;
 import dev.remora.internal.benchmarks.drive.Round;
@@ -15,6 +14,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalDouble;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -30,9 +30,8 @@ final class Trial {
   private final Plan plan;
   private final Case what;
   private final Load load;
-  private final Map<Baseline, List<Round>> theirs = new LinkedHashMap<>();
+  private final Map<Baseline, Rounds> theirs = new LinkedHashMap<>();
   private final List<String> missing = new ArrayList<>();
-  private long heapBytes;
 
   Trial(NodePair nodes, Plan plan, Case what, Load load) {
     this.nodes = nodes;
@@ -44,16 +43,15 @@ final class Trial {
   /** {@code progress} is told each step as it begins. */
   Measurement measure(Consumer<String> progress) {
     progress.accept("warming up");
-    warmUp(this::checkedRound);
+    warmUp(() -> checkedRound(new Rounds()));
     try {
       if (plan.withBaselines()) {
-        Baselines.of(nodes, what).forEach(this::tryBaseline);
+        Baselines.of(nodes, what, plan.roundTime()).forEach(this::tryBaseline);
       }
-      heapBytes = 0;
-      List<Round> ours = new ArrayList<>();
+      var ours = new Rounds();
       for (int i = 1; i <= plan.rounds(); i++) {
         progress.accept("round " + i + " of " + plan.rounds());
-        ours.add(checkedRound());
+        checkedRound(ours);
         List.copyOf(theirs.keySet()).forEach(this::runOrDrop);
       }
       List<Measurement.Compared> compared = new ArrayList<>();
@@ -61,9 +59,21 @@ final class Trial {
           (baseline, rounds) ->
               compared.add(
                   new Measurement.Compared(
-                      baseline.name(), baseline.detail(), Figures.of(rounds))));
-      double heap = (double) heapBytes / ours.stream().mapToLong(Round::operations).sum();
-      return new Measurement(nodes.transport(), what, Figures.of(ours), heap, compared, missing);
+                      baseline.name(),
+                      baseline.detail(),
+                      rounds.figures(),
+                      baseline.runsInThisJvm()
+                          ? OptionalDouble.of(rounds.heapBytesPerOperation())
+                          : OptionalDouble.empty())));
+
+      return new Measurement(
+          nodes.transport(),
+          what,
+          ours.figures(),
+          ours.heapBytesPerOperation(),
+          compared,
+          missing,
+          nodes.threadCounts());
     } finally {
       theirs.keySet().forEach(Baseline::close);
     }
@@ -80,7 +90,7 @@ final class Trial {
       } else {
         opened.run(plan.roundTime());
       }
-      theirs.put(opened, new ArrayList<>());
+      theirs.put(opened, new Rounds());
     } catch (RunFailure e) {
       missing.add(RunFailure.describe(e));
       if (baseline != null) {
@@ -91,7 +101,7 @@ final class Trial {
 
   private void runOrDrop(Baseline baseline) {
     try {
-      requireNonNull(theirs.get(baseline)).add(baseline.run(plan.roundTime()));
+      requireNonNull(theirs.get(baseline)).run(() -> baseline.run(plan.roundTime()));
     } catch (RunFailure e) {
       missing.add(RunFailure.describe(e));
       theirs.remove(baseline);
@@ -108,13 +118,11 @@ final class Trial {
     }
   }
 
-  private Round checkedRound() {
+  private Round checkedRound(Rounds rounds) {
     load.prepare(ThreadLocalRandom.current().nextLong());
-    var threads = ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
-    long before = threads.getTotalThreadAllocatedBytes();
-    Round round = load.run(plan.roundTime());
-    heapBytes += threads.getTotalThreadAllocatedBytes() - before;
+    Round round = rounds.run(() -> load.run(plan.roundTime()));
     load.check();
+    nodes.checkIdlePeers();
     return round;
   }
 

@@ -3,6 +3,7 @@ package dev.remora.internal.benchmarks;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.remora.RdmaConnection;
 import dev.remora.RdmaOp;
 import dev.remora.internal.benchmarks.load.Load;
 import dev.remora.internal.benchmarks.load.Moves;
@@ -11,6 +12,8 @@ import dev.remora.internal.benchmarks.pair.NodePair;
 import dev.remora.internal.benchmarks.pair.Operation;
 import dev.remora.internal.benchmarks.pair.RegionPair;
 import java.time.Duration;
+import java.util.List;
+import org.apache.pekko.actor.Address;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -57,12 +60,44 @@ class TrialTest {
 
   @Test
   void batchesRunBesideLargePuts() {
-    var what = new Case(Operation.PUT, 8, 2, 10, Case.Caller.REMORA, 0, 4 << 20);
+    var what = Case.of(Operation.PUT, 8, 2).inBatchesOf(10).under(Conditions.besidePutsOf(4 << 20));
     try (Load load = Load.of(nodes, what)) {
       load.prepare(1);
       assertThatThrownBy(load::check).isInstanceOf(Mismatch.class);
       assertThat(load.run(Duration.ZERO).operations()).isEqualTo(20);
       load.check();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"PUT", "GET"})
+  void futuresMoveTheBytesThatAreChecked(Operation operation) {
+    try (Load load = Load.of(nodes, Case.of(operation, 8, 3).from(Case.Caller.FUTURES))) {
+      load.prepare(1);
+      assertThatThrownBy(load::check).isInstanceOf(Mismatch.class);
+      assertThat(load.run(Duration.ZERO).operations()).isEqualTo(3);
+      load.check();
+    }
+  }
+
+  @Test
+  void idlePeersAreConnectedBothWaysAndTheirLossEndsTheRun() {
+    Address second = nodes.allocate(1).remoteBuffer().owner();
+    nodes.holdIdlePeers(2);
+    try {
+      List<Address> idle =
+          nodes.await(nodes.rdma().connections()).stream()
+              .map(RdmaConnection::peer)
+              .filter(peer -> !peer.equals(second))
+              .toList();
+      assertThat(idle).hasSize(4);
+      assertThat(nodes.threadCounts().orElseThrow().after().remora()).isPositive();
+      nodes.checkIdlePeers();
+
+      nodes.await(nodes.rdma().disconnect(idle.getFirst()));
+      assertThatThrownBy(nodes::checkIdlePeers).hasMessageStartingWith("1 of the 2 idle peers");
+    } finally {
+      nodes.holdIdlePeers(0);
     }
   }
 

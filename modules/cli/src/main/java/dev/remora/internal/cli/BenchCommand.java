@@ -2,6 +2,7 @@ package dev.remora.internal.cli;
 
 import dev.remora.internal.benchmarks.Benchmark;
 import dev.remora.internal.benchmarks.Case;
+import dev.remora.internal.benchmarks.Conditions;
 import dev.remora.internal.benchmarks.Measurement;
 import dev.remora.internal.benchmarks.Plan;
 import dev.remora.internal.benchmarks.Suite;
@@ -12,6 +13,7 @@ import dev.remora.internal.endpoint.client.Visit;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Mixin;
@@ -32,12 +34,31 @@ final class BenchCommand implements Runnable {
   private static final int MOST_AT_ONCE = 250_000;
   private static final long MOST_HEAP_BYTES = 256 << 20;
   private static final int MOST_REGIONS = 4_000_000;
+  private static final int MOST_THREADS = 64;
+  private static final int MOST_IDLE_PEERS = 1000;
   private static final List<String> CASE_FLAGS =
-      List.of("--op", "--size", "--window", "--batch", "--dispatcher", "--regions", "--beside");
+      List.of(
+          "--op",
+          "--size",
+          "--window",
+          "--batch",
+          "--dispatcher",
+          "--futures",
+          "--regions",
+          "--beside",
+          "--threads",
+          "--idle-peers");
 
   @Spec CommandSpec spec = CommandSpec.create();
 
   @Mixin ClientOptions client = new ClientOptions();
+
+  @Option(
+      names = "--only",
+      paramLabel = "REGEX",
+      description =
+          "Of the suite, only the cases whose title has a match, such as 'futures|beside'.")
+  Pattern only = Pattern.compile("");
 
   @Option(
       names = "--op",
@@ -61,7 +82,7 @@ final class BenchCommand implements Runnable {
       names = "--window",
       paramLabel = "N",
       split = ",",
-      description = "Messages in flight (default: 16).")
+      description = "Messages or futures in flight (default: 16).")
   List<Integer> windows = new ArrayList<>();
 
   @Option(
@@ -79,6 +100,11 @@ final class BenchCommand implements Runnable {
   Case.Caller caller = Case.Caller.REMORA;
 
   @Option(
+      names = "--futures",
+      description = "Call put or get from a plain thread, and join the futures.")
+  boolean futures;
+
+  @Option(
       names = "--regions",
       paramLabel = "N",
       description = "Other regions that each node holds meanwhile.")
@@ -90,6 +116,18 @@ final class BenchCommand implements Runnable {
       converter = Units.Size.class,
       description = "Run puts of this size to the same node meanwhile.")
   long besideBytes;
+
+  @Option(
+      names = "--threads",
+      paramLabel = "N",
+      description = "remora.threads of both nodes, and the threads of the copy beside them.")
+  int threads;
+
+  @Option(
+      names = "--idle-peers",
+      paramLabel = "N",
+      description = "Other nodes that are connected to the submitting one meanwhile.")
+  int idlePeers;
 
   @Option(names = "--no-baselines", description = "Measure Remora alone, as for a profile.")
   boolean noBaselines;
@@ -115,6 +153,8 @@ final class BenchCommand implements Runnable {
     windows.forEach(window -> checkRange("--window", window, 1, MOST_AT_ONCE));
     checkRange("--batch", batch, 1, MOST_AT_ONCE);
     checkRange("--regions", regions, 0, MOST_REGIONS);
+    checkRange("--threads", threads, 0, MOST_THREADS);
+    checkRange("--idle-peers", idlePeers, 0, MOST_IDLE_PEERS);
     checkPositive("--rounds", rounds);
     checkPositive("--round-millis", roundMillis);
     if (client.isGiven() && (regions > 0 || operations.stream().anyMatch(Operation::isOnHeap))) {
@@ -122,6 +162,24 @@ final class BenchCommand implements Runnable {
           spec.commandLine(),
           "stream, reply and --regions would pass a running node's capacity, so they take no"
               + " --seed");
+    }
+    if (client.isGiven() && (threads > 0 || idlePeers > 0)) {
+      throw new ParameterException(
+          spec.commandLine(),
+          "--threads and --idle-peers start nodes of their own, so they take no --seed");
+    }
+    if (isGiven("--only") && CASE_FLAGS.stream().anyMatch(this::isGiven)) {
+      throw new ParameterException(
+          spec.commandLine(),
+          "--only chooses from the suite, so it takes no flag that names a case");
+    }
+    if (futures
+        && (batch > 1
+            || isGiven("--dispatcher")
+            || !List.of(Operation.PUT, Operation.GET).containsAll(operations))) {
+      throw new ParameterException(
+          spec.commandLine(),
+          "--futures works only with put and get, and takes no --batch or --dispatcher");
     }
     var plan =
         new Plan(
@@ -136,8 +194,10 @@ final class BenchCommand implements Runnable {
       results =
           Benchmark.run(
               plan,
-              () ->
-                  running == null ? NodePair.start(plan.transport()) : Visit.forBenchmark(running),
+              count ->
+                  running == null
+                      ? NodePair.start(plan.transport(), count)
+                      : Visit.forBenchmark(running),
               progress);
     }
     String report = json ? BenchJson.render(plan, results) : BenchTable.render(plan, results);
@@ -145,9 +205,11 @@ final class BenchCommand implements Runnable {
   }
 
   private List<Case> cases(String taken) {
-    if (CASE_FLAGS.stream().noneMatch(spec.commandLine().getParseResult()::hasMatchedOption)) {
-      return client.isGiven() ? Suite.ofFabric() : Suite.of(taken);
+    if (CASE_FLAGS.stream().noneMatch(this::isGiven)) {
+      List<Case> suite = client.isGiven() ? Suite.ofFabric() : Suite.of(taken);
+      return suite.stream().filter(what -> only.matcher(BenchTable.label(what)).find()).toList();
     }
+    var conditions = new Conditions(regions, besideBytes, threads, idlePeers);
     List<Case> cases = new ArrayList<>();
     for (Operation operation : or(operations, Operation.PUT)) {
       if (batch > 1 && operation != Operation.PUT && operation != Operation.GET) {
@@ -166,11 +228,22 @@ final class BenchCommand implements Runnable {
               "--size must be at most " + Units.size(MOST_HEAP_BYTES) + " for " + operation);
         }
         for (int window : operation.isSingle() ? List.of(1) : or(windows, 16)) {
-          cases.add(new Case(operation, size, window, batch, caller, regions, besideBytes));
+          cases.add(
+              new Case(
+                  operation,
+                  size,
+                  window,
+                  batch,
+                  futures ? Case.Caller.FUTURES : caller,
+                  conditions));
         }
       }
     }
     return cases;
+  }
+
+  private boolean isGiven(String flag) {
+    return spec.commandLine().getParseResult().hasMatchedOption(flag);
   }
 
   private static <T> List<T> or(List<T> given, T usual) {
@@ -194,7 +267,7 @@ final class BenchCommand implements Runnable {
   static final class CallerName implements ITypeConverter<Case.Caller> {
     @Override
     public Case.Caller convert(String text) {
-      return Choices.parse(text, List.of(Case.Caller.values()));
+      return Choices.parse(text, List.of(Case.Caller.REMORA, Case.Caller.DEFAULT));
     }
   }
 

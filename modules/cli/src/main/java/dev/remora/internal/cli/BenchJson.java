@@ -31,23 +31,35 @@ final class BenchJson {
     row.put("sizeBytes", what.size());
     row.put("window", what.window());
     row.put("operationsPerMessage", what.perMessage());
-    row.put("dispatcher", what.caller().dispatcher);
-    row.put("regions", what.regions());
-    row.put("besideBytes", what.besideBytes());
+    row.put("futures", what.usesFutures());
+    row.put("dispatcher", what.usesFutures() ? null : what.caller().dispatcher());
+    row.put("regions", what.conditions().regions());
+    row.put("besideBytes", what.conditions().besideBytes());
+    row.put("threads", what.conditions().threads());
+    row.put("idlePeers", what.conditions().idlePeers());
+    result
+        .threads()
+        .ifPresent(
+            counts ->
+                row.putObject("threadCounts")
+                    .put("remoraBefore", counts.before().remora())
+                    .put("remoraAfter", counts.after().remora())
+                    .put("allBefore", counts.before().all())
+                    .put("allAfter", counts.after().all()));
     write(
         row.putObject("remora").put("heapBytesPerOperation", result.heapBytes()),
         what,
         result.remora());
     ArrayNode baselines = row.putArray("baselines");
     for (Measurement.Compared it : result.baselines()) {
-      write(
+      ObjectNode baseline =
           baselines
               .addObject()
               .put("name", it.name())
               .put("detail", it.detail())
-              .put("ratio", result.ratioTo(it)),
-          what,
-          it.figures());
+              .put("ratio", result.ratioTo(it));
+      it.heapBytes().ifPresent(bytes -> baseline.put("heapBytesPerOperation", bytes));
+      write(baseline, what, it.figures());
     }
     result.missing().forEach(row.putArray("missingBaselines")::add);
   }

@@ -1,10 +1,12 @@
 package dev.remora.internal.cli;
 
 import dev.remora.internal.benchmarks.Case;
+import dev.remora.internal.benchmarks.Conditions;
 import dev.remora.internal.benchmarks.Figures;
 import dev.remora.internal.benchmarks.Measurement;
 import dev.remora.internal.benchmarks.Plan;
 import dev.remora.internal.benchmarks.Rates;
+import dev.remora.internal.benchmarks.baseline.Baselines;
 import dev.remora.internal.benchmarks.pair.Operation;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,13 +24,7 @@ final class BenchTable {
     List<String> lines = new ArrayList<>();
     lines.add(ROW.formatted("", "bytes", "operations", "spread", "p50", "p99", "ratio"));
     for (Measurement result : results) {
-      lines.add(
-          String.format(
-              Locale.ROOT,
-              "%s %s (%.0f B of heap an operation)",
-              result.transport(),
-              label(result.what()),
-              result.heapBytes()));
+      lines.add("%s %s (%s)".formatted(result.transport(), label(result.what()), remarks(result)));
       lines.add(row("Remora", result.what(), result.remora(), "").stripTrailing());
       for (Measurement.Compared it : result.baselines()) {
         lines.add(
@@ -56,15 +52,50 @@ final class BenchTable {
       parts.add(what.window() + " in flight");
     }
     if (what.caller() != Case.Caller.REMORA) {
-      parts.add("from the default dispatcher");
+      parts.add(what.usesFutures() ? "as futures" : "from the default dispatcher");
     }
-    if (what.regions() > 0) {
-      parts.add(what.regions() + " regions");
+    Conditions conditions = what.conditions();
+    if (conditions.regions() > 0) {
+      parts.add(conditions.regions() + " regions");
     }
-    if (what.besideBytes() > 0) {
-      parts.add("beside puts of " + Units.size(what.besideBytes()));
+    if (conditions.besideBytes() > 0) {
+      parts.add("beside puts of " + Units.size(conditions.besideBytes()));
+    }
+    if (conditions.threads() > 0) {
+      parts.add("threads = " + conditions.threads());
+    }
+    if (conditions.idlePeers() > 0) {
+      parts.add("among " + conditions.idlePeers() + " idle peers");
     }
     return String.join(", ", parts);
+  }
+
+  /** The figures that have no column. */
+  private static String remarks(Measurement result) {
+    List<String> parts = new ArrayList<>();
+    parts.add(Math.round(result.heapBytes()) + " B of heap an operation");
+    for (Measurement.Compared it : result.baselines()) {
+      if (it.name().equals(Baselines.BARE_ACTOR)) {
+        it.heapBytes().ifPresent(bytes -> parts.add(it.name() + " " + Math.round(bytes) + " B"));
+      }
+    }
+    Figures ours = result.remora();
+    if (result.what().caller() == Case.Caller.DEFAULT && ours.p50Nanos().isPresent()) {
+      double times = (double) ours.p99Nanos().orElseThrow() / ours.p50Nanos().orElseThrow();
+      parts.add(String.format(Locale.ROOT, "p99 is %.1f times p50", times));
+    }
+    result
+        .threads()
+        .ifPresent(
+            it ->
+                parts.add(
+                    "Remora's threads went from %d to %d, and all from %d to %d"
+                        .formatted(
+                            it.before().remora(),
+                            it.after().remora(),
+                            it.before().all(),
+                            it.after().all())));
+    return String.join("; ", parts);
   }
 
   private static String row(String name, Case what, Figures figures, String ratio) {

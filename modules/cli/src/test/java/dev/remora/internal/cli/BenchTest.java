@@ -15,6 +15,7 @@ import dev.remora.internal.benchmarks.pair.Operation;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -76,6 +77,7 @@ class BenchTest {
             "put 8192 MemorySegment.copy",
             "get 9 bare actor",
             "get 8192 MemorySegment.copy");
+    assertThat(results.at("/0/baselines/0/heapBytesPerOperation").asDouble()).isPositive();
     for (JsonNode row : results) {
       assertThat(row.at("/remora/roundsOperationsPerSecond")).hasSize(3);
       assertThat(row.at("/baselines/0/roundsOperationsPerSecond")).hasSize(3);
@@ -86,6 +88,35 @@ class BenchTest {
       assertThat(row.at("/baselines/0/ratio").asDouble())
           .isCloseTo(ours / theirs, withinPercentage(1));
     }
+  }
+
+  @Test
+  void onlyChoosesFromTheSuiteAndACaseGetsItsOwnThreads() {
+    Run run =
+        Run.of(
+            "bench",
+            "--only=get 8 B, 128 in flight, as futures|threads",
+            "--rounds=1",
+            "--round-millis=5");
+
+    assertThat(run.assertMeasured(2))
+        .contains("shm get 8 B, 128 in flight, as futures")
+        .containsPattern(
+            "shm put 256 MiB, 1 in flight, threads = 2.*\\n"
+                + " +Remora .*\\n"
+                + " +copy by 2 threads .*B/s");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "--futures --op=rows",
+        "--futures --batch=2",
+        "--only=put --size=8",
+        "--threads=2 --seed=127.0.0.1"
+      })
+  void flagsThatDoNotGoTogetherAreNamed(String flags) {
+    Run.of(("bench " + flags).split(" ", -1)).assertFailed(Main.USAGE, flags.split("[= ]", -1)[0]);
   }
 
   @Test
@@ -100,7 +131,8 @@ class BenchTest {
                 figures,
                 0,
                 List.of(),
-                List.of("no perftest")));
+                List.of("no perftest"),
+                Optional.empty()));
 
     assertThat(BenchTable.render(plan, results)).contains("no baseline: no perftest");
     assertThat(BenchJson.render(plan, results)).contains("no perftest").doesNotContain("\"ratio");
@@ -116,7 +148,11 @@ class BenchTest {
         "--op=swap",
         "--batch=0",
         "--regions=-1",
-        "--dispatcher=mine"
+        "--dispatcher=mine",
+        "--dispatcher=futures",
+        "--threads=-1",
+        "--idle-peers=1001",
+        "--only=("
       })
   void aBadFlagIsNamed(String flag) {
     Run.of("bench", flag).assertFailed(Main.USAGE, flag.substring(0, flag.indexOf('=')));

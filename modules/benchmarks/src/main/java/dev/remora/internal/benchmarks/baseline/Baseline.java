@@ -3,7 +3,7 @@ package dev.remora.internal.benchmarks.baseline;
 import dev.remora.internal.benchmarks.drive.Round;
 import java.time.Duration;
 
-/** Does the same work as a case, without Remora. */
+/** Does the same work as a case, without Remora or without what the case adds to it. */
 public interface Baseline extends AutoCloseable {
   String name();
 

@@ -5,21 +5,27 @@ import dev.remora.internal.benchmarks.pair.Echo;
 import dev.remora.internal.benchmarks.pair.NodePair;
 import dev.remora.internal.benchmarks.pair.Operation;
 import dev.remora.internal.benchmarks.pair.RunFailure;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 
 /** Says what each case stands beside. */
 public final class Baselines {
+  public static final String BARE_ACTOR = "bare actor";
+
   /** Up to here the cost of an operation is that of its messages, and not of its bytes. */
   static final long SMALL_BYTES = 4096;
 
   private Baselines() {}
 
   /** Each may throw a {@link RunFailure}, if this machine cannot run it. */
-  public static List<Supplier<Baseline>> of(NodePair nodes, Case what) {
-    if (what.besideBytes() > 0) {
-      return List.of();
+  public static List<Supplier<Baseline>> of(NodePair nodes, Case what, Duration roundTime) {
+    if (what.conditions().idlePeers() > 0) {
+      return List.of(() -> Alone.onAPairOfItsOwn(nodes.transport(), what, roundTime));
+    }
+    if (what.conditions().besideBytes() > 0) {
+      return List.of(() -> Alone.on(nodes, what));
     }
     if (nodes.secondPid().isEmpty() && !nodes.transport().equals("shm")) {
       // The others run on this host, and would not take the path to that node.
@@ -39,16 +45,17 @@ public final class Baselines {
 
   private static List<Supplier<Baseline>> ofMoves(NodePair nodes, Case what) {
     boolean shm = nodes.transport().equals("shm");
+    int threads = Math.max(1, what.conditions().threads());
     boolean small = what.size() <= SMALL_BYTES;
     List<Supplier<Baseline>> all = new ArrayList<>();
     if (!small) {
-      all.add(() -> shm ? new SegmentCopy(what.size()) : new SocketCopy(what.size()));
+      all.add(() -> shm ? new SegmentCopy(what.size(), threads) : new SocketCopy(what.size()));
     } else if (!shm && what.window() == 1 && what.batch() == 1) {
       all.add(() -> new SocketPingPong(what.size()));
-    } else if (shm && what.batch() == 1) {
+    } else if (shm && what.batch() == 1 && !what.usesFutures()) {
       all.add(() -> Echoes.bareActor(nodes, what));
     }
-    if (what.regions() == 0) {
+    if (what.conditions().regions() == 0 && threads == 1 && (small || !what.usesFutures())) {
       all.add(() -> Ucx.of(shm, what));
       if (fitsArtery(what)) {
         all.add(() -> Echoes.artery(nodes, what));
@@ -58,6 +65,9 @@ public final class Baselines {
   }
 
   private static boolean fitsArtery(Case what) {
-    return what.operation() == Operation.PUT && what.batch() == 1 && what.size() <= Echo.MAX_BYTES;
+    return what.operation() == Operation.PUT
+        && what.batch() == 1
+        && !what.usesFutures()
+        && what.size() <= Echo.MAX_BYTES;
   }
 }

@@ -8,7 +8,10 @@ import dev.remora.internal.benchmarks.pair.NodePair;
 import dev.remora.internal.benchmarks.pair.RunFailure;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.Set;
 import java.util.UUID;
+import java.util.WeakHashMap;
 import java.util.concurrent.TimeUnit;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.DispatcherSelector;
@@ -22,6 +25,9 @@ record Echoes(
 
   private static final Duration WARM_UP = Duration.ofSeconds(5);
 
+  private static final Set<NodePair> WARM =
+      Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
+
   static Echoes bareActor(NodePair nodes, Case what) {
     ActorRef<Object> echo =
         nodes
@@ -29,9 +35,9 @@ record Echoes(
             .systemActorOf(
                 Echo.create(),
                 "echo-" + UUID.randomUUID(),
-                DispatcherSelector.fromConfig(what.caller().dispatcher));
+                DispatcherSelector.fromConfig(what.caller().dispatcher()));
     return new Echoes(
-        "bare actor",
+        Baselines.BARE_ACTOR,
         "a message and a reply between two actors on the caller's dispatcher",
         nodes,
         what,
@@ -48,7 +54,7 @@ record Echoes(
     String detail =
         "the bytes as a byte[] over Artery TCP, on its large-message lane above 200 KiB, and a"
             + " reply";
-    if (bytes <= Baselines.SMALL_BYTES) {
+    if (bytes <= Baselines.SMALL_BYTES && WARM.add(nodes)) {
       // One message at a time would take minutes to get both JVMs to compile remoting.
       new Echoes(
               "Artery",
@@ -86,7 +92,8 @@ record Echoes(
             return reply;
           }
         };
-    var round = Driver.run(nodes.system(), what.caller().dispatcher, requests, what.window(), time);
+    var round =
+        Driver.run(nodes.system(), what.caller().dispatcher(), requests, what.window(), time);
     return nodes.await(round.orTimeout(time.plusMinutes(2).toMillis(), TimeUnit.MILLISECONDS));
   }
 }

@@ -1,4 +1,4 @@
-/** The actor that times round trips, for Remora and for the baselines that are actors. */
+/** The actor and the loop that keep operations in flight, and time them. */
 @NullMarked
 package dev.remora.internal.benchmarks.drive;
 

@@ -11,16 +11,18 @@ import java.time.Duration;
 /** Remora's side of a case, with its regions. Its methods block. */
 public interface Load extends AutoCloseable {
   static Load of(NodePair nodes, Case what) {
-    nodes.holdIdleRegions(what.regions());
+    nodes.holdIdleRegions(what.conditions().regions());
+    nodes.holdIdlePeers(what.conditions().idlePeers());
     Load load =
         switch (what.operation()) {
-          case PUT, GET -> Moves.of(nodes, what);
+          case PUT, GET -> what.usesFutures() ? new Futures(nodes, what) : Moves.of(nodes, what);
           case STREAM -> new SelfChecked(new Streamed(nodes, (int) what.size())::overRemora);
           case REPLY -> new SelfChecked(new Replies(nodes, (int) what.size())::byOffer);
           case ROWS -> new Rows(nodes, what);
           case FIRST_PUT -> new FirstPuts(nodes, what);
         };
-    return what.besideBytes() == 0 ? load : new Beside(nodes, load, what.besideBytes());
+    long besideBytes = what.conditions().besideBytes();
+    return besideBytes == 0 ? load : new Beside(nodes, load, besideBytes);
   }
 
   /** Gives the source new contents, so that the round before cannot pass this one's check. */

@@ -25,7 +25,7 @@ final class ToManager implements Driver.Requests<RdmaResult> {
 
   static CompletableFuture<Round> run(NodePair nodes, Case what, RdmaOp op, Duration time) {
     var requests = new ToManager(nodes.rdma().manager(), op, what.window());
-    return Driver.run(nodes.system(), what.caller().dispatcher, requests, what.window(), time);
+    return Driver.run(nodes.system(), what.caller().dispatcher(), requests, what.window(), time);
   }
 
   @Override

@@ -6,12 +6,15 @@ import dev.remora.RdmaBuffer;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletionStage;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.javadsl.AskPattern;
 import org.apache.pekko.japi.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A node in this JVM and one in a second JVM, connected by Remora.
@@ -26,6 +29,7 @@ public final class NodePair implements AutoCloseable {
   private final OptionalLong secondPid;
   private final IdleRegions idle = new IdleRegions();
   private final String transport;
+  private @Nullable IdlePeers idlePeers;
 
   NodePair(
       ActorSystem<?> system,
@@ -65,13 +69,19 @@ public final class NodePair implements AutoCloseable {
     return start(transport, Placement.LOOPBACK);
   }
 
+  /** The same with that {@code remora.threads}, or for zero with the default. */
+  public static NodePair start(String transport, int threads) {
+    Map<String, String> settings = threads == 0 ? Map.of() : Map.of("remora.threads", "" + threads);
+    return TwoJvms.start(transport, Placement.LOOPBACK, List.of(), settings);
+  }
+
   /** The same, elsewhere than on loopback. */
   public static NodePair start(String transport, Placement placement) {
     return start(transport, placement, List.of());
   }
 
   static NodePair start(String transport, Placement placement, List<String> secondJvmFlags) {
-    return TwoJvms.start(transport, placement, secondJvmFlags);
+    return TwoJvms.start(transport, placement, secondJvmFlags, Map.of());
   }
 
   /** Refuses what the kernel would answer by killing a process. */
@@ -124,6 +134,29 @@ public final class NodePair implements AutoCloseable {
     ask(Keeper.Finished.class, (long) count << 12, to -> new Keeper.Hold(count, to));
   }
 
+  /** Has this JVM's node connected to that many other nodes, which do nothing. */
+  public void holdIdlePeers(int count) {
+    if (idlePeers != null && idlePeers.count() != count) {
+      idlePeers.disconnect();
+      idlePeers = null;
+    }
+    if (idlePeers == null && count > 0) {
+      idlePeers = IdlePeers.connect(this, count);
+    }
+  }
+
+  /** Throws unless every idle peer is still connected. */
+  public void checkIdlePeers() {
+    if (idlePeers != null) {
+      idlePeers.check();
+    }
+  }
+
+  /** Empty without idle peers. */
+  public Optional<ThreadCounts> threadCounts() {
+    return Optional.ofNullable(idlePeers).map(IdlePeers::threads);
+  }
+
   /** An {@link Echo} on the second node, for messages of that size. */
   public ActorRef<Object> remoteEcho(int bytes) {
 
@@ -145,6 +178,12 @@ public final class NodePair implements AutoCloseable {
   /** Returns when all that the pair has started is gone. */
   @Override
   public void close() {
-    closer.run();
+    try {
+      closer.run();
+    } finally {
+      if (idlePeers != null) {
+        idlePeers.kill();
+      }
+    }
   }
 }

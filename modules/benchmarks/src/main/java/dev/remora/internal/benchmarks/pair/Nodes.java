@@ -7,22 +7,24 @@ import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.Behavior;
 import org.slf4j.LoggerFactory;
 
-/** Starts the actor system of either JVM. */
+/** Starts the actor systems of each JVM. */
 final class Nodes {
   private Nodes() {}
 
-  /** System properties override {@code node.conf}, but not the transport and the host. */
-  static <T> ActorSystem<T> start(Behavior<T> guardian, String transport, String host) {
+  /** System properties override {@code node.conf}, but not the arguments. */
+  static Config config(String transport, String host, Config settings) {
+    return ConfigFactory.parseMap(
+            Map.of("remora.transport", transport, "pekko.remote.artery.canonical.hostname", host))
+        .withFallback(settings)
+        .withFallback(ConfigFactory.defaultOverrides())
+        .withFallback(ConfigFactory.parseResources(Nodes.class, "node.conf"))
+        .withFallback(ConfigFactory.defaultReferenceUnresolved())
+        .resolve();
+  }
+
+  static <T> ActorSystem<T> start(Behavior<T> guardian, Config config) {
     // SLF4J warns if several threads ask for the first logger at once.
     LoggerFactory.getILoggerFactory();
-    Config config =
-        ConfigFactory.parseMap(
-                Map.of(
-                    "remora.transport", transport, "pekko.remote.artery.canonical.hostname", host))
-            .withFallback(ConfigFactory.defaultOverrides())
-            .withFallback(ConfigFactory.parseResources(Nodes.class, "node.conf"))
-            .withFallback(ConfigFactory.defaultReferenceUnresolved())
-            .resolve();
     return ActorSystem.create(guardian, "remora", config);
   }
 }

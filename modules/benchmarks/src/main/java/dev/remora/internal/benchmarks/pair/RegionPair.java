@@ -22,6 +22,14 @@ public final class RegionPair {
     return own.segment();
   }
 
+  public RdmaBuffer ownBuffer() {
+    return own.buffer();
+  }
+
+  public RdmaBuffer remoteBuffer() {
+    return remote;
+  }
+
   /** Moves all of one region to the other. */
   public RdmaOp op(Operation operation) {
     return patient(part(operation, 0, remote.size()));

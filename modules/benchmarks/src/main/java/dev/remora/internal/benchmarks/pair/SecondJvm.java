@@ -24,14 +24,21 @@ final class SecondJvm implements AutoCloseable {
 
   SecondJvm(String transport, Placement placement, List<String> extraFlags) {
     List<String> command = new ArrayList<>(placement.secondPrefix());
+    command.addAll(javaCommand(extraFlags));
+    command.addAll(List.of(SecondNode.class.getName(), transport, placement.secondHost()));
+    child = Child.start(command, this::onLine);
+  }
+
+  /** Starts a JVM like this one, when a class and its arguments are added. */
+  static List<String> javaCommand(List<String> extraFlags) {
+    List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
         .filter(flag -> !EXCLUSIVE_FLAG.matcher(flag).lookingAt())
         .forEach(command::add);
     command.addAll(extraFlags);
     command.addAll(List.of("-cp", System.getProperty("java.class.path")));
-    command.addAll(List.of(SecondNode.class.getName(), transport, placement.secondHost()));
-    child = Child.start(command, this::onLine);
+    return command;
   }
 
   Child process() {

@@ -2,6 +2,7 @@ package dev.remora.internal.benchmarks.pair;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.typesafe.config.ConfigFactory;
 import dev.remora.Rdma;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -27,7 +28,8 @@ final class SecondNode {
     var meeting = new CompletableFuture<String>();
     Thread.ofPlatform().name("parent-watch").start(() -> followParent(meeting));
     try {
-      ActorSystem<Void> system = Nodes.start(Behaviors.empty(), args[0], args[1]);
+      ActorSystem<Void> system =
+          Nodes.start(Behaviors.empty(), Nodes.config(args[0], args[1], ConfigFactory.empty()));
       Rdma rdma = Rdma.get(system);
       ActorRef<Keeper.Command> keeper =
           system.systemActorOf(

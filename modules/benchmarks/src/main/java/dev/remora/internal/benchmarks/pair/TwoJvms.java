@@ -1,8 +1,11 @@
 package dev.remora.internal.benchmarks.pair;
 
+import com.typesafe.config.ConfigFactory;
 import dev.remora.Rdma;
 import dev.remora.RdmaRegion;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
@@ -14,13 +17,24 @@ import org.apache.pekko.event.Logging;
 
 /** Starts and stops a cluster of a node in this JVM and one in a JVM of its own making. */
 record TwoJvms(ActorSystem<Meeting.Command> system, SecondJvm second) {
-  static NodePair start(String transport, Placement placement, List<String> secondJvmFlags) {
+  static NodePair start(
+      String transport,
+      Placement placement,
+      List<String> secondJvmFlags,
+      Map<String, String> settings) {
+    List<String> flags = new ArrayList<>(secondJvmFlags);
+    settings.forEach((key, value) -> flags.add("-D" + key + "=" + value));
     // The two JVMs boot side by side.
-    var second = new SecondJvm(transport, placement, secondJvmFlags);
+    var second = new SecondJvm(transport, placement, flags);
     var keeper = new CompletableFuture<ActorRef<Keeper.Command>>();
     TwoJvms both = null;
     try {
-      both = new TwoJvms(Nodes.start(Meeting.create(keeper), transport, placement.host()), second);
+      both =
+          new TwoJvms(
+              Nodes.start(
+                  Meeting.create(keeper),
+                  Nodes.config(transport, placement.host(), ConfigFactory.parseMap(settings))),
+              second);
       return both.connect(keeper);
     } catch (RuntimeException | Error e) {
       if (both != null) {
