@@ -21,6 +21,7 @@
     <module>modules/streams</module>
     <module>modules/testkit</module>
     <module>modules/benchmarks</module>
+    <module>modules/endpoint</module>
     <module>modules/cli</module>
     <module>examples</module>
     <module>integration-tests</module>
@@ -108,6 +109,11 @@
       <dependency>
         <groupId>dev.remora</groupId>
         <artifactId>remora-benchmarks</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.remora</groupId>
+        <artifactId>remora-endpoint</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

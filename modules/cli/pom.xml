@@ -13,11 +13,6 @@
   <artifactId>remora-cli</artifactId>
   <description>The remora command</description>
 
-  <properties>
-    <management.version>1.1.1</management.version>
-    <http.version>1.1.0</http.version>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.remora</groupId>
@@ -28,13 +23,13 @@
       <artifactId>remora-benchmarks</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.remora</groupId>
+      <artifactId>remora-endpoint</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
-    </dependency>
-    <dependency>
-      <groupId>io.micrometer</groupId>
-      <artifactId>micrometer-registry-prometheus</artifactId>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
@@ -60,6 +55,27 @@
   <build>
     <finalName>remora-cli</finalName>
     <plugins>
+      <!-- A node looks for Cluster Bootstrap beside the jar of remora-endpoint. -->
+      <plugin>
+        <artifactId>maven-resources-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>bootstrap</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>copy-resources</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/lib/bootstrap</outputDirectory>
+              <resources>
+                <resource>
+                  <directory>../endpoint/target/bootstrap</directory>
+                </resource>
+              </resources>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <!-- Leaves all that the launcher needs in target/, so that it runs without Maven. -->
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
@@ -78,31 +94,6 @@
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
             </configuration>
           </execution>
-          <!-- Cluster Bootstrap and all that it needs. Only a node that uses it loads these. -->
-          <execution>
-            <id>bootstrap</id>
-            <phase>process-classes</phase>
-            <goals>
-              <goal>copy</goal>
-            </goals>
-            <configuration>
-              <outputDirectory>${project.build.directory}/bootstrap</outputDirectory>
-              <stripVersion>true</stripVersion>
-              <overWriteReleases>true</overWriteReleases>
-              <artifactItems>
-                <item><groupId>org.apache.pekko</groupId><artifactId>pekko-management-cluster-bootstrap_2.13</artifactId><version>${management.version}</version></item>
-                <item><groupId>org.apache.pekko</groupId><artifactId>pekko-management_2.13</artifactId><version>${management.version}</version></item>
-                <!-- The version that Bootstrap has been tested with. At ${pekko.version}, bootstrap.conf could check versions again. -->
-                <item><groupId>org.apache.pekko</groupId><artifactId>pekko-discovery_2.13</artifactId><version>1.2.1</version></item>
-                <item><groupId>org.apache.pekko</groupId><artifactId>pekko-http_2.13</artifactId><version>${http.version}</version></item>
-                <item><groupId>org.apache.pekko</groupId><artifactId>pekko-http-core_2.13</artifactId><version>${http.version}</version></item>
-                <item><groupId>org.apache.pekko</groupId><artifactId>pekko-http-spray-json_2.13</artifactId><version>${http.version}</version></item>
-                <item><groupId>org.apache.pekko</groupId><artifactId>pekko-parsing_2.13</artifactId><version>${http.version}</version></item>
-                <item><groupId>org.parboiled</groupId><artifactId>parboiled_2.13</artifactId><version>2.5.1</version></item>
-                <item><groupId>io.spray</groupId><artifactId>spray-json_2.13</artifactId><version>1.3.6</version></item>
-              </artifactItems>
-            </configuration>
-          </execution>
           <execution>
             <id>library-classpath</id>
             <phase>package</phase>
@@ -111,7 +102,7 @@
             </goals>
             <configuration>
               <!-- Every dependency that remora-actors does not have. -->
-              <excludeArtifactIds>remora-benchmarks,remora-streams,picocli,slf4j-simple,micrometer-registry-prometheus</excludeArtifactIds>
+              <excludeArtifactIds>remora-benchmarks,remora-endpoint,remora-streams,picocli,slf4j-simple,micrometer-registry-prometheus</excludeArtifactIds>
               <excludeGroupIds>io.prometheus</excludeGroupIds>
               <prefix>lib</prefix>
               <outputFile>${project.build.directory}/library.classpath</outputFile>

@@ -43,7 +43,7 @@
         <include>remora-cli.jar</include>
         <include>cli.classpath</include>
         <include>library.classpath</include>
-        <include>bootstrap/*.jar</include>
+        <include>lib/bootstrap/*.jar</include>
       </includes>
       <fileMode>0644</fileMode>
     </fileSet>

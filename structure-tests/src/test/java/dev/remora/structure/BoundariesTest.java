@@ -44,6 +44,7 @@ class BoundariesTest {
     "actors, actors transport verbs shm tcp cuda",
     "streams, streams actors",
     "testkit, testkit actors transport",
+    "endpoint, endpoint benchmarks actors",
     "examples, examples actors streams",
   })
   void aModuleKnowsOnlyThoseBelowIt(String module, String known) {
@@ -70,7 +71,8 @@ class BoundariesTest {
         .that()
         .resideInAPackage("dev.remora.internal.endpoint..")
         .should()
-        .dependOnClassesThat(resideInAPackage(INTERNAL).and(not(inModule("cli", "benchmarks"))))
+        .dependOnClassesThat(
+            resideInAPackage(INTERNAL).and(not(inModule("endpoint", "benchmarks"))))
         .check(CLASSES);
   }
 

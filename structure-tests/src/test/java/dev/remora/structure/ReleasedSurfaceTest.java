@@ -33,7 +33,8 @@ class ReleasedSurfaceTest {
   @Test
   void theSettingsAreTheListedOnes() throws IOException {
     assertListed(
-        "settings.txt", Stream.of("actors", "streams", "cli").flatMap(ReleasedSurfaceTest::keysOf));
+        "settings.txt",
+        Stream.of("actors", "streams", "endpoint").flatMap(ReleasedSurfaceTest::keysOf));
   }
 
   @Test

@@ -19,10 +19,11 @@ final class ClasspathCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    String relative = Files.readString(Installation.resolve("library.classpath")).strip();
+    String relative =
+        Files.readString(Installation.beside(Main.class, "library.classpath")).strip();
     String absolute =
         Stream.of(relative.split(File.pathSeparator, -1))
-            .map(entry -> Installation.resolve(entry).toString())
+            .map(entry -> Installation.beside(Main.class, entry).toString())
             .collect(joining(File.pathSeparator));
     spec.commandLine().getOut().println(absolute);
     return 0;

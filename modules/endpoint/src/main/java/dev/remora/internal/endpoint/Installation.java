@@ -10,13 +10,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** What the build leaves beside the command's own jar. */
+/** What the build leaves beside Remora's jars. */
 public final class Installation {
   private Installation() {}
 
-  public static Path resolve(String name) {
+  /** A file in the folder that holds the jar of that class. */
+  public static Path beside(Class<?> type, String name) {
     try {
-      return Path.of(Installation.class.getProtectionDomain().getCodeSource().getLocation().toURI())
+      return Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI())
           .resolveSibling(name);
     } catch (URISyntaxException e) {
       throw new IllegalStateException(e);
@@ -24,11 +25,11 @@ public final class Installation {
   }
 
   /**
-   * Has Cluster Bootstrap too. Its jars are of other Pekko versions, of which every actor system
-   * that saw them would warn.
+   * A class loader that adds Cluster Bootstrap. Those jars are of other Pekko versions, and every
+   * actor system warns if they are on the class path.
    */
   public static ClassLoader withBootstrap() {
-    Path folder = resolve("bootstrap");
+    Path folder = beside(Installation.class, "bootstrap");
     try (Stream<Path> files = Files.list(folder)) {
       List<URL> jars = new ArrayList<>();
       for (Path jar : files.sorted().toList()) {
