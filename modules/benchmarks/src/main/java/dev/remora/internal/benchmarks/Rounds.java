@@ -15,12 +15,11 @@ final class Rounds {
   private final List<Round> rounds = new ArrayList<>();
   private long heapBytes;
 
-  Round run(Supplier<Round> work) {
+  void run(Supplier<Round> work) {
     long before = THREADS.getTotalThreadAllocatedBytes();
     Round round = work.get();
     heapBytes += THREADS.getTotalThreadAllocatedBytes() - before;
     rounds.add(round);
-    return round;
   }
 
   Figures figures() {

@@ -43,7 +43,7 @@ final class Trial {
   /** {@code progress} is told each step as it begins. */
   Measurement measure(Consumer<String> progress) {
     progress.accept("warming up");
-    warmUp(() -> checkedRound(new Rounds()));
+    warmUp(this::warmUpRound);
     try {
       if (plan.withBaselines()) {
         Baselines.of(nodes, what, plan.roundTime()).forEach(this::tryBaseline);
@@ -118,12 +118,17 @@ final class Trial {
     }
   }
 
-  private Round checkedRound(Rounds rounds) {
+  /** Not checked, because the digests of a large region take longer than a round. */
+  private Round warmUpRound() {
     load.prepare(ThreadLocalRandom.current().nextLong());
-    Round round = rounds.run(() -> load.run(plan.roundTime()));
+    return load.run(plan.roundTime());
+  }
+
+  private void checkedRound(Rounds rounds) {
+    load.prepare(ThreadLocalRandom.current().nextLong());
+    rounds.run(() -> load.run(plan.roundTime()));
     load.check();
     nodes.checkIdlePeers();
-    return round;
   }
 
   private static long compilerNanos() {

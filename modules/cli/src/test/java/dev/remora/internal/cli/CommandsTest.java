@@ -25,7 +25,7 @@ class CommandsTest {
               "bench",
               CLIENT
                   + " --op --size --window --batch --dispatcher --regions --beside --no-baselines"
-                  + " --rounds --round-millis"),
+                  + " --rounds --round-millis --only --futures --threads --idle-peers"),
           Map.entry("demo", "--transport --host --second-host --second-prefix"),
           Map.entry("devices", "--json"),
           Map.entry("doctor", ""),
