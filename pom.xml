@@ -37,6 +37,8 @@
     <remora.jvm.flags>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</remora.jvm.flags>
     <!-- Short-lived JVMs take a third less CPU time so. Modules that test the data path clear it. -->
     <remora.test.jit>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</remora.test.jit>
+    <!-- The tiers that only .ci/run adds. -->
+    <excludedGroups>slow,long</excludedGroups>
     <remora.readme-as-javadoc>none</remora.readme-as-javadoc>
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone.flags>
   </properties>
@@ -308,6 +310,19 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+
+    <!-- A test that is named runs, whatever its tier. -->
+    <profile>
+      <id>named-tests</id>
+      <activation>
+        <property>
+          <name>test</name>
+        </property>
+      </activation>
+      <properties>
+        <excludedGroups/>
+      </properties>
     </profile>
 
     <profile>

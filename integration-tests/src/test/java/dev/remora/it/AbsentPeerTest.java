@@ -20,9 +20,11 @@ import java.util.stream.Stream;
 import org.apache.pekko.actor.testkit.typed.javadsl.TestProbe;
 import org.apache.pekko.cluster.typed.Leave;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Handles whose node is not there, or has no way to be reached. */
+@Tag("slow")
 class AbsentPeerTest {
   private final Nodes nodes = new Nodes("shm");
 
@@ -97,6 +99,7 @@ class AbsentPeerTest {
   }
 
   @Test
+  @Tag("long")
   void silentNodeHoldsUpOnlyTheForwardedOperationsThatInvolveIt() {
     Member a = nodes.start("remora.drain-timeout = 0s");
     Member b = nodes.start("remora.connect-timeout = 1h, remora.drain-timeout = 0s");

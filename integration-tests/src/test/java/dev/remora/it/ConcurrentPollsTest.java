@@ -15,11 +15,13 @@ import java.util.List;
 import org.apache.pekko.actor.testkit.typed.javadsl.TestProbe;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A result is handed out once, whoever polls for it and however the polls overlap. */
+@Tag("slow")
 class ConcurrentPollsTest {
   private final Nodes nodes = new Nodes("tcp");
   private final Member issuer = nodes.start();

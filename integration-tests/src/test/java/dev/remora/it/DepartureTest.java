@@ -21,11 +21,13 @@ import org.apache.pekko.cluster.MemberStatus;
 import org.apache.pekko.cluster.typed.Down;
 import org.apache.pekko.util.ByteString;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What becomes of handles when a node leaves the cluster, or is put out of it. */
+@Tag("slow")
 class DepartureTest {
   private static final Duration LEASE = Duration.ofHours(1);
   private static final ByteString REPLY = ByteString.fromString("a large reply");

@@ -1,7 +1,9 @@
 package dev.remora.it;
 
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Tag;
 
+@Tag("slow")
 class GpuTest {
   @Nested
   class Shm extends GpuContract {

@@ -28,12 +28,14 @@ import java.util.List;
 import java.util.stream.LongStream;
 import org.apache.pekko.actor.testkit.typed.javadsl.TestProbe;
 import org.apache.pekko.util.ByteString;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What offers and shares cost on a NIC. The class at its end runs with a stand-in libibverbs. */
+@Tag("slow")
 class GrantsOnNicsTest {
   @Test
   void grantsOnConnectX(@TempDir Path folder) {

@@ -13,6 +13,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -20,6 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
  * A child process is told that huge pages are larger than 2 MiB, as they are with base pages of 64
  * KiB.
  */
+@Tag("slow")
 class HugePageSizeTest {
   private static final Path SETTING = Path.of("/sys/kernel/mm/transparent_hugepage/hpage_pmd_size");
 

@@ -12,10 +12,12 @@ import dev.remora.it.Nodes.Member;
 import java.time.Duration;
 import java.util.stream.Stream;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Long use leaves nothing behind. */
+@Tag("long")
 class LeakTest {
   private static final int AT_ONCE = 100;
 

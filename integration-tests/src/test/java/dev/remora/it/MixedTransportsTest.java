@@ -30,6 +30,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Nodes on different transports share one word, and one inbox. */
+@Tag("slow")
 class MixedTransportsTest {
   private static final int AT_ONCE = 10;
 
@@ -40,6 +41,7 @@ class MixedTransportsTest {
 
   @Test
   @Tag("verbs")
+  @Tag("long")
   void withANic() {
     share(List.of("verbs", "shm", "tcp"), 6);
   }

@@ -18,12 +18,14 @@ import dev.remora.it.Nodes.Member;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.apache.pekko.actor.testkit.typed.javadsl.TestProbe;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The default settings on several NICs. The class at its end runs with a stand-in libibverbs. */
+@Tag("long")
 class NicDefaultsTest {
   @Test
   void defaultsSuitTheNics(@TempDir Path folder) {

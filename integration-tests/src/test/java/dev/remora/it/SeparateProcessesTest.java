@@ -25,6 +25,7 @@ import org.apache.pekko.cluster.ClusterEvent;
 import org.apache.pekko.cluster.typed.Subscribe;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -32,6 +33,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A cluster of three JVMs, with default settings. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@Tag("slow")
 class SeparateProcessesTest {
   private final Nodes nodes = new Nodes("auto");
   private Member a;
@@ -70,6 +72,7 @@ class SeparateProcessesTest {
   }
 
   @Test
+  @Tag("long")
   void gibibyteMovesPastDefaultFramesAndNoMemberBecomesUnreachable() {
     assertThat(
             a.kit()

@@ -23,9 +23,11 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What a node does while its peer does nothing. */
+@Tag("slow")
 class StalledPeerTest {
   private final Nodes nodes = new Nodes("tcp");
 

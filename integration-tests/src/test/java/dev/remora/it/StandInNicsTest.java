@@ -27,6 +27,7 @@ import java.lang.foreign.SymbolLookup;
 import java.lang.foreign.ValueLayout;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -34,6 +35,7 @@ import org.junit.jupiter.api.io.TempDir;
  * What needs NICs that no test machine has. The classes at its end run in a JVM with a stand-in
  * libibverbs.
  */
+@Tag("long")
 class StandInNicsTest {
   @Test
   void gpuDirectAndSeveralNics(@TempDir Path folder) {

@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Which transport two nodes take, and what they say about it. */
+@Tag("slow")
 class TransportChoiceTest {
   private final LogLines log = new LogLines();
   private final Nodes nodes = new Nodes("auto");

@@ -26,6 +26,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 /** Two nodes that each open both ends of a cable, on Soft-RoCE. */
 @Tag("verbs")
 @ExtendWith(Cable.class)
+@Tag("long")
 class TwoNicsTest {
   private static final String SETTINGS =
       "remora.verbs { device = rxe_near, other-devices = [rxe_far] }";

@@ -21,6 +21,7 @@ class VerbsTest {
   }
 
   @Nested
+  @Tag("long")
   class Peers extends PeerContract {
     Peers() {
       super("verbs");

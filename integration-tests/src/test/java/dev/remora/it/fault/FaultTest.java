@@ -6,11 +6,13 @@ import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.SplittableRandom;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Set {@code remora.fault.seed} to repeat a run's choices. */
+@Tag("long")
 class FaultTest {
   @ParameterizedTest
   @ValueSource(strings = {"shm", "tcp"})

@@ -16,6 +16,7 @@ import java.util.List;
 import org.apache.pekko.actor.Address;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -25,6 +26,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 @EnabledOnOs(OS.LINUX)
 @Timeout(120)
+@Tag("slow")
 class TrialTest {
   private static final Plan PLAN = new Plan("shm", Suite::of, 1, Duration.ofMillis(5), false);
   private static NodePair nodes;

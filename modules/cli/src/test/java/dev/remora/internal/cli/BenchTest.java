@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -28,6 +29,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class BenchTest {
   @Test
+  @Tag("long")
   void showsEachOperationBesideItsBaselines() {
     Run run =
         Run.of(
@@ -51,6 +53,7 @@ class BenchTest {
   }
 
   @Test
+  @Tag("slow")
   void jsonHasEveryRoundOfEveryCase() throws IOException {
     Run run =
         Run.of(
@@ -91,20 +94,20 @@ class BenchTest {
   }
 
   @Test
-  void onlyChoosesFromTheSuiteAndACaseGetsItsOwnThreads() {
-    Run run =
-        Run.of(
-            "bench",
-            "--only=get 8 B, 128 in flight, as futures|threads",
-            "--rounds=1",
-            "--round-millis=5");
+  @Tag("long")
+  void onlyChoosesFromTheSuite() {
+    Run run = Run.of("bench", "--only=get.*128.*futures", "--rounds=1", "--round-millis=5");
 
-    assertThat(run.assertMeasured(2))
-        .contains("shm get 8 B, 128 in flight, as futures")
-        .containsPattern(
-            "shm put 256 MiB, 1 in flight, threads = 2.*\\n"
-                + " +Remora .*\\n"
-                + " +copy by 2 threads .*B/s");
+    assertThat(run.assertMeasured(1)).contains("shm get 8 B, 128 in flight, as futures");
+  }
+
+  @Test
+  @Tag("long")
+  void twoThreadsStandBesideACopyByTwo() {
+    Run run = Run.of("bench", "--threads=2", "--size=8193", "--rounds=1", "--round-millis=5");
+
+    assertThat(run.assertMeasured(1))
+        .containsPattern("threads = 2.*\\n +Remora .*\\n +copy by 2 threads .*B/s");
   }
 
   @ParameterizedTest

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.util.HexFormat;
 import java.util.Random;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -21,10 +22,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 @EnabledOnOs(OS.LINUX)
 @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+@Tag("slow")
 class DemoTest {
   @TempDir Path folder;
 
   @Test
+  @Tag("long")
   void sendsGeneratedDataByDefault() {
     assertThat(Run.of("demo").assertSucceeded())
         .contains("256 MiB from generated data")
@@ -41,6 +44,7 @@ class DemoTest {
 
   @ParameterizedTest
   @ValueSource(ints = {0, 3_000_017})
+  @Tag("long")
   void printsTheFilesSha256(int size) throws Exception {
     Path file = fileOf(size);
     byte[] digest = MessageDigest.getInstance("SHA-256").digest(Files.readAllBytes(file));

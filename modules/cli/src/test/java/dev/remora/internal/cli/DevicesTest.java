@@ -8,9 +8,11 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.remora.internal.verbs.StandIns;
 import java.io.IOException;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("slow")
 class DevicesTest {
   @Test
   void listsStandInDevicesAsTextAndAsJson(@TempDir Path folder) throws IOException {
@@ -28,6 +30,7 @@ class DevicesTest {
   }
 
   @Test
+  @Tag("long")
   void doctorFailsForANamedDeviceThatIsMissingAndStillTriesTheOtherTransports(
       @TempDir Path folder) {
     StandIns standIns =

@@ -24,11 +24,13 @@ import java.time.Duration;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** This JVM owns the memory, and another is stopped in the middle of a put to it. */
+@Tag("slow")
 class FrozenInitiatorTest extends ShmFixture {
   private final GrantTable grants = new GrantTable();
   private ChildNode initiator;

@@ -18,9 +18,11 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Sends between this JVM and another. Nothing here polls, so a lost wake-up fails a test. */
+@Tag("slow")
 class InboxProcessTest extends ShmFixture {
   private static final int SIZE = 4 * Ring.CAPACITY;
 

@@ -16,11 +16,13 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** This JVM is the initiator, and another owns the memory. */
+@Tag("slow")
 class OwnerProcessTest extends ShmFixture {
   private static final long SIZE = 3 * CopyingLink.SLICE_BYTES + 5;
 

@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.awaitility.Awaitility;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -31,6 +32,7 @@ public abstract class DeviceContract extends ConnectedDevices {
 
   @ParameterizedTest
   @EnumSource(names = {"WRITE", "READ"})
+  @Tag("long")
   protected void movesMoreThanTwoGibibytes(Verb verb) {
     assertMoves(verb, verb == WRITE, (2L << 30) + 4099);
   }

@@ -12,10 +12,12 @@ import dev.remora.internal.transport.OperationsContract;
 import dev.remora.internal.transport.Order;
 import dev.remora.internal.transport.RecordedTransfer;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs the EFA path against the stand-in, whose requests run and end in a seeded random order. */
+@Tag("slow")
 class EfaTest {
   @Test
   void srdQueuePairsKeepTheContracts(@TempDir Path folder) {

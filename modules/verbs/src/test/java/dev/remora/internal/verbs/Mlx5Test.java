@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs {@code qp-type = mlx5dv} against the stand-in, each test in a JVM of its own. */
+@Tag("slow")
 class Mlx5Test {
   private static final String FIX = "set remora.verbs.qp-type = auto";
 

@@ -14,10 +14,12 @@ import dev.remora.internal.transport.TestNode;
 import dev.remora.internal.transport.Verb;
 import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Where the providers of reliable connections differ, on stand-ins that follow their source. */
+@Tag("slow")
 class ProvidersTest {
   private static StandIns standIns;
 

@@ -14,9 +14,11 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The Kubernetes example, with a list of contact points in place of DNS. */
+@Tag("slow")
 class BootstrapTest {
   private static final String HOST = "127.0.0.1";
   private static final String BOOTSTRAP = "pekko.management.cluster.bootstrap.";
