@@ -21,6 +21,7 @@
     <module>modules/streams</module>
     <module>modules/testkit</module>
     <module>modules/benchmarks</module>
+    <module>modules/endpoint</module>
     <module>modules/cli</module>
     <module>examples</module>
     <module>integration-tests</module>
@@ -36,6 +37,8 @@
     <remora.jvm.flags>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</remora.jvm.flags>
     <!-- Short-lived JVMs take a third less CPU time so. Modules that test the data path clear it. -->
     <remora.test.jit>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</remora.test.jit>
+    <!-- The tiers that only .ci/run adds. -->
+    <excludedGroups>slow,long</excludedGroups>
     <remora.readme-as-javadoc>none</remora.readme-as-javadoc>
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone.flags>
   </properties>
@@ -108,6 +111,11 @@
       <dependency>
         <groupId>dev.remora</groupId>
         <artifactId>remora-benchmarks</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.remora</groupId>
+        <artifactId>remora-endpoint</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -302,6 +310,19 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+
+    <!-- A test that is named runs, whatever its tier. -->
+    <profile>
+      <id>named-tests</id>
+      <activation>
+        <property>
+          <name>test</name>
+        </property>
+      </activation>
+      <properties>
+        <excludedGroups/>
+      </properties>
     </profile>
 
     <profile>

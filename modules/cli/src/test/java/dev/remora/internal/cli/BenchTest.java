@@ -15,7 +15,9 @@ import dev.remora.internal.benchmarks.pair.Operation;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -27,6 +29,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class BenchTest {
   @Test
+  @Tag("long")
   void showsEachOperationBesideItsBaselines() {
     Run run =
         Run.of(
@@ -50,6 +53,7 @@ class BenchTest {
   }
 
   @Test
+  @Tag("slow")
   void jsonHasEveryRoundOfEveryCase() throws IOException {
     Run run =
         Run.of(
@@ -76,6 +80,7 @@ class BenchTest {
             "put 8192 MemorySegment.copy",
             "get 9 bare actor",
             "get 8192 MemorySegment.copy");
+    assertThat(results.at("/0/baselines/0/heapBytesPerOperation").asDouble()).isPositive();
     for (JsonNode row : results) {
       assertThat(row.at("/remora/roundsOperationsPerSecond")).hasSize(3);
       assertThat(row.at("/baselines/0/roundsOperationsPerSecond")).hasSize(3);
@@ -86,6 +91,35 @@ class BenchTest {
       assertThat(row.at("/baselines/0/ratio").asDouble())
           .isCloseTo(ours / theirs, withinPercentage(1));
     }
+  }
+
+  @Test
+  @Tag("long")
+  void onlyChoosesFromTheSuite() {
+    Run run = Run.of("bench", "--only=get.*128.*futures", "--rounds=1", "--round-millis=5");
+
+    assertThat(run.assertMeasured(1)).contains("shm get 8 B, 128 in flight, as futures");
+  }
+
+  @Test
+  @Tag("long")
+  void twoThreadsStandBesideACopyByTwo() {
+    Run run = Run.of("bench", "--threads=2", "--size=8193", "--rounds=1", "--round-millis=5");
+
+    assertThat(run.assertMeasured(1))
+        .containsPattern("threads = 2.*\\n +Remora .*\\n +copy by 2 threads .*B/s");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "--futures --op=rows",
+        "--futures --batch=2",
+        "--only=put --size=8",
+        "--threads=2 --seed=127.0.0.1"
+      })
+  void flagsThatDoNotGoTogetherAreNamed(String flags) {
+    Run.of(("bench " + flags).split(" ", -1)).assertFailed(Main.USAGE, flags.split("[= ]", -1)[0]);
   }
 
   @Test
@@ -100,7 +134,8 @@ class BenchTest {
                 figures,
                 0,
                 List.of(),
-                List.of("no perftest")));
+                List.of("no perftest"),
+                Optional.empty()));
 
     assertThat(BenchTable.render(plan, results)).contains("no baseline: no perftest");
     assertThat(BenchJson.render(plan, results)).contains("no perftest").doesNotContain("\"ratio");
@@ -116,7 +151,11 @@ class BenchTest {
         "--op=swap",
         "--batch=0",
         "--regions=-1",
-        "--dispatcher=mine"
+        "--dispatcher=mine",
+        "--dispatcher=futures",
+        "--threads=-1",
+        "--idle-peers=1001",
+        "--only=("
       })
   void aBadFlagIsNamed(String flag) {
     Run.of("bench", flag).assertFailed(Main.USAGE, flag.substring(0, flag.indexOf('=')));

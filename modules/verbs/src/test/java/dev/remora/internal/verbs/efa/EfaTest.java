@@ -14,10 +14,12 @@ import dev.remora.internal.verbs.StandIns;
 import dev.remora.internal.verbs.TestSettings;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs the EFA path against the stand-in, whose requests run and end in a seeded random order. */
+@Tag("slow")
 class EfaTest {
   @Test
   void srdQueuePairsKeepTheContracts(@TempDir Path folder) {
