@@ -1,6 +1,5 @@
 package dev.remora.internal.transport.local;
 
-import dev.remora.RdmaResult.Outcome;
 import dev.remora.internal.transport.memory.Grant;
 import dev.remora.internal.transport.memory.GrantRef;
 import dev.remora.internal.transport.memory.GrantTable;
