@@ -12,11 +12,14 @@ final class Ucx extends Counted {
   private static final String PING_PONG = "ucp_put_lat";
   private static final String RATE_COLUMN = "overall_mr";
   private static final int MOST_OUTSTANDING = 1024;
+  private static final int FEWEST_SMALL_OPERATIONS = 1000;
 
   private final String test;
   private final List<String> command;
+  private final boolean small;
 
-  private Ucx(String test, List<String> command) {
+  private Ucx(String test, List<String> command, boolean small) {
+    this.small = small;
     this.test = test;
     this.command = command;
   }
@@ -32,7 +35,7 @@ final class Ucx extends Counted {
     command.addAll(shm ? List.of("UCX_TLS=sm,self") : List.of("UCX_TLS=tcp", "UCX_NET_DEVICES=lo"));
     command.addAll(
         List.of(PROGRAM, "-t", test, "-s", "" + what.size(), "-O", "" + outstanding, "-f", "-v"));
-    return new Ucx(test, command);
+    return new Ucx(test, command, what.size() <= Baselines.SMALL_BYTES);
   }
 
   /** Its ping-pong counts each way as an operation, where all other figures count round trips. */
@@ -61,6 +64,12 @@ final class Ucx extends Counted {
   @Override
   public boolean runsInThisJvm() {
     return false;
+  }
+
+  /** A shorter run times only its own start, and its low rate would keep the next run short. */
+  @Override
+  long fewestOperations() {
+    return small ? FEWEST_SMALL_OPERATIONS : 1;
   }
 
   @Override
