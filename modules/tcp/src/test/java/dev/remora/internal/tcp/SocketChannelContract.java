@@ -3,7 +3,9 @@ package dev.remora.internal.tcp;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.sun.management.UnixOperatingSystemMXBean;
 import dev.remora.internal.tcp.io.Tls;
 import dev.remora.internal.transport.InboxContract;
 import dev.remora.internal.transport.TestNode;
@@ -12,6 +14,7 @@ import dev.remora.internal.transport.spi.AcceptedChannel;
 import dev.remora.internal.transport.spi.Availability;
 import dev.remora.internal.transport.spi.Channel;
 import dev.remora.internal.transport.spi.Pending;
+import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -147,6 +150,24 @@ abstract class SocketChannelContract extends InboxContract {
     target.close();
 
     assertThat(initiator.awaitFailure()).isNotEmpty();
+  }
+
+  @Test
+  void channelsCostNoThreadsAndGiveTheirDescriptorsBack() {
+    assumeTrue(ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean);
+    var system = (UnixOperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
+    long descriptors = system.getOpenFileDescriptorCount();
+    long threads = ManagementFactory.getThreadMXBean().getTotalStartedThreadCount();
+    for (int i = 0; i < 20; i++) {
+      accept(far).channel.arm(() -> {});
+      dial().channel.arm(() -> {});
+    }
+    assertThat(ManagementFactory.getThreadMXBean().getTotalStartedThreadCount() - threads)
+        .isLessThan(3);
+
+    closeEnds();
+
+    await().until(() -> system.getOpenFileDescriptorCount() <= descriptors);
   }
 
   @Test

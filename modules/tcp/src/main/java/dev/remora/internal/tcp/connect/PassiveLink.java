@@ -60,8 +60,7 @@ final class PassiveLink implements PassiveEnd, Admission.Owner, Reactor.Handler 
   public boolean onReady() throws IOException {
     Responder serving = requireNonNull(responder);
     boolean more = serving.serve();
-    requireNonNull(key).interestOps(serving.interest());
-    reactor.stayAwake();
+    reactor.awaitRequests(requireNonNull(key), serving.interest(), serving.servedAny());
     return more;
   }
 

@@ -30,6 +30,7 @@ public final class Responder {
   private final FrameInput in;
   private final FrameOutput out;
   private boolean waitsForRoom;
+  private boolean servedAny;
 
   // The request under way. Once it has failed, the rest of its payload is dropped or padded.
   private boolean underWay;
@@ -60,7 +61,13 @@ public final class Responder {
     if (!waitsForRoom) {
       out.flush();
     }
+    servedAny = budget < Frames.MAX_PAYLOAD;
     return cost > 0;
+  }
+
+  /** Whether the last {@link #serve} made progress on any request. */
+  public boolean servedAny() {
+    return servedAny;
   }
 
   /**

@@ -34,6 +34,9 @@ public final class Reactor implements Executor {
   /** An action that waits for its time. */
   public record Timer(long dueNanos, Runnable action) {}
 
+  /** While one socket is polled, the others wait for at most this many empty polls. */
+  private static final int POLLS_PER_SELECT = 4;
+
   private final Selector selector = Selector.open();
   private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
   private final PriorityQueue<Timer> timers =
@@ -43,7 +46,12 @@ public final class Reactor implements Executor {
   private final List<SelectionKey> turn = new ArrayList<>();
   private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
   private final Spinner spinner;
+  private final BusySocket busy = new BusySocket();
   private boolean spinning;
+
+  /** The polls of the busy socket since it last had a request. */
+  private int emptyPolls;
+
   private volatile boolean closing;
 
   public Reactor(Duration spin) throws IOException {
@@ -86,10 +94,18 @@ public final class Reactor implements Executor {
     timers.remove(timer);
   }
 
-  /** Polls for {@code remora.spin} before sleeping, because another request is likely to follow. */
-  public void stayAwake() {
-    spinner.reset();
-    spinning = true;
+  /**
+   * Ends a turn of a handler that serves requests, and waits for {@code interest} on its socket.
+   * After requests the reactor spins before it sleeps, because more are likely to follow.
+   */
+  public void awaitRequests(SelectionKey key, int interest, boolean servedAny) {
+    if (servedAny) {
+      busy.onRequests(key);
+      spinner.reset();
+      spinning = true;
+      emptyPolls = 0;
+    }
+    busy.await(key, interest);
   }
 
   public boolean isClosing() {
@@ -132,9 +148,18 @@ public final class Reactor implements Executor {
   }
 
   private void select() throws IOException {
-    if (!due.isEmpty() || !tasks.isEmpty() || spinning) {
+    SelectionKey polled = busy.polled();
+    if (polled != null) {
+      if (emptyPolls % POLLS_PER_SELECT == 0) {
+        selector.selectNow(markDue);
+      }
+      if (emptyPolls++ > 0 && due.isEmpty()) {
+        spin();
+      }
+      due.add(polled);
+    } else if (!due.isEmpty() || !tasks.isEmpty() || spinning) {
       if (selector.selectNow(markDue) == 0 && due.isEmpty() && spinning) {
-        spinning = spinner.giveWay();
+        spin();
       }
     } else if (!closing) {
       Timer next = timers.peek();
@@ -143,6 +168,13 @@ public final class Reactor implements Executor {
               ? 0
               : Math.max(1, TimeUnit.NANOSECONDS.toMillis(next.dueNanos - System.nanoTime()));
       selector.select(markDue, millis);
+    }
+  }
+
+  private void spin() {
+    spinning = spinner.giveWay();
+    if (!spinning) {
+      busy.release();
     }
   }
 
