@@ -184,6 +184,7 @@ class MessageProtocolTest {
 
   @ParameterizedTest
   @CsvSource({"8,false", "400000,false", "400000,true"})
+  @SuppressWarnings("MustBeClosedChecker") // The test closes the arena in mid-use.
   void sendFromBadMemoryIsNotDeliveredAndFailsNoNeighbour(
       int length, boolean closes, @TempDir Path folder) throws IOException {
     inbox.post(3);
@@ -218,6 +219,7 @@ class MessageProtocolTest {
 
   @ParameterizedTest
   @CsvSource({"0,true", "8,true", "9000,true", "8,false", "100000,false"})
+  @SuppressWarnings("MustBeClosedChecker") // The test closes the arena in mid-use.
   void receiveInBadMemoryFailsTheInboxAndTellsTheSenderWhy(
       int length, boolean closes, @TempDir Path folder) throws IOException {
     try (FileChannel file = create(folder)) {
