@@ -14,7 +14,7 @@ public final class PausedCopy implements AutoCloseable {
   public PausedCopy(byte[] answer, int slot) throws IOException {
     Answer accepted = Answer.fromBytes(answer);
     control = ControlFile.mapOf(accepted.owner());
-    lane = control.lane(accepted.lane(), accepted.generation());
+    lane = control.pollerLane(accepted);
     assertThat(lane.tryEnter(slot)).isTrue();
   }
 

@@ -2,8 +2,8 @@ package dev.remora.internal.shm;
 
 import java.nio.ByteBuffer;
 
-/** What the owner tells an initiator: where its control file is, and which lane to use. */
-record Answer(Identity owner, long token, int lane, long generation) {
+/** What the owner tells an initiator: where its control file is, and which lanes to use. */
+record Answer(Identity owner, long token, int connection, long generation) {
   static final int BYTES = Identity.BYTES + 2 * Long.BYTES + Integer.BYTES;
 
   static Answer fromBytes(byte[] bytes) {
@@ -12,7 +12,9 @@ record Answer(Identity owner, long token, int lane, long generation) {
 
   static Answer read(ByteBuffer in) {
     var answer = new Answer(Identity.read(in), in.getLong(), in.getInt(), in.getLong());
-    if (answer.lane < 0 || answer.lane >= ControlFile.MAX_LANES || answer.generation <= 0) {
+    if (answer.connection < 0
+        || answer.connection >= ControlFile.MAX_CONNECTIONS
+        || answer.generation <= 0) {
       throw Envelope.malformed(in.limit(), "answer");
     }
     return answer;
@@ -23,6 +25,6 @@ record Answer(Identity owner, long token, int lane, long generation) {
   }
 
   ByteBuffer write(ByteBuffer out) {
-    return owner.write(out).putLong(token).putInt(lane).putLong(generation);
+    return owner.write(out).putLong(token).putInt(connection).putLong(generation);
   }
 }

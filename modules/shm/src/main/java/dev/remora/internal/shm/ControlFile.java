@@ -8,17 +8,26 @@ import java.io.IOException;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.StructLayout;
+import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** One mapping of a device's control file. The file is sparse: unused entries cost no memory. */
 record ControlFile(MemorySegment memory) {
-  static final int MAX_LANES = 4096;
+  static final int MAX_CONNECTIONS = 4096;
+
+  /** How many threads at once may use a connection beside its poller. A power of two. */
+  static final int CALLER_LANES = 8;
+
+  /** The poller's lane comes first. */
+  private static final int LANES_PER_CONNECTION = 1 + CALLER_LANES;
+
   static final int MAX_SLABS = 1 << 15;
 
   static final StructLayout LAYOUT =
       MemoryLayout.structLayout(
           Header.LAYOUT.withName("header"),
-          MemoryLayout.sequenceLayout(MAX_LANES, Lane.LAYOUT).withName("lanes"),
+          MemoryLayout.sequenceLayout(MAX_CONNECTIONS * (long) LANES_PER_CONNECTION, Lane.LAYOUT)
+              .withName("lanes"),
           MemoryLayout.sequenceLayout(MAX_SLABS, SlabEntries.LAYOUT).withName("slabs"),
           MemoryLayout.sequenceLayout(GrantTable.CAPACITY, GrantEntries.LAYOUT).withName("grants"));
 
@@ -45,8 +54,22 @@ record ControlFile(MemorySegment memory) {
     return new Header(part("header"));
   }
 
-  Lane lane(int index, long generation) {
-    return new Lane(part("lanes").asSlice(Lane.LAYOUT.scale(0, index), Lane.LAYOUT), generation);
+  /** All lanes of the connection that this answer accepted. */
+  List<Lane> lanes(Answer answer) {
+    long first = answer.connection() * (long) LANES_PER_CONNECTION;
+    return part("lanes")
+        .asSlice(Lane.LAYOUT.scale(0, first), Lane.LAYOUT.scale(0, LANES_PER_CONNECTION))
+        .elements(Lane.LAYOUT)
+        .map(line -> new Lane(line, answer.generation()))
+        .toList();
+  }
+
+  Lane pollerLane(Answer answer) {
+    return lanes(answer).getFirst();
+  }
+
+  List<Lane> callerLanes(Answer answer) {
+    return lanes(answer).subList(1, LANES_PER_CONNECTION);
   }
 
   SlabEntries slabs() {

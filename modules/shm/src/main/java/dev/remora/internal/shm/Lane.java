@@ -10,9 +10,11 @@ import java.lang.foreign.StructLayout;
 import java.lang.invoke.VarHandle;
 
 /**
- * One connection's cache line in the control file, as seen by one generation of its users.
+ * A cache line in the control file, in which one thread at a time announces the grant that it is
+ * accessing. Each connection that is given the lane has a new generation.
  *
- * <p>The state is the generation above the busy slot plus one; zero is a lane that nobody has.
+ * <p>The state's high bits are the generation. Its low bits are the busy slot plus one, or zero
+ * while the lane is idle. A state of zero is a lane that no connection has.
  */
 record Lane(MemorySegment memory, long generation) {
   static final StructLayout LAYOUT =
@@ -26,12 +28,12 @@ record Lane(MemorySegment memory, long generation) {
   private static final int SLOT_BITS =
       Integer.SIZE - Integer.numberOfLeadingZeros(GrantTable.CAPACITY);
 
-  /** Initiator: whether the owner still accepts work through this lane. */
+  /** Initiator: whether the owner still accepts accesses through this lane. */
   boolean isOpen() {
     return (long) OPEN.getVolatile(memory, 0L) == generation;
   }
 
-  /** Initiator: announces work on a slot. If true, {@link #leave} must follow. */
+  /** Initiator: announces an access to a slot. If true, {@link #leave} must follow. */
   boolean tryEnter(int slot) {
     if (!STATE.compareAndSet(memory, 0L, idle(), busy(slot))) {
       return false;
@@ -43,7 +45,7 @@ record Lane(MemorySegment memory, long generation) {
     return true;
   }
 
-  /** Initiator: the work's bytes have moved. */
+  /** Initiator: ends the access. */
   void leave() {
     STATE.setRelease(memory, 0L, idle());
   }
@@ -54,17 +56,18 @@ record Lane(MemorySegment memory, long generation) {
     OPEN.setVolatile(memory, 0L, generation);
   }
 
-  /** Owner: lets no further work start, so that a busy initiator cannot hold the lane for ever. */
+  /** Owner: admits no further access, so that a busy initiator cannot hold the lane for ever. */
   void close() {
     OPEN.setVolatile(memory, 0L, 0L);
   }
 
-  /** Owner: takes the lane from its initiator for good; false if that is at work. */
+  /** Either side: ends this generation's use of the lane for good; false while it is busy. */
   boolean tryRetire() {
-    return STATE.compareAndSet(memory, 0L, idle(), 0L);
+    long seen = (long) STATE.compareAndExchange(memory, 0L, idle(), 0L);
+    return seen == idle() || seen >>> SLOT_BITS != generation;
   }
 
-  /** Owner: whether the initiator has announced work on the slot. */
+  /** Owner: whether the initiator has announced an access to the slot. */
   boolean isBusyWith(int slot) {
     return (long) STATE.getVolatile(memory, 0L) == busy(slot);
   }

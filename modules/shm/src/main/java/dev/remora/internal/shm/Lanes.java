@@ -8,8 +8,8 @@ import java.util.BitSet;
 import java.util.List;
 
 /**
- * The owner's record of which process has which lane. It holds the control file's mapping.
- * Thread-safe, because inboxes have owners of their own.
+ * The owner's record of which process has which lanes. It holds the control file's mapping.
+ * Thread-safe.
  */
 final class Lanes {
   private final ControlFile control;
@@ -28,17 +28,16 @@ final class Lanes {
     if (closed) {
       throw Shm.shutDown();
     }
-    // An inbox that closes does not wait for a frozen sender, so nobody else may come back for
-    // these.
+    // Reclaims connections whose release was begun while their initiator was frozen in a lane.
     inUse.stream().filter(end -> end.releasing).toList().forEach(End::tryRelease);
     int index = taken.nextClearBit(0);
-    if (index == ControlFile.MAX_LANES) {
+    if (index == ControlFile.MAX_CONNECTIONS) {
       throw new TransportException(
           Fault.OVERLOADED,
           "this node has accepted " + index + " shared-memory connections, the most it can");
     }
     var end = new End(initiator, new Answer(self, token, index, ++lastGeneration));
-    end.lane.open();
+    end.lanes.forEach(Lane::open);
     taken.set(index);
     inUse.add(end);
     return end;
@@ -50,7 +49,7 @@ final class Lanes {
       releaseAll();
     }
     for (End end : inUse) {
-      if (end.lane.isBusyWith(slot) && !end.initiator.hasExited()) {
+      if (end.isBusyWith(slot) && !end.initiator.hasExited()) {
         return true;
       }
     }
@@ -76,14 +75,23 @@ final class Lanes {
   private final class End implements PassiveEnd {
     private final PeerProcess initiator;
     private final Answer answer;
-    private final Lane lane;
+    private final List<Lane> lanes;
     private boolean releasing;
     private boolean released;
 
     End(PeerProcess initiator, Answer answer) {
       this.initiator = initiator;
       this.answer = answer;
-      this.lane = control.lane(answer.lane(), answer.generation());
+      this.lanes = control.lanes(answer);
+    }
+
+    boolean isBusyWith(int slot) {
+      for (Lane lane : lanes) {
+        if (lane.isBusyWith(slot)) {
+          return true;
+        }
+      }
+      return false;
     }
 
     @Override
@@ -103,13 +111,13 @@ final class Lanes {
         return true;
       }
       releasing = true;
-      lane.close();
-      if (!lane.tryRetire() && !initiator.hasExited()) {
+      lanes.forEach(Lane::close);
+      if (!lanes.stream().allMatch(Lane::tryRetire) && !initiator.hasExited()) {
         return false;
       }
       released = true;
       inUse.remove(this);
-      taken.clear(answer.lane());
+      taken.clear(answer.connection());
       if (closed && inUse.isEmpty()) {
         control.unmap();
       }

@@ -9,7 +9,7 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A link's view of the owner's data file. Each slab is mapped when work first needs it. */
+/** A link's view of the owner's data file. Each slab is mapped when a chunk first needs it. */
 final class PeerSlabs {
   /** The unit in which a large grant's pages are mapped ahead of a copy. */
   private static final long STRETCH_BYTES = 1 << 20;
@@ -19,7 +19,9 @@ final class PeerSlabs {
 
   private final MemFile file;
   private final SlabEntries entries;
-  private @Nullable MemorySegment[] mapped = new MemorySegment[16];
+
+  /** By slab number. Replaced as a whole, because {@link #ifMapped} reads it on other threads. */
+  private volatile @Nullable MemorySegment[] mapped = new MemorySegment[0];
 
   /** By slab and stretch, the key of the grant for which its pages were last mapped. */
   private final Map<Integer, long[]> mappedFor = new HashMap<>();
@@ -30,8 +32,14 @@ final class PeerSlabs {
   }
 
   MemorySegment get(int slab) throws IOException {
-    MemorySegment memory = slab < mapped.length ? mapped[slab] : null;
+    MemorySegment memory = ifMapped(slab);
     return memory != null ? memory : map(slab);
+  }
+
+  /** Null for {@link GrantEntries#NO_SLAB} too. Any thread that is in a lane may call this. */
+  @Nullable MemorySegment ifMapped(int slab) {
+    @Nullable MemorySegment[] known = mapped;
+    return slab >= 0 && slab < known.length ? known[slab] : null;
   }
 
   /** Saves a long copy its page faults, which would take longer than the copy itself. */
@@ -60,11 +68,10 @@ final class PeerSlabs {
   }
 
   private MemorySegment map(int slab) throws IOException {
-    if (slab >= mapped.length) {
-      mapped = Arrays.copyOf(mapped, 2 * slab);
-    }
     MemorySegment memory = file.mapSlab(entries.fileOffset(slab), entries.size(slab));
-    mapped[slab] = memory;
+    @Nullable MemorySegment[] more = Arrays.copyOf(mapped, Math.max(mapped.length, slab + 1));
+    more[slab] = memory;
+    mapped = more;
     return memory;
   }
 
@@ -74,7 +81,7 @@ final class PeerSlabs {
         Mappings.unmap(memory);
       }
     }
-    Arrays.fill(mapped, null);
+    mapped = new MemorySegment[0];
     file.close();
   }
 }

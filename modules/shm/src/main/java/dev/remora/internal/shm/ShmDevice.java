@@ -112,8 +112,10 @@ public final class ShmDevice implements Device, Allocator {
 
   @Override
   public void bar(Grant grant) {
-    requireOpen();
-    grants.clearKey(grant.slot());
+    // A closed device has closed all lanes, and may have unmapped its table.
+    if (!closed) {
+      grants.clearKey(grant.slot());
+    }
   }
 
   @Override
@@ -195,9 +197,7 @@ public final class ShmDevice implements Device, Allocator {
       if (released) {
         return true;
       }
-      if (!closed) {
-        grants.clearKey(grant.slot());
-      }
+      bar(grant);
       released = !lanes.anyBusyWith(grant.slot());
       if (released && cell != null) {
         allocator.drop(cell);

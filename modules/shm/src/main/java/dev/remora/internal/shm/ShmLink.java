@@ -5,6 +5,7 @@ import dev.remora.internal.transport.memory.GrantRef;
 import dev.remora.internal.transport.spi.Chunk;
 import dev.remora.internal.transport.spi.ChunkStatus;
 import dev.remora.internal.transport.spi.Completions;
+import dev.remora.internal.transport.spi.DirectAccess;
 import dev.remora.internal.transport.spi.Verb;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
@@ -22,6 +23,7 @@ final class ShmLink extends CopyingLink {
   private final Lane lane;
   private final PeerSlabs slabs;
   private final ProcessMemory process;
+  private final ShmDirectAccess direct;
   private @Nullable String failure;
   private @Nullable ExitWatch exitWatch;
   private boolean freed;
@@ -32,12 +34,13 @@ final class ShmLink extends CopyingLink {
     this.control = control;
     this.livenessWord = header.livenessWord();
     this.grants = control.grants();
-    this.lane = control.lane(answer.lane(), answer.generation());
+    this.lane = control.pollerLane(answer);
     this.process = new ProcessMemory(owner.pid(), header);
     this.slabs =
         new PeerSlabs(
             MemFile.openOf(owner.pid(), header.dataFd(), MemFile.Kind.DATA, owner.nonce()),
             control.slabs());
+    this.direct = new ShmDirectAccess(control, answer, slabs);
   }
 
   static ShmLink connect(Answer answer) throws IOException {
@@ -66,6 +69,11 @@ final class ShmLink extends CopyingLink {
   }
 
   @Override
+  public DirectAccess direct() {
+    return direct;
+  }
+
+  @Override
   public String transport() {
     return Shm.TRANSPORT;
   }
@@ -85,7 +93,7 @@ final class ShmLink extends CopyingLink {
   @Override
   protected void copy(Chunk chunk, Completions completions) {
     GrantRef remote = chunk.remote();
-    // This early look keeps a stream of dead handles from holding up their own slot's release.
+    // Stale handles stay out of the lane, where they would delay the release of their slot.
     if (!grants.holds(remote.slot(), remote.key())) {
       completions.onChunk(chunk, ChunkStatus.STALE, false);
     } else if (!chunk.hasUsableLocalEnd()) {
@@ -156,6 +164,7 @@ final class ShmLink extends CopyingLink {
       if (exitWatch != null) {
         exitWatch.close();
       }
+      direct.close();
       slabs.close();
       control.unmap();
     }

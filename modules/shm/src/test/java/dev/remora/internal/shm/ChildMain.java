@@ -3,15 +3,19 @@ package dev.remora.internal.shm;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.remora.internal.transport.Bytes;
-import dev.remora.internal.transport.Order;
+import dev.remora.internal.transport.RecordedMessage;
 import dev.remora.internal.transport.RecordedTransfer;
 import dev.remora.internal.transport.TestInbox;
 import dev.remora.internal.transport.TestNode;
 import dev.remora.internal.transport.base.TransportException;
-import dev.remora.internal.transport.local.CopyingLink;
 import dev.remora.internal.transport.memory.Grant;
 import dev.remora.internal.transport.memory.GrantRef;
+import dev.remora.internal.transport.message.Intake;
+import dev.remora.internal.transport.message.Outbox;
 import dev.remora.internal.transport.queue.TransferQueue;
+import dev.remora.internal.transport.spi.AcceptedChannel;
+import dev.remora.internal.transport.spi.Channel;
+import dev.remora.internal.transport.spi.Pending;
 import dev.remora.internal.transport.spi.PendingLink;
 import dev.remora.internal.transport.spi.Verb;
 import java.io.BufferedReader;
@@ -21,19 +25,27 @@ import java.lang.foreign.MemorySegment;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.concurrent.TimeUnit;
 
 /**
  * A node in a JVM of its own. It answers each line of input with one line, until its input ends.
  */
 final class ChildMain {
+  /** One chunk of a copying link. */
+  static final long PUT_BYTES = 128 << 10;
+
   private static final HexFormat HEX = HexFormat.of();
 
   private final TestNode node = new TestNode(_ -> ShmDevice.open());
   private final Map<Integer, Grant> grants = new HashMap<>();
   private final TransferQueue queue = new TransferQueue(0, false, null);
-  private PendingLink pending = node.device().dial(TestNode.newPoller());
+  private final PendingLink pending = node.device().dial(TestNode.newPoller());
+  private final Pending<Channel> pendingChannel = node.device().dialChannel(TestNode.newPoller());
+  private final Outbox outbox = new Outbox(0);
+  private final Sleeper sleeper = new Sleeper();
   private TestInbox inbox;
+  private Intake intake;
 
   public static void main(String[] args) throws IOException {
     var child = new ChildMain();
@@ -55,29 +67,23 @@ final class ChildMain {
         queue.attach(pending.connect(HEX.parseHex(words[1])).toCompletableFuture().join());
         yield "connected";
       }
-      case "offerToInbox" -> {
-        pending = node.device().dialInbox();
-        yield HEX.formatHex(pending.offer());
+      case "offerChannel" -> HEX.formatHex(pendingChannel.offer());
+      case "connectChannel" -> {
+        outbox.attach(pendingChannel.connect(HEX.parseHex(words[1])).toCompletableFuture().join());
+        yield "connected";
       }
-      case "startSend" -> {
-        Grant source = node.allocate(Long.parseLong(words[1]));
-        Bytes.fill(source.memory(), ChildNode.SEED);
-        Order send = Order.send(source, 0, source.memory().byteSize());
-        queue.add(new RecordedTransfer(send, System.nanoTime() + TimeUnit.MINUTES.toNanos(5)));
-        yield queue.pump(System.nanoTime());
-      }
-      case "finish" -> {
-        while (queue.size() > 0 && queue.link() != null) {
-          queue.pump(System.nanoTime());
-        }
-        yield queue.link() == null ? queue.lossDetail() : "done";
-      }
-      case "openInbox" -> {
-        inbox = new TestInbox(node, Integer.parseInt(words[2]));
-        yield HEX.formatHex(inbox.accept(HEX.parseHex(words[1]), 0).answer());
+      case "send" -> send(Integer.parseInt(words[1]));
+      case "acceptChannel" -> {
+        inbox = new TestInbox(Integer.parseInt(words[2]));
+        AcceptedChannel accepted =
+            node.device().acceptChannel(HEX.parseHex(words[1]), TestNode.newPoller());
+        intake = new Intake(accepted.channel(), _ -> inbox.destinationFor(0), sleeper::wake);
+        yield HEX.formatHex(accepted.answer());
       }
       case "receive" -> {
         inbox.post(1);
+        sleeper.runUntil(intake.channel(), intake::pump, () -> !inbox.arrivals.isEmpty());
+        intake.pump();
         MemorySegment bytes = inbox.next().bytes();
         yield bytes.byteSize() + " " + holds(bytes, ChildNode.SEED);
       }
@@ -101,6 +107,29 @@ final class ChildMain {
     };
   }
 
+  /** All of the grant, for the one inbox at the other end of a channel. */
+  static RecordedMessage message(Grant source) {
+    long deadline = System.nanoTime() + TimeUnit.MINUTES.toNanos(5);
+    int length = (int) source.memory().byteSize();
+    return new RecordedMessage(1, source, 0, length, OptionalInt.empty(), deadline);
+  }
+
+  private String send(int length) {
+    Grant source = node.allocate(length);
+    Bytes.fill(source.memory(), ChildNode.SEED);
+    RecordedMessage message = message(source);
+    outbox.add(message);
+    sleeper.runUntil(
+        outbox.channel(),
+        () -> outbox.pump(System.nanoTime()),
+        () -> message.hasResult() || outbox.failure() != null);
+    if (outbox.failure() != null) {
+      return outbox.failure();
+    }
+    message.assertCompleted();
+    return "done";
+  }
+
   private String grant(boolean allocated, long size) {
     Grant grant = allocated ? node.allocate(size) : node.register(size);
     Bytes.fill(grant.memory(), ChildNode.SEED);
@@ -114,7 +143,7 @@ final class ChildMain {
   }
 
   private Object putUntilRefused(GrantRef target) {
-    long size = CopyingLink.SLICE_BYTES;
+    long size = PUT_BYTES;
     Grant source = node.allocate(size);
     source.memory().fill((byte) 1);
     while (true) {

@@ -3,12 +3,14 @@ package dev.remora.internal.shm;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.remora.internal.transport.TestInbox;
 import dev.remora.internal.transport.TestNode;
 import dev.remora.internal.transport.memory.GrantRef;
+import dev.remora.internal.transport.spi.AcceptedChannel;
+import dev.remora.internal.transport.spi.Channel;
 import dev.remora.internal.transport.spi.Device;
 import dev.remora.internal.transport.spi.Link;
 import dev.remora.internal.transport.spi.PassiveEnd;
+import dev.remora.internal.transport.spi.Pending;
 import dev.remora.internal.transport.spi.PendingLink;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -67,17 +69,18 @@ final class ChildNode implements AutoCloseable {
     return end;
   }
 
-  /** Connects the child to an inbox of this process. */
-  PassiveEnd connectTo(TestInbox inbox) throws IOException {
-    PassiveEnd end = inbox.accept(HEX.parseHex(ask("offerToInbox")), 0);
-    assertThat(ask("connect", HEX.formatHex(end.answer()))).isEqualTo("connected");
-    return end;
+  /** Opens a channel from the child to a device of this process, and returns that device's end. */
+  Channel channelTo(Device receiver) throws IOException {
+    AcceptedChannel accepted =
+        receiver.acceptChannel(HEX.parseHex(ask("offerChannel")), TestNode.newPoller());
+    assertThat(ask("connectChannel", HEX.formatHex(accepted.answer()))).isEqualTo("connected");
+    return accepted.channel();
   }
 
-  /** Connects a device of this process to a new inbox of the child, which has no receives. */
-  Link inboxLinkFrom(Device sender, int maxBytes) throws IOException {
-    PendingLink pending = sender.dialInbox();
-    byte[] answer = HEX.parseHex(ask("openInbox", HEX.formatHex(pending.offer()), maxBytes));
+  /** Opens a channel from a device of this process to a new inbox of the child. */
+  Channel channelFrom(Device sender, int maxBytes) throws IOException {
+    Pending<Channel> pending = sender.dialChannel(TestNode.newPoller());
+    byte[] answer = HEX.parseHex(ask("acceptChannel", HEX.formatHex(pending.offer()), maxBytes));
     return pending.connect(answer).toCompletableFuture().join();
   }
 

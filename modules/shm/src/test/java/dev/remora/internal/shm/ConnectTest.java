@@ -104,14 +104,16 @@ class ConnectTest extends ShmFixture {
   void lanesAreBoundedAndReused() {
     byte[] offer = near.device().dial(TestNode.newPoller()).offer();
     List<PassiveEnd> ends =
-        Stream.generate(() -> far.device().accept(offer)).limit(ControlFile.MAX_LANES).toList();
+        Stream.generate(() -> far.device().accept(offer))
+            .limit(ControlFile.MAX_CONNECTIONS)
+            .toList();
     assertThatThrownBy(() -> far.device().accept(offer))
         .isInstanceOfSatisfying(
             TransportException.class, e -> assertThat(e.fault()).isEqualTo(Fault.OVERLOADED));
 
     assertThat(ends.get(5).tryRelease()).isTrue();
 
-    assertThat(Answer.fromBytes(far.device().accept(offer).answer()).lane()).isEqualTo(5);
+    assertThat(Answer.fromBytes(far.device().accept(offer).answer()).connection()).isEqualTo(5);
   }
 
   @Test

@@ -10,7 +10,6 @@ import dev.remora.internal.transport.TestConnection;
 import dev.remora.internal.transport.TestNode;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.Releasable;
-import dev.remora.internal.transport.local.CopyingLink;
 import dev.remora.internal.transport.memory.Allocator;
 import dev.remora.internal.transport.memory.Block;
 import dev.remora.internal.transport.memory.Grant;
@@ -118,7 +117,7 @@ class FrozenInitiatorTest extends ShmFixture {
   }
 
   private void freezeInMidCopy(boolean allocated) throws IOException {
-    long size = CopyingLink.SLICE_BYTES;
+    long size = ChildMain.PUT_BYTES;
     block = allocated ? ((Allocator) far.device()).allocate(size) : Block.allocatePrivate(size);
     Grant target = grants.add(block.segment());
     registration = far.device().register(target);
@@ -131,7 +130,7 @@ class FrozenInitiatorTest extends ShmFixture {
 
     Answer answer = Answer.fromBytes(end.answer());
     ControlFile control = ControlFile.mapOf(answer.owner());
-    Lane lane = control.lane(answer.lane(), answer.generation());
+    Lane lane = control.pollerLane(answer);
     for (initiator.freeze(); !lane.isBusyWith(target.slot()); initiator.freeze()) {
       initiator.resume();
     }
@@ -146,7 +145,7 @@ class FrozenInitiatorTest extends ShmFixture {
   }
 
   private static int laneOf(PassiveEnd passive) {
-    return Answer.fromBytes(passive.answer()).lane();
+    return Answer.fromBytes(passive.answer()).connection();
   }
 
   private static boolean yamaRestrictsPtrace() throws IOException {

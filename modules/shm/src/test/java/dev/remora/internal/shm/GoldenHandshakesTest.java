@@ -18,11 +18,14 @@ class GoldenHandshakesTest {
   }
 
   @Test
-  void anInboxsHandshakeIsReadAndWritten() {
-    var answer = new InboxAnswer(ANSWER, BELL, 15, new UUID(16, 17), 18);
+  void aChannelsHandshakeIsReadAndWritten() {
+    var answer = new ChannelAnswer(PROCESS, 9, BELL, 15, new UUID(16, 17));
 
     GOLDEN.assertHolds(
-        "inbox-offer", new InboxOffer(OFFER, BELL), InboxOffer::fromBytes, InboxOffer::toBytes);
-    GOLDEN.assertHolds("inbox-answer", answer, InboxAnswer::fromBytes, InboxAnswer::toBytes);
+        "channel-offer",
+        new ChannelOffer(OFFER, BELL),
+        ChannelOffer::fromBytes,
+        ChannelOffer::toBytes);
+    GOLDEN.assertHolds("channel-answer", answer, ChannelAnswer::fromBytes, ChannelAnswer::toBytes);
   }
 }

@@ -3,6 +3,7 @@ package dev.remora.internal.shm;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.remora.internal.transport.Golden;
+import dev.remora.internal.transport.local.FrameRing;
 import java.lang.foreign.StructLayout;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -21,8 +22,8 @@ class GoldenLayoutsTest {
         Arguments.of("lane", Lane.LAYOUT),
         Arguments.of("slab", SlabEntries.LAYOUT),
         Arguments.of("grant", GrantEntries.LAYOUT),
-        Arguments.of("ring", Ring.LAYOUT),
-        Arguments.of("message", Ring.MESSAGE));
+        Arguments.of("ring", FrameRing.LAYOUT),
+        Arguments.of("ring-file", RingFile.LAYOUT));
   }
 
   @ParameterizedTest(name = "{0}")

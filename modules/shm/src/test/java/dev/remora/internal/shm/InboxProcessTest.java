@@ -2,127 +2,131 @@ package dev.remora.internal.shm;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.remora.internal.transport.Bytes;
-import dev.remora.internal.transport.Order;
-import dev.remora.internal.transport.RecordedTransfer;
-import dev.remora.internal.transport.TestConnection;
+import dev.remora.internal.transport.RecordedMessage;
+import dev.remora.internal.transport.TestChannel;
 import dev.remora.internal.transport.TestInbox;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.message.Intake;
+import dev.remora.internal.transport.message.Outbox;
 import dev.remora.internal.transport.message.Receive;
-import dev.remora.internal.transport.queue.TransferQueue;
-import dev.remora.internal.transport.spi.PassiveEnd;
+import dev.remora.internal.transport.spi.Channel;
 import java.io.IOException;
-import java.time.Duration;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
-import org.junit.jupiter.api.Tag;
+import java.lang.foreign.MemorySegment;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
-/** Sends between this JVM and another. Nothing here polls, so a lost wake-up fails a test. */
-@Tag("slow")
+/** Messages between this JVM and another. Neither polls, so a lost wake-up fails a test. */
 class InboxProcessTest extends ShmFixture {
-  private static final int SIZE = 4 * Ring.CAPACITY;
+  /** Four times what a ring holds. */
+  private static final int SIZE = 1 << 20;
+
+  private final TestInbox inbox = new TestInbox(SIZE);
+  private final Sleeper sleeper = new Sleeper();
+  private Channel channel;
+  private Intake intake;
+
+  @AfterEach
+  void closeChannel() {
+    if (channel != null) {
+      channel.close();
+    }
+  }
 
   @Test
-  void senderFrozenInMidMessageDelaysNoReleaseAndDeliversNothingLater() throws IOException {
-    try (var child = new ChildNode();
-        var inbox = new TestInbox(far, SIZE)) {
-      Grant memory = inbox.post(1);
-      PassiveEnd end = child.connectTo(inbox);
-      child.ask("startSend", SIZE);
-      assertThat(child.ask("finish")).isEqualTo("done");
+  void senderFrozenInMidMessageDelaysNoCloseAndDeliversNothingLater() throws IOException {
+    try (var child = new ChildNode()) {
+      receiveFrom(child);
+      inbox.post(1);
+      child.tell("send", SIZE);
+      sleeper.runUntil(channel, intake::pump, () -> !inbox.arrivals.isEmpty());
+      intake.pump();
+      assertThat(child.reply()).isEqualTo("done");
       TestInbox.Arrival whole = inbox.next();
       Bytes.assertSame(whole.bytes(), Bytes.fill(near.register(SIZE).memory(), ChildNode.SEED));
-      memory.memory().fill((byte) 0);
+      MemorySegment memory = freezeInMidMessage(child, whole.receive());
 
-      stallInMidMessage(child, inbox, whole.receive());
-      child.freeze();
-      assertThat(inbox.call(end::tryRelease)).isTrue();
-      memory.memory().fill((byte) 0);
-      TestConnection successor = inbox.connect(near.device());
+      intake.close();
+      channel.close();
+      memory.fill((byte) 0);
       child.resume();
 
-      assertThat(child.ask("finish")).contains("closed the connection");
-      successor.run(Order.send(Grant.NONE, 0, 0)).assertCompleted();
-      assertThat(inbox.next().bytes().byteSize()).isZero();
-      Bytes.assertZero(memory.memory());
+      assertThat(child.reply()).contains("closed the connection");
+      assertReceiveServesAnotherSender();
+      Bytes.assertZero(memory);
     }
   }
 
   @Test
-  void senderKilledInMidMessageGivesUpItsReceiveWithoutARelease() throws IOException {
-    try (var child = new ChildNode();
-        var inbox = new TestInbox(far, SIZE)) {
-      PassiveEnd end = child.connectTo(inbox);
-      stallInMidMessage(child, inbox, new Receive(far.allocate(SIZE), 0, true));
-      TestConnection other = inbox.connect(near.device());
-      RecordedTransfer send = other.add(Order.send(Grant.NONE, 0, 0));
-      other.queue().pump(System.nanoTime());
-      await().pollInterval(Duration.ofMillis(1)).until(inbox.receives::isShort);
+  void senderKilledInMidMessageWakesTheReceiverAndCostsNoReceive() throws IOException {
+    try (var child = new ChildNode()) {
+      receiveFrom(child);
+      freezeInMidMessage(child, new Receive(far.allocate(SIZE), 0, true));
 
       child.kill();
-      other.finish();
 
-      send.assertCompleted();
-      assertThat(inbox.next().bytes().byteSize()).isZero();
-      assertThat(inbox.call(end::state)).isEqualTo("ERR");
-      assertThat(inbox.call(end::tryRelease)).isTrue();
+      sleeper.runUntil(channel, intake::pump, () -> intake.failure() != null);
+      assertThat(intake.failure()).contains("has exited");
+      intake.close();
+      assertReceiveServesAnotherSender();
     }
   }
 
   @Test
-  void sleepingSenderIsWokenByItsOwnerAndByItsDeath() throws Exception {
-    var queue = new TransferQueue(0, false, null);
+  void sleepingSenderIsWokenByItsReceiverAndByItsDeath() throws IOException {
+    var outbox = new Outbox(0);
     try (var child = new ChildNode()) {
-      queue.attach(child.inboxLinkFrom(near.device(), SIZE));
+      channel = child.channelFrom(near.device(), SIZE);
+      outbox.attach(channel);
       Grant source = near.allocate(SIZE);
       Bytes.fill(source.memory(), ChildNode.SEED);
-      long deadline = System.nanoTime() + TimeUnit.MINUTES.toNanos(5);
-      var first = new RecordedTransfer(Order.send(source, 0, SIZE), deadline);
-      var second = new RecordedTransfer(Order.send(source, 0, 8), deadline);
-      queue.add(first);
-      queue.add(second);
-      var wakeUps = new Semaphore(0);
+      RecordedMessage first = ChildMain.message(source);
+      outbox.add(first);
 
       child.tell("receive");
-      while (!first.hasResult()) {
-        if (fallsAsleep(queue, wakeUps)) {
-          wakeUps.acquire();
-        }
-      }
+      sleeper.runUntil(channel, () -> outbox.pump(System.nanoTime()), first::hasResult);
       first.assertCompleted();
       assertThat(child.reply()).isEqualTo(SIZE + " true");
 
       child.freeze();
-      await()
-          .pollInSameThread()
-          .until(() -> fallsAsleep(queue, wakeUps) && wakeUps.drainPermits() == 0);
+      RecordedMessage second = ChildMain.message(source);
+      outbox.add(second);
+      outbox.pump(System.nanoTime());
+      assertThat(outbox.failure()).isNull();
+      var death = new Sleeper();
+      channel.arm(death::wake);
       child.kill();
-      wakeUps.acquire();
-      queue.pump(System.nanoTime());
+      death.awaitWakeUp();
 
-      assertThat(queue.lossDetail()).contains("has exited");
-      assertThat(second.assertFailed(Fault.TRANSPORT_ERROR).touched()).isTrue();
-    } finally {
-      queue.failAll(Fault.SHUT_DOWN, "the test is over");
+      death.runUntil(channel, () -> outbox.pump(System.nanoTime()), () -> outbox.failure() != null);
+      assertThat(outbox.failure()).contains("has exited");
+      outbox.failAll(Fault.UNREACHABLE, "no peer");
+      assertThat(second.failure()).isNotNull();
     }
   }
 
-  private static boolean fallsAsleep(TransferQueue queue, Semaphore wakeUps) {
-    queue.link().arm(wakeUps::release);
-    return queue.pump(System.nanoTime()) == 0;
+  private void receiveFrom(ChildNode child) throws IOException {
+    channel = child.channelTo(far.device());
+    intake = new Intake(channel, _ -> inbox.destinationFor(0), sleeper::wake);
   }
 
-  /** The child fills the ring and stops there. The inbox then copies that into the receive. */
-  private static void stallInMidMessage(ChildNode child, TestInbox inbox, Receive receive)
-      throws IOException {
-    child.ask("startSend", SIZE);
+  /** Returns the receive's memory, which holds the start of a message. */
+  private MemorySegment freezeInMidMessage(ChildNode child, Receive receive) {
+    MemorySegment memory = receive.grant().memory().fill((byte) 0);
     inbox.post(receive);
-    await()
-        .pollInterval(Duration.ofMillis(1))
-        .until(() -> receive.grant().memory().get(JAVA_LONG, 0) != 0);
+    child.tell("send", SIZE);
+    sleeper.runUntil(channel, intake::pump, () -> memory.get(JAVA_LONG, 0) != 0);
+    child.freeze();
+    return memory;
+  }
+
+  private void assertReceiveServesAnotherSender() {
+    try (var other = new TestChannel(near.device(), far.device(), 1)) {
+      other.signal(inbox, 5);
+      other.finish();
+    }
+    assertThat(inbox.next().immediate()).hasValue(5);
   }
 }

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.remora.internal.transport.Bytes;
 import dev.remora.internal.transport.RecordedTransfer;
 import dev.remora.internal.transport.base.Fault;
-import dev.remora.internal.transport.local.CopyingLink;
 import dev.remora.internal.transport.memory.Grant;
 import dev.remora.internal.transport.memory.GrantRef;
 import dev.remora.internal.transport.queue.TransferQueue;
@@ -24,7 +23,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** This JVM is the initiator, and another owns the memory. */
 @Tag("slow")
 class OwnerProcessTest extends ShmFixture {
-  private static final long SIZE = 3 * CopyingLink.SLICE_BYTES + 5;
+  private static final long SIZE = (3 << 20) + 5;
 
   private final TransferQueue queue = new TransferQueue(0, false, null);
   private ChildNode owner;

@@ -1,25 +1,26 @@
 package dev.remora.internal.shm;
 
+import static java.lang.foreign.MemoryLayout.PathElement.groupElement;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import dev.remora.internal.transport.Bytes;
-import dev.remora.internal.transport.CopyingInboxContract;
-import dev.remora.internal.transport.Inlet;
-import dev.remora.internal.transport.Order;
-import dev.remora.internal.transport.RecordedTransfer;
-import dev.remora.internal.transport.TestConnection;
+import dev.remora.internal.transport.InboxContract;
 import dev.remora.internal.transport.TestInbox;
-import dev.remora.internal.transport.TestNode;
-import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
-import dev.remora.internal.transport.memory.Block;
+import dev.remora.internal.transport.local.FrameRing;
 import dev.remora.internal.transport.memory.Grant;
 import dev.remora.internal.transport.memory.GrantTable;
+import dev.remora.internal.transport.spi.AcceptedChannel;
 import dev.remora.internal.transport.spi.Availability;
+import dev.remora.internal.transport.spi.Channel;
+import dev.remora.internal.transport.spi.Pending;
 import java.io.IOException;
-import java.time.Duration;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.OptionalInt;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
@@ -28,8 +29,16 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class ShmInboxTest extends CopyingInboxContract {
+class ShmInboxTest extends InboxContract {
+  private static final Channel.Frames NO_FRAMES =
+      (_, _, length) -> {
+        throw new AssertionError("a frame of " + length + " bytes");
+      };
+
   private final Footprint before = Footprint.now();
+  private final List<Channel> ends = new ArrayList<>();
+
+  private record Connection(Channel dialer, Channel acceptor, ChannelAnswer answer) {}
 
   @Override
   protected Availability open(GrantTable grants) {
@@ -39,88 +48,109 @@ class ShmInboxTest extends CopyingInboxContract {
   @AfterEach
   @Override
   protected void close() throws Exception {
+    ends.forEach(Channel::close);
     super.close();
     assertThat(Footprint.now()).isEqualTo(before);
   }
 
   @Test
   void messagesOfAnyLengthWrapAroundTheRing() {
-    int most = 2 * Ring.CAPACITY;
-    Grant source = near.allocate(most + 100);
-    Bytes.fill(source.memory(), 1);
+    int most = 512 << 10;
+    Grant source = source(most + 100);
     var random = new SplittableRandom(1);
-    try (var large = new TestInbox(far, most)) {
-      large.post(100);
-      TestConnection connection = large.connect(near.device());
-      int[] lengths =
-          IntStream.range(0, 100).map(_ -> random.nextInt(most >> random.nextInt(8))).toArray();
-      for (int i = 0; i < lengths.length; i++) {
-        connection.add(Order.send(source, i, lengths[i]));
-      }
-      connection.finish();
-      for (int i = 0; i < lengths.length; i++) {
-        Bytes.assertSame(large.next().bytes(), source.memory().asSlice(i, lengths[i]));
-      }
+    var large = new TestInbox(most);
+    large.post(100);
+    int[] lengths =
+        IntStream.range(0, 100).map(_ -> random.nextInt(most >> random.nextInt(8))).toArray();
+    for (int i = 0; i < lengths.length; i++) {
+      sender.add(large, source, i, lengths[i], OptionalInt.empty());
+    }
+
+    sender.finish();
+
+    for (int i = 0; i < lengths.length; i++) {
+      Bytes.assertSame(large.next().bytes(), source.memory().asSlice(i, lengths[i]));
     }
   }
 
   @ParameterizedTest
-  @CsvSource({"-1,16", "10001,16", "0,-16", "0,8", "0,262160"})
-  void wrongLengthOrPositionInTheRingEndsItsConnectionAlone(int length, long written)
+  @CsvSource({"-2,16", "0,16", "9,16", "32769,65536", "2147483647,16", "8,-16", "8,262160"})
+  void wrongLengthOrPositionInTheRingEndsItsChannelAlone(int length, long written)
       throws IOException {
+    Connection damaged = connection();
+    RingFile rings = RingFile.mapOf(damaged.answer());
+    MemorySegment ring = rings.toAcceptor().memory();
+    ring.set(JAVA_INT, FrameRing.LAYOUT.byteOffset(groupElement("data")), length);
+    ring.set(JAVA_LONG, FrameRing.LAYOUT.byteOffset(groupElement("written")), written);
+    rings.unmap();
+
+    damaged.acceptor().progress(NO_FRAMES);
+
+    assertThat(damaged.acceptor().failure()).contains("damaged");
+    damaged.acceptor().close();
+    damaged.dialer().progress(NO_FRAMES);
+    assertThat(damaged.dialer().failure()).contains("closed the connection");
     inbox.post(1);
-    Ring ring = Ring.mapOf(InboxAnswer.fromBytes(sender.passive().answer()));
-    ring.putHeader(0, length, OptionalInt.empty());
-    ring.setWritten(written);
-    ring.unmap();
-
-    await()
-        .pollInterval(Duration.ofMillis(1))
-        .until(() -> inbox.call(sender.passive()::state).equals("ERR"));
-
-    assertThat(sender.queue().link().failure()).contains("closed the connection");
-    sender.run(signal(1)).assertCompleted();
+    sender.signal(inbox, 1);
+    sender.finish();
     assertThat(inbox.next().immediate()).hasValue(1);
   }
 
   @Test
-  void sourceThatIsClosedInMidMessageFailsItsSendAndCostsNoReceive() {
-    int size = 2 * Ring.CAPACITY;
-    Block block = Block.allocatePrivate(size);
-    try (var large = new TestInbox(far, size)) {
-      TestConnection connection = large.connect(near.device());
-      RecordedTransfer send = connection.add(Order.send(near.grant(block.segment()), 0, size));
-      RecordedTransfer next = connection.add(signal(1));
-      connection.queue().pump(System.nanoTime());
-      TestNode.release(block);
-      large.post(1);
-      connection.finish();
+  void closedDeviceFailsBothEnds() {
+    Connection connection = connection();
 
-      assertThat(send.assertFailed(Fault.INVALID).touched()).isFalse();
-      next.assertCompleted();
-      assertThat(large.next().immediate()).hasValue(1);
+    far.device().close();
+
+    for (Channel end : List.of(connection.dialer(), connection.acceptor())) {
+      new Sleeper().runUntil(end, () -> end.progress(NO_FRAMES), () -> end.failure() != null);
+      assertThat(end.failure()).contains("device has been closed");
     }
   }
 
   @Test
   void offersOfTheOtherKindAreRefused() {
-    assertThatThrownBy(() -> far.device().accept(near.device().dialInbox().offer()))
+    assertThatThrownBy(() -> far.device().accept(near.device().dialChannel(0).offer()))
         .isInstanceOf(TransportException.class);
-    Inlet inlet = far.device().openInlet(inbox.receives);
-    assertThatThrownBy(
-            () ->
-                inlet.accept(near.device().dial(TestNode.newPoller()).offer(), inbox.arrivalsOf(1)))
+    assertThatThrownBy(() -> far.device().acceptChannel(near.device().dial(0).offer(), 0))
         .isInstanceOf(TransportException.class);
-    inlet.close();
   }
 
   @Test
-  void connectionsCostNoThreads() {
+  void answerToAnotherOfferIsRefused() {
+    byte[] answer = connection().answer().toBytes();
+
+    assertThatThrownBy(near.device().dialChannel(0).connect(answer).toCompletableFuture()::join)
+        .hasMessageContaining("another offer");
+  }
+
+  @Test
+  void answerOfClosedEndIsRefused() {
+    Pending<Channel> pending = near.device().dialChannel(0);
+    AcceptedChannel accepted = far.device().acceptChannel(pending.offer(), 0);
+    accepted.channel().close();
+
+    assertThatThrownBy(pending.connect(accepted.answer()).toCompletableFuture()::join)
+        .hasMessageContaining("cannot reach the peer");
+  }
+
+  @Test
+  void channelsCostNoThreads() {
     long threads = Footprint.now().threads();
-    inbox.post(30);
+
     for (int i = 0; i < 30; i++) {
-      inbox.connect(near.device()).run(signal(i)).assertCompleted();
+      connection();
     }
+
     assertThat(Footprint.now().threads()).isEqualTo(threads);
+  }
+
+  private Connection connection() {
+    Pending<Channel> pending = near.device().dialChannel(0);
+    AcceptedChannel accepted = far.device().acceptChannel(pending.offer(), 0);
+    ends.add(accepted.channel());
+    ends.add(pending.connect(accepted.answer()).toCompletableFuture().join());
+    return new Connection(
+        ends.getLast(), accepted.channel(), ChannelAnswer.fromBytes(accepted.answer()));
   }
 }

@@ -6,7 +6,6 @@ import static org.awaitility.Awaitility.await;
 
 import com.sun.management.ThreadMXBean;
 import dev.remora.internal.transport.Bytes;
-import dev.remora.internal.transport.Order;
 import dev.remora.internal.transport.TestConnection;
 import dev.remora.internal.transport.TestNode;
 import dev.remora.internal.transport.base.Fault;
@@ -169,8 +168,9 @@ class ShmLinkTest extends ShmFixture {
     TestNode.release(connection.passive());
     ControlFile control = ControlFile.mapOf(old.owner());
     try (var successor = new TestConnection(near.device(), far.device())) {
-      assertThat(Answer.fromBytes(successor.passive().answer()).lane()).isEqualTo(old.lane());
-      assertThat(control.lane(old.lane(), old.generation()).tryEnter(0)).isFalse();
+      assertThat(Answer.fromBytes(successor.passive().answer()).connection())
+          .isEqualTo(old.connection());
+      assertThat(control.lanes(old)).noneMatch(lane -> lane.tryEnter(0));
       assertThat(connection.queue().link().failure()).contains("closed the connection");
       assertThat(connection.passive().tryRelease()).isTrue();
       run(successor.queue(), Verb.WRITE, near.allocate(8), far.allocate(8).ref()).assertCompleted();
@@ -215,7 +215,9 @@ class ShmLinkTest extends ShmFixture {
   private static final class QuietPut extends Transfer {
     QuietPut(Grant source, GrantRef target) {
       super(
-          Order.move(Verb.WRITE, new Pieces.Range(source, 0, 0, 8), target),
+          Verb.WRITE,
+          new Pieces.Range(source, 0, 0, 8),
+          target,
           System.nanoTime() + TimeUnit.MINUTES.toNanos(1));
     }
 
