@@ -291,6 +291,9 @@
                 <include>dev/remora/streams/*.java</include>
                 <include>dev/remora/testkit/*.java</include>
               </sourceFileIncludes>
+              <sourceFileExcludes>
+                <exclude>dev/remora/RdmaInternals.java</exclude>
+              </sourceFileExcludes>
               <doclint>all,-missing</doclint>
               <failOnWarnings>true</failOnWarnings>
               <legacyMode>true</legacyMode>

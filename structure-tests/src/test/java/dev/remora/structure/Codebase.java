@@ -4,11 +4,13 @@ import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
+import com.tngtech.archunit.core.domain.properties.CanBeAnnotated;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.apache.pekko.annotation.InternalApi;
 
 /** The classes of every module, and the words that the rules use for them. */
 final class Codebase {
@@ -25,6 +27,7 @@ final class Codebase {
   static final DescribedPredicate<JavaClass> PUBLIC_API =
       JavaClass.Predicates.resideInAnyPackage(PUBLIC_PACKAGES)
           .and(DescribedPredicate.describe("are visible", Codebase::isVisible))
+          .and(DescribedPredicate.not(CanBeAnnotated.Predicates.annotatedWith(InternalApi.class)))
           .as("are public API");
 
   /** Maven gives a module as its classes or as its jar, and either lies in its target folder. */

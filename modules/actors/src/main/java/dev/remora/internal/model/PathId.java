@@ -2,6 +2,7 @@ package dev.remora.internal.model;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import dev.remora.internal.transport.memory.Home;
 
 /**
@@ -10,6 +11,7 @@ import dev.remora.internal.transport.memory.Home;
  * @param initiatorNic the number of the NIC at this end; zero for the main one
  * @param stripe zero, or which further poller carries a share of large copies
  */
+@JsonIgnoreProperties(ignoreUnknown = true)
 public record PathId(Kind kind, int initiatorNic, int targetNic, int stripe) {
   /** Carries all transfers that have no reason to take another path. */
   public static final PathId MAIN = new PathId(Kind.TRANSFERS, 0, 0, 0);

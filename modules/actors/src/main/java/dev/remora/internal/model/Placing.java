@@ -1,6 +1,5 @@
 package dev.remora.internal.model;
 
-
 import org.jspecify.annotations.Nullable;
 
 /**
