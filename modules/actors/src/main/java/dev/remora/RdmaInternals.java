@@ -4,7 +4,7 @@ import dev.remora.internal.model.Action;
 import dev.remora.internal.model.Connection;
 import dev.remora.internal.model.Handle;
 import dev.remora.internal.model.InboxId;
-import dev.remora.internal.model.Placing;
+import dev.remora.internal.model.RegionSpec;
 import dev.remora.internal.model.Share;
 import dev.remora.internal.model.Slots;
 import dev.remora.internal.model.Ticket;
@@ -68,8 +68,8 @@ public final class RdmaInternals {
     return new RdmaException(failure, cause);
   }
 
-  public static Placing placingOf(RegionOptions options) {
-    return options.placing;
+  public static RegionSpec specOf(RegionOptions options) {
+    return options.spec;
   }
 
   public static Share shareOf(Grant grant) {

@@ -3,7 +3,7 @@ package dev.remora;
 import static java.util.Objects.requireNonNull;
 
 import dev.remora.internal.model.Lifetime;
-import dev.remora.internal.model.Placing;
+import dev.remora.internal.model.RegionSpec;
 import java.time.Duration;
 import java.util.Objects;
 import org.apache.pekko.actor.typed.ActorRef;
@@ -14,13 +14,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RegionOptions {
   private static final RegionOptions DEFAULTS =
-      new RegionOptions(new Placing(new Lifetime(null, null), null), false);
+      new RegionOptions(new RegionSpec(new Lifetime(null, null), null), false);
 
-  final Placing placing;
+  final RegionSpec spec;
   final boolean hugePages;
 
-  private RegionOptions(Placing placing, boolean hugePages) {
-    this.placing = placing;
+  private RegionOptions(RegionSpec spec, boolean hugePages) {
+    this.spec = spec;
     this.hugePages = hugePages;
   }
 
@@ -33,7 +33,7 @@ public final class RegionOptions {
    * The region is released when {@code owner} stops. A supervised restart is no stop, and keeps it.
    */
   public RegionOptions withOwner(ActorRef<?> owner) {
-    return with(new Lifetime(requireNonNull(owner, "owner"), placing.lifetime().lease()));
+    return with(new Lifetime(requireNonNull(owner, "owner"), spec.lifetime().lease()));
   }
 
   /**
@@ -42,7 +42,7 @@ public final class RegionOptions {
    * have ended.
    */
   public RegionOptions withLease(Duration lease) {
-    return with(new Lifetime(placing.lifetime().owner(), Lifetime.checked(lease)));
+    return with(new Lifetime(spec.lifetime().owner(), Lifetime.checked(lease)));
   }
 
   /**
@@ -51,7 +51,7 @@ public final class RegionOptions {
    * Registered memory stays as it is.
    */
   public RegionOptions withHugePages() {
-    return new RegionOptions(placing, true);
+    return new RegionOptions(spec, true);
   }
 
   /**
@@ -61,32 +61,32 @@ public final class RegionOptions {
    */
   public RegionOptions withNic(String selector) {
     return new RegionOptions(
-        new Placing(placing.lifetime(), requireNonNull(selector, "selector")), hugePages);
+        new RegionSpec(spec.lifetime(), requireNonNull(selector, "selector")), hugePages);
   }
 
   private RegionOptions with(Lifetime lifetime) {
-    return new RegionOptions(new Placing(lifetime, placing.nic()), hugePages);
+    return new RegionOptions(new RegionSpec(lifetime, spec.nic()), hugePages);
   }
 
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof RegionOptions that
-        && placing.equals(that.placing)
+        && spec.equals(that.spec)
         && hugePages == that.hugePages;
   }
 
   @Override
   public int hashCode() {
-    return Objects.hash(placing, hugePages);
+    return Objects.hash(spec, hugePages);
   }
 
   @Override
   public String toString() {
     return "RegionOptions(owner "
-        + placing.lifetime().owner()
+        + spec.lifetime().owner()
         + ", lease "
-        + placing.lifetime().lease()
-        + (placing.nic() == null ? "" : ", NIC " + placing.nic())
+        + spec.lifetime().lease()
+        + (spec.nic() == null ? "" : ", NIC " + spec.nic())
         + (hugePages ? ", huge pages)" : ")");
   }
 }

@@ -31,10 +31,10 @@ public record Devices(
   public static final String VERBS = "verbs";
 
   /** Gives each device that there is an actor, as a child of {@code parent}. */
-  public static Devices spawn(ActorContext<?> parent, Clock clock, Found found) {
+  public static Devices spawn(ActorContext<?> parent, Clock clock, OpenedDevices opened) {
     Map<String, DeviceRef> open = new LinkedHashMap<>();
     Map<String, String> missing = new LinkedHashMap<>();
-    found
+    opened
         .main()
         .forEach(
             (transport, availability) -> {
@@ -45,16 +45,16 @@ public record Devices(
               }
             });
     List<DeviceRef> others = new ArrayList<>();
-    for (Device nic : found.otherNics()) {
+    for (Device nic : opened.otherNics()) {
       others.add(new DeviceRef(parent, clock, nic, VERBS + "-" + (others.size() + 1)));
     }
     return new Devices(
-        List.copyOf(found.main().keySet()),
+        List.copyOf(opened.main().keySet()),
         open,
         missing,
         others,
-        found.nicNumber(),
-        found.isFarFromGpu());
+        opened.nicNumber(),
+        opened.isFarFromGpu());
   }
 
   /** As if the settings allowed just one transport. */

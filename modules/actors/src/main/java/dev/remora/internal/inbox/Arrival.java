@@ -57,7 +57,7 @@ final class Arrival implements RdmaArrival, DeadLetterSuppression {
 
   @Override
   public ByteString bytes() {
-    requireHeld();
+    requireUnreleased();
     Grant grant = receive.grant();
     if (!grant.tryAcquire()) {
       throw new IllegalStateException("the memory of " + this + " has been released");
@@ -66,7 +66,7 @@ final class Arrival implements RdmaArrival, DeadLetterSuppression {
       byte[] copy = copyOf(grant);
       // Another thread may have released it meanwhile, and the next message come.
       VarHandle.acquireFence();
-      requireHeld();
+      requireUnreleased();
       return ByteString.fromArrayUnsafe(copy);
     } finally {
       grant.release();
@@ -75,7 +75,7 @@ final class Arrival implements RdmaArrival, DeadLetterSuppression {
 
   @Override
   public RdmaBuffer buffer() {
-    requireHeld();
+    requireUnreleased();
     return source.receives.bufferOf(receive, length);
   }
 
@@ -101,7 +101,7 @@ final class Arrival implements RdmaArrival, DeadLetterSuppression {
     }
   }
 
-  private void requireHeld() {
+  private void requireUnreleased() {
     if (released.get()) {
       throw new IllegalStateException(this + " has been released; read it before release()");
     }

@@ -3,8 +3,8 @@ package dev.remora.internal.inbox;
 import static dev.remora.RdmaInternals.handleOf;
 import static java.util.Objects.requireNonNull;
 
-import dev.remora.internal.memory.Loans;
 import dev.remora.internal.memory.Pins;
+import dev.remora.internal.memory.PooledMemory;
 import dev.remora.internal.runtime.Node;
 import dev.remora.internal.transport.message.Receive;
 
@@ -12,9 +12,9 @@ import dev.remora.internal.transport.message.Receive;
  * A posted buffer on a GPU. Its message lands in a window of host memory, because any transport may
  * bring it.
  */
-record GpuReceive(Receive target, Loans.Window window) implements Receive.Onward {
+record GpuReceive(Receive target, PooledMemory.Window window) implements Receive.Onward {
   /** The receive to post. The target's grant is held, and stays so if this throws. */
-  static Receive stage(Node node, Receive target, Loans.Window window) {
+  static Receive stage(Node node, Receive target, PooledMemory.Window window) {
     return new Receive(
         Pins.pin(node, handleOf(window.buffer()), true), 0, false, new GpuReceive(target, window));
   }

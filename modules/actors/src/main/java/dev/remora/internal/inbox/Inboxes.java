@@ -9,7 +9,7 @@ import dev.remora.RdmaRegion;
 import dev.remora.internal.memory.RegionCommand;
 import dev.remora.internal.model.InboxId;
 import dev.remora.internal.model.Lifetime;
-import dev.remora.internal.model.Placing;
+import dev.remora.internal.model.RegionSpec;
 import dev.remora.internal.model.Slots;
 import dev.remora.internal.runtime.Actor;
 import dev.remora.internal.runtime.Asking;
@@ -137,10 +137,10 @@ public final class Inboxes extends Actor<Inboxes.Command> {
       return;
     }
     var region = new CompletableFuture<RdmaRegion>();
-    var placing = new Placing(new Lifetime(request.receiver, null), null, "openInbox");
+    var spec = new RegionSpec(new Lifetime(request.receiver, null), null, "openInbox");
     regions.tell(
         new RegionCommand.Allocate(
-            request.slots.count() * request.slots.strideBytes(), false, placing, region));
+            request.slots.count() * request.slots.strideBytes(), false, spec, region));
     ActorRef<Command> self = context.getSelf();
     var _ =
         region.whenComplete(

@@ -8,7 +8,7 @@ import dev.remora.RdmaInternals;
 import dev.remora.RdmaOp;
 import dev.remora.RdmaRegion;
 import dev.remora.RdmaResult;
-import dev.remora.internal.memory.Loans;
+import dev.remora.internal.memory.PooledMemory;
 import dev.remora.internal.model.Handle;
 import dev.remora.internal.model.InboxId;
 import dev.remora.internal.model.NodeId;
@@ -74,8 +74,8 @@ public final class OpenInbox {
     return new TransportException(Fault.STALE_HANDLE, ReceiveQueue.CLOSED);
   }
 
-  public CompletableFuture<Done> post(Handle buffer, Loans loans) {
-    return receives.post(buffer, loans);
+  public CompletableFuture<Done> post(Handle buffer, PooledMemory pooledMemory) {
+    return receives.post(buffer, pooledMemory);
   }
 
   /** Starts a wait, or throws why not. */

@@ -5,8 +5,8 @@ import static dev.remora.RdmaInternals.handleOf;
 import dev.remora.RdmaBuffer;
 import dev.remora.RdmaInternals;
 import dev.remora.RdmaRegion;
-import dev.remora.internal.memory.Loans;
 import dev.remora.internal.memory.Pins;
+import dev.remora.internal.memory.PooledMemory;
 import dev.remora.internal.model.Handle;
 import dev.remora.internal.model.Slots;
 import dev.remora.internal.runtime.Limiter;
@@ -52,7 +52,7 @@ final class Receives {
     }
   }
 
-  synchronized CompletableFuture<Done> post(Handle buffer, Loans loans) {
+  synchronized CompletableFuture<Done> post(Handle buffer, PooledMemory pooledMemory) {
     if (!node.is(buffer.owner()) || buffer.size() < queue.maxBytes()) {
       throw new TransportException(
           Fault.INVALID,
@@ -74,11 +74,11 @@ final class Receives {
         () ->
             grant.gpu() == null
                 ? CompletableFuture.completedFuture(receive)
-                : loans
+                : pooledMemory
                     .window(buffer, queue.maxBytes())
                     .thenApply(window -> GpuReceive.stage(node, receive, window)));
     CompletableFuture<Done> done =
-        inTurn(ready, loans.copier())
+        postInOrder(ready, pooledMemory.copier())
             .whenComplete(
                 (_, failure) -> {
                   if (failure != null) {
@@ -91,7 +91,7 @@ final class Receives {
   }
 
   /** On another thread if it must wait, so that a long line is no deep recursion. */
-  private CompletableFuture<Done> inTurn(CompletableFuture<Receive> ready, Executor later) {
+  private CompletableFuture<Done> postInOrder(CompletableFuture<Receive> ready, Executor later) {
     return lastPost
         .handleAsync((_, _) -> Done.done(), lastPost.isDone() ? Runnable::run : later)
         .thenCompose(_ -> ready)

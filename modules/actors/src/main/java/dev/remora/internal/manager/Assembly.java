@@ -6,14 +6,14 @@ import dev.remora.RdmaMetricsSetup;
 import dev.remora.internal.config.Settings;
 import dev.remora.internal.config.Spelling;
 import dev.remora.internal.device.Devices;
-import dev.remora.internal.device.Found;
+import dev.remora.internal.device.OpenedDevices;
 import dev.remora.internal.inbox.Inboxes;
 import dev.remora.internal.inbox.OpenInboxes;
 import dev.remora.internal.memory.Budget;
-import dev.remora.internal.memory.Holdings;
-import dev.remora.internal.memory.Loans;
 import dev.remora.internal.memory.Pool;
+import dev.remora.internal.memory.PooledMemory;
 import dev.remora.internal.memory.RegionCommand;
+import dev.remora.internal.memory.RegionTable;
 import dev.remora.internal.memory.Regions;
 import dev.remora.internal.metrics.ConnectionMeters;
 import dev.remora.internal.metrics.Meters;
@@ -55,7 +55,7 @@ final class Assembly {
   private final ClusterView cluster;
   private final Node node;
   private final Meters meters;
-  private final Found found;
+  private final OpenedDevices opened;
   private final CompletableFuture<RdmaExtension> started = new CompletableFuture<>();
 
   private Assembly(ActorSystem<?> system) {
@@ -69,7 +69,7 @@ final class Assembly {
         new Node(cluster.self(), settings, new GrantTable(), interceptors.clock(Clock.of(system)));
     meters = new Meters(settings.metrics() ? registryOf(system) : null, node.id().address());
     system.classicSystem().registerOnTermination((Runnable) meters::close);
-    found = new DeviceFinder(system, node).open(interceptors);
+    opened = new DeviceFinder(system, node).open(interceptors);
   }
 
   /** Returns once the manager has started its children. */
@@ -109,15 +109,15 @@ final class Assembly {
             interceptors.messenger(remoting), node.clock(), settings.handshakeRetry());
     var promises = new Promises(system.executionContext());
     var departed = new DepartedNodes(node);
-    Devices devices = Devices.spawn(context, node.clock(), found);
+    Devices devices = Devices.spawn(context, node.clock(), opened);
 
     var budget = new Budget(settings.limits().pinnedBytes(), node.clock());
     var pool = new Pool(settings.poolIdleBytes());
-    var holdings = new Holdings(budget, pool);
+    var regionTable = new RegionTable(budget, pool);
     var regions =
         context.spawn(
-            Regions.create(node, devices, promises, holdings), "regions", Dispatchers.CONTROL);
-    var loans = new Loans(node, pool, regions, system.executionContext());
+            Regions.create(node, devices, promises, regionTable), "regions", Dispatchers.CONTROL);
+    var pooledMemory = new PooledMemory(node, pool, regions, system.executionContext());
     var openInboxes = new OpenInboxes(node);
     var inboxes =
         context.spawn(Inboxes.create(node, openInboxes, regions), "inboxes", Dispatchers.POLLING);
@@ -141,7 +141,7 @@ final class Assembly {
             RemoteCalls.create(node, messenger, forwarded, departed),
             "remote-calls",
             Dispatchers.CONTROL);
-    var router = new Router(node, paths, openInboxes, loans, forwarded, calls);
+    var router = new Router(node, paths, openInboxes, pooledMemory, forwarded, calls);
     var submissions =
         new Submissions(
             node.clock(),
@@ -153,12 +153,12 @@ final class Assembly {
         context.spawn(
             Tickets.create(node, messenger, submissions, departed), "tickets", Dispatchers.POLLING);
 
-    var leftovers = new Shutdown.Leftovers(paths, found, promises, holdings);
+    var leftovers = new Shutdown.Leftovers(paths, opened, promises, regionTable);
     var shutdown = new Shutdown(node, mailbox, router, peers, calls, inboxes, regions, leftovers);
     var departures =
         new Departures(
             node, mailbox, cluster, departed, messenger, peers, shutdown, calls, tickets);
-    var memory = new MemoryRequests(messenger, regions, loans);
+    var memory = new MemoryRequests(messenger, regions, pooledMemory);
     var envelopes =
         new Envelopes(
             node, remoting, messenger, router, peers, connects, memory, departures, calls, tickets);
@@ -174,10 +174,10 @@ final class Assembly {
             router,
             submissions,
             promises,
-            loans,
+            pooledMemory,
             inboxes,
             openInboxes,
-            found.nicNames()));
+            opened.nicNames()));
     // Only now, because the cluster extension may be waiting for this one to start.
     departures.subscribe(context);
     return new Manager(

@@ -4,22 +4,22 @@ import static java.util.Objects.requireNonNull;
 
 import dev.remora.RdmaInternals;
 import dev.remora.RegionOptions;
-import dev.remora.internal.model.Placing;
+import dev.remora.internal.model.RegionSpec;
 import java.util.regex.Pattern;
 
 /** Names the user's call that asks for a region, for the message when memory runs out. */
 final class CallSites {
   private static final StackWalker STACK = StackWalker.getInstance();
 
-  /** The classes between a user's call and {@link #placingOf}. */
+  /** The classes between a user's call and {@link #specOf}. */
   private static final Pattern ENTRANCE =
       Pattern.compile("dev\\.remora\\.(Rdma|testkit\\.ForwardingRdma|internal\\.manager\\..*)");
 
   private CallSites() {}
 
   /** To be called on the user's thread. */
-  static Placing placingOf(RegionOptions options) {
-    Placing given = RdmaInternals.placingOf(requireNonNull(options, "options"));
+  static RegionSpec specOf(RegionOptions options) {
+    RegionSpec given = RdmaInternals.specOf(requireNonNull(options, "options"));
     String caller =
         STACK.walk(
             frames ->
@@ -28,6 +28,6 @@ final class CallSites {
                     .findFirst()
                     .map(Object::toString)
                     .orElse("an unknown caller"));
-    return new Placing(given.lifetime(), given.nic(), caller);
+    return new RegionSpec(given.lifetime(), given.nic(), caller);
   }
 }

@@ -4,7 +4,7 @@ import com.typesafe.config.Config;
 import dev.remora.internal.config.Settings;
 import dev.remora.internal.cuda.Cuda;
 import dev.remora.internal.device.Devices;
-import dev.remora.internal.device.Found;
+import dev.remora.internal.device.OpenedDevices;
 import dev.remora.internal.runtime.Node;
 import dev.remora.internal.shm.ShmDevice;
 import dev.remora.internal.tcp.TcpDevice;
@@ -37,7 +37,7 @@ final class DeviceFinder {
     this.node = node;
   }
 
-  Found open(Interceptors interceptors) {
+  OpenedDevices open(Interceptors interceptors) {
     Map<String, Availability> found = new LinkedHashMap<>();
     List<String> report = new ArrayList<>();
     for (String transport : node.settings().transports()) {
@@ -57,7 +57,7 @@ final class DeviceFinder {
         found.get(node.settings().transports().getLast()) instanceof Availability.Available;
     LOG.atLevel(lastWorks ? Level.INFO : Level.ERROR)
         .log("Remora on {}. {}", node.id(), String.join("; ", report));
-    return new Found(
+    return new OpenedDevices(
         found,
         others,
         open == null ? List.of() : open.names(),

@@ -14,8 +14,8 @@ import dev.remora.internal.wire.PacedMessenger;
 import dev.remora.internal.wire.Protocol;
 import dev.remora.internal.wire.RemoteCall;
 import dev.remora.internal.wire.RemotingMessenger;
-import dev.remora.internal.wire.Weights;
 import dev.remora.internal.wire.Wire;
+import dev.remora.internal.wire.WireSizes;
 import org.apache.pekko.actor.typed.ActorRef;
 
 /**
@@ -86,6 +86,6 @@ record Envelopes(
     router.run(
         op,
         node.clock().nanoTime(),
-        result -> messenger.send(asker, new Wire.Ran(id, Weights.fit(result, mostBytes), null)));
+        result -> messenger.send(asker, new Wire.Ran(id, WireSizes.fit(result, mostBytes), null)));
   }
 }

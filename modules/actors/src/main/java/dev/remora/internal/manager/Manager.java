@@ -12,7 +12,7 @@ import dev.remora.internal.submit.Submissions;
 import dev.remora.internal.submit.Tickets;
 import dev.remora.internal.wire.Envelope;
 import dev.remora.internal.wire.Request;
-import dev.remora.internal.wire.Weights;
+import dev.remora.internal.wire.WireSizes;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.javadsl.ActorContext;
 
@@ -63,7 +63,7 @@ final class Manager extends Actor<RdmaManager.Command> {
   /** The system can stop without CoordinatedShutdown. All other actors have stopped by now. */
   @Override
   protected void onStop() {
-    shutdown.releaseAlone();
+    shutdown.releaseAfterStop();
   }
 
   private void run(RdmaOp op, ActorRef<RdmaResult> replyTo) {
@@ -76,7 +76,7 @@ final class Manager extends Actor<RdmaManager.Command> {
         op,
         result -> {
           boolean asItIs = result.parts().isEmpty() || replyTo.path().address().hasLocalScope();
-          replyTo.tell(asItIs ? result : Weights.fit(result, forwardedBytes));
+          replyTo.tell(asItIs ? result : WireSizes.fit(result, forwardedBytes));
         });
   }
 

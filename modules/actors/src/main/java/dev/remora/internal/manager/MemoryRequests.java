@@ -4,7 +4,7 @@ import static dev.remora.RdmaInternals.handleOf;
 
 import dev.remora.RdmaBuffer;
 import dev.remora.RdmaInternals;
-import dev.remora.internal.memory.Loans;
+import dev.remora.internal.memory.PooledMemory;
 import dev.remora.internal.memory.RegionCommand;
 import dev.remora.internal.model.NodeId;
 import dev.remora.internal.runtime.Stages;
@@ -19,7 +19,8 @@ import org.apache.pekko.actor.typed.ActorRef;
 import org.jspecify.annotations.Nullable;
 
 /** Answers the nodes that ask for a release or a staging window. */
-record MemoryRequests(Messenger messenger, ActorRef<RegionCommand> regions, Loans loans) {
+record MemoryRequests(
+    Messenger messenger, ActorRef<RegionCommand> regions, PooledMemory pooledMemory) {
   void onRelease(NodeId from, Wire.Release release) {
     var released = new CompletableFuture<Done>();
     regions.tell(new RegionCommand.ReleaseHandedOver(handleOf(release.buffer()), released));
@@ -31,7 +32,7 @@ record MemoryRequests(Messenger messenger, ActorRef<RegionCommand> regions, Loan
     Stages.answer(
         lent,
         () ->
-            loans.lendWindow(
+            pooledMemory.lendWindow(
                 handleOf(borrow.gpu()), borrow.bytes(), Duration.ofNanos(borrow.leaseNanos())));
     answer(from, borrow.id(), lent, window -> window);
   }

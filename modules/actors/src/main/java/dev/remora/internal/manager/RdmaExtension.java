@@ -20,12 +20,12 @@ import dev.remora.internal.inbox.Inboxes;
 import dev.remora.internal.inbox.OpenInbox;
 import dev.remora.internal.inbox.OpenInboxes;
 import dev.remora.internal.memory.HeapTransfers;
-import dev.remora.internal.memory.Loans;
+import dev.remora.internal.memory.PooledMemory;
 import dev.remora.internal.memory.RegionCommand;
 import dev.remora.internal.model.Handle;
 import dev.remora.internal.model.InboxId;
 import dev.remora.internal.model.Lifetime;
-import dev.remora.internal.model.Placing;
+import dev.remora.internal.model.RegionSpec;
 import dev.remora.internal.model.Slots;
 import dev.remora.internal.peer.ConnectRequests;
 import dev.remora.internal.peer.Peers;
@@ -64,7 +64,7 @@ final class RdmaExtension extends Rdma {
   private final Router router;
   private final Submissions submissions;
   private final Promises promises;
-  private final Loans loans;
+  private final PooledMemory pooledMemory;
   private final HeapTransfers heap;
   private final ActorRef<Inboxes.Command> inboxes;
   private final OpenInboxes openInboxes;
@@ -78,7 +78,7 @@ final class RdmaExtension extends Rdma {
       Router router,
       Submissions submissions,
       Promises promises,
-      Loans loans,
+      PooledMemory pooledMemory,
       ActorRef<Inboxes.Command> inboxes,
       OpenInboxes openInboxes,
       List<String> nicsInUse) {
@@ -87,12 +87,12 @@ final class RdmaExtension extends Rdma {
     this.router = router;
     this.submissions = submissions;
     this.promises = promises;
-    this.loans = loans;
+    this.pooledMemory = pooledMemory;
     this.inboxes = inboxes;
     this.openInboxes = openInboxes;
     this.nicsInUse = nicsInUse;
-    node = loans.node();
-    heap = new HeapTransfers(loans, submissions);
+    node = pooledMemory.node();
+    heap = new HeapTransfers(pooledMemory, submissions);
     blocking = system.dispatchers().lookup(DispatcherSelector.blocking());
   }
 
@@ -120,26 +120,24 @@ final class RdmaExtension extends Rdma {
 
   @Override
   public CompletionStage<RdmaRegion> allocate(long size, RegionOptions options) {
-    Placing placing = CallSites.placingOf(options);
+    RegionSpec spec = CallSites.specOf(options);
     return newRegion(
         reply ->
-            new RegionCommand.Allocate(
-                size, RdmaInternals.wantsHugePages(options), placing, reply));
+            new RegionCommand.Allocate(size, RdmaInternals.wantsHugePages(options), spec, reply));
   }
 
   @Override
   public CompletionStage<RdmaRegion> register(MemorySegment segment, RegionOptions options) {
-    Placing placing = CallSites.placingOf(options);
+    RegionSpec spec = CallSites.specOf(options);
     requireNonNull(segment, "segment");
-    return newRegion(reply -> new RegionCommand.Register(segment, placing, reply));
+    return newRegion(reply -> new RegionCommand.Register(segment, spec, reply));
   }
 
   @Override
   public CompletionStage<RdmaRegion> registerCuda(
       long address, long size, int ordinal, RegionOptions options) {
-    Placing placing = CallSites.placingOf(options);
-    return newRegion(
-        reply -> new RegionCommand.RegisterCuda(address, size, ordinal, placing, reply));
+    RegionSpec spec = CallSites.specOf(options);
+    return newRegion(reply -> new RegionCommand.RegisterCuda(address, size, ordinal, spec, reply));
   }
 
   @Override
@@ -147,7 +145,8 @@ final class RdmaExtension extends Rdma {
     Handle handle = handleOf(requireNonNull(offeredOrHandedOver, "offeredOrHandedOver"));
     return node.is(handle.owner())
         ? promises.ask(
-            reply -> loans.regions().tell(new RegionCommand.ReleaseHandedOver(handle, reply)))
+            reply ->
+                pooledMemory.regions().tell(new RegionCommand.ReleaseHandedOver(handle, reply)))
         : here(() -> releaseElsewhere(offeredOrHandedOver));
   }
 
@@ -185,7 +184,7 @@ final class RdmaExtension extends Rdma {
   public CompletionStage<Done> postReceive(RdmaInbox inbox, RdmaBuffer own) {
     InboxId id = RdmaInternals.idOf(requireNonNull(inbox, "inbox"));
     Handle buffer = handleOf(requireNonNull(own, "own"));
-    return here(() -> openInboxes.require(id).post(buffer, loans));
+    return here(() -> openInboxes.require(id).post(buffer, pooledMemory));
   }
 
   @Override
@@ -287,7 +286,8 @@ final class RdmaExtension extends Rdma {
 
   private CompletionStage<RdmaRegion> newRegion(
       Function<CompletableFuture<RdmaRegion>, RegionCommand> message) {
-    return promises.ask(reply -> loans.regions().tell(message.apply(reply)), RdmaRegion::release);
+    return promises.ask(
+        reply -> pooledMemory.regions().tell(message.apply(reply)), RdmaRegion::release);
   }
 
   private void onShutdown(

@@ -1,10 +1,10 @@
 package dev.remora.internal.manager;
 
 import dev.remora.RdmaManager;
-import dev.remora.internal.device.Found;
+import dev.remora.internal.device.OpenedDevices;
 import dev.remora.internal.inbox.Inboxes;
-import dev.remora.internal.memory.Holdings;
 import dev.remora.internal.memory.RegionCommand;
+import dev.remora.internal.memory.RegionTable;
 import dev.remora.internal.peer.Peers;
 import dev.remora.internal.poller.Paths;
 import dev.remora.internal.runtime.Mailbox;
@@ -36,7 +36,8 @@ final class Shutdown {
   record Close(CompletableFuture<Done> reply) implements Command {}
 
   /** What is left to free once the actors have stopped, in that order. */
-  record Leftovers(Paths paths, Found devices, Promises promises, Holdings holdings) {}
+  record Leftovers(
+      Paths paths, OpenedDevices devices, Promises promises, RegionTable regionTable) {}
 
   private static final Duration CHECK_INTERVAL = Duration.ofMillis(10);
 
@@ -96,11 +97,11 @@ final class Shutdown {
   }
 
   /** Frees what the stopped actors have left. */
-  void releaseAlone() {
+  void releaseAfterStop() {
     leftovers.paths.closeAlone();
     leftovers.devices.close();
     leftovers.promises.refuseAll(node.shutDown());
-    leftovers.holdings.releaseAlone();
+    leftovers.regionTable.releaseAfterStop();
   }
 
   private void close(CompletableFuture<Done> reply) {

@@ -28,7 +28,7 @@ final class ArenaWatch {
       Collections.synchronizedMap(new WeakHashMap<>());
 
   /** What starts each region's cut-off. */
-  private final Map<Holding, Runnable> regions = new HashMap<>();
+  private final Map<RegionState, Runnable> regions = new HashMap<>();
 
   /** The ends, by start, of the address ranges whose free comes after one of the actions. */
   private final NavigableMap<Long, Long> covered = new TreeMap<>();
@@ -37,13 +37,13 @@ final class ArenaWatch {
 
   /**
    * Watches a region's arena until its release. {@code cutOff} may be run on any thread, more than
-   * once, and must lead to {@link Holding#unreachable}. Throws if the arena is closed.
+   * once, and must lead to {@link RegionState#unreachable}. Throws if the arena is closed.
    */
-  static void add(MemorySegment segment, Holding holding, Runnable cutOff) {
+  static void add(MemorySegment segment, RegionState region, Runnable cutOff) {
     if (segment.byteSize() > 0 && !segment.scope().equals(Arena.global().scope())) {
       WATCHES
           .computeIfAbsent(segment.scope(), _ -> new ArenaWatch())
-          .watch(segment, holding, cutOff);
+          .watch(segment, region, cutOff);
     }
   }
 
@@ -53,7 +53,7 @@ final class ArenaWatch {
     return watch == null ? Stages.done() : watch.cutOffAll();
   }
 
-  private synchronized void watch(MemorySegment segment, Holding holding, Runnable cutOff) {
+  private synchronized void watch(MemorySegment segment, RegionState region, Runnable cutOff) {
     long start = segment.address();
     long end = start + segment.byteSize();
     // An action cannot be removed, so memory that an earlier one covers gets no other.
@@ -64,8 +64,8 @@ final class ArenaWatch {
     // A close that begins after this look finds the region, because its action needs this lock.
     Segments.checkRegistrable(segment);
     cover(start, end);
-    regions.put(holding, cutOff);
-    var _ = holding.unreachable.thenRun(() -> forget(holding));
+    regions.put(region, cutOff);
+    var _ = region.unreachable.thenRun(() -> forget(region));
   }
 
   private void addCloseAction(MemorySegment segment) {
@@ -93,11 +93,11 @@ final class ArenaWatch {
 
   private synchronized CompletableFuture<Done> cutOffAll() {
     regions.values().forEach(Runnable::run);
-    return Stages.all(regions.keySet().stream().map(holding -> holding.unreachable).toList());
+    return Stages.all(regions.keySet().stream().map(region -> region.unreachable).toList());
   }
 
-  private synchronized void forget(Holding holding) {
-    regions.remove(holding);
+  private synchronized void forget(RegionState region) {
+    regions.remove(region);
   }
 
   /** A segment does not tell its arena, and {@code reinterpret} uses only an arena's scope. */

@@ -51,15 +51,15 @@ public final class Budget {
   private final Map<String, Holder> holders = new HashMap<>();
 
   /** The oldest first. */
-  private final Map<Holding, Charge> charges = new LinkedHashMap<>();
+  private final Map<RegionState, Charge> charges = new LinkedHashMap<>();
 
   public Budget(long limit, Clock clock) {
     this.clock = clock;
     this.limit = limit;
   }
 
-  void take(Holding holding, String holderName) {
-    long size = holding.size;
+  void take(RegionState region, String holderName) {
+    long size = region.size;
     if (size < 0) {
       throw new TransportException(Fault.INVALID, "a region cannot have " + size + " bytes");
     }
@@ -72,18 +72,18 @@ public final class Budget {
     Holder holder = holders.computeIfAbsent(holderName, Holder::new);
     holder.bytes += size;
     holder.regions++;
-    charges.put(holding, new Charge(holder, size, clock.nanoTime()));
+    charges.put(region, new Charge(holder, size, clock.nanoTime()));
     used.addAndGet(size);
     regions.incrementAndGet();
   }
 
-  void giveBack(Holding holding) {
-    Holder holder = requireNonNull(charges.remove(holding)).holder;
-    holder.bytes -= holding.size;
+  void giveBack(RegionState region) {
+    Holder holder = requireNonNull(charges.remove(region)).holder;
+    holder.bytes -= region.size;
     if (--holder.regions == 0) {
       holders.remove(holder.name);
     }
-    used.addAndGet(-holding.size);
+    used.addAndGet(-region.size);
     regions.decrementAndGet();
   }
 

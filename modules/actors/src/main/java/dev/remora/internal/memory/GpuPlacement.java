@@ -17,7 +17,7 @@ final class GpuPlacement {
 
   private final Devices devices;
   private final Optional<Boolean> gpuDirect;
-  private final Set<Integer> toldOf = new HashSet<>();
+  private final Set<Integer> warnedGpus = new HashSet<>();
 
   /** {@code gpuDirect} is empty to go by the distance. */
   GpuPlacement(Devices devices, Optional<Boolean> gpuDirect) {
@@ -26,19 +26,19 @@ final class GpuPlacement {
   }
 
   /** {@code nicChosen}: the user has named the holding's NIC. */
-  void place(Holding holding, int ordinal, boolean nicChosen) {
+  void place(RegionState region, int ordinal, boolean nicChosen) {
     if (!nicChosen) {
-      holding.nic = nearestNic(ordinal);
+      region.nic = nearestNic(ordinal);
     }
-    holding.staged = !gpuDirect.orElseGet(() -> isNear(holding.nic, ordinal));
-    if (holding.staged) {
-      holding.nic = 0;
+    region.staged = !gpuDirect.orElseGet(() -> isNear(region.nic, ordinal));
+    if (region.staged) {
+      region.nic = 0;
     }
   }
 
   private boolean isNear(int nic, int ordinal) {
     boolean far = devices.isFarFromGpu().test(nic, ordinal);
-    if (far && toldOf.add(ordinal)) {
+    if (far && warnedGpus.add(ordinal)) {
       LOG.warn(
           "The memory of GPU {} is staged through host memory, because its NIC is on another PCIe"
               + " switch. Open a nearer one with remora.verbs.other-devices, or set"

@@ -33,16 +33,16 @@ import org.slf4j.event.Level;
 final class Grants {
   private static final Logger LOG = LoggerFactory.getLogger(Grants.class);
 
-  private final AtomicBoolean toldOfStaging = new AtomicBoolean();
+  private final AtomicBoolean warnedOfStaging = new AtomicBoolean();
   private final Node node;
   private final Devices devices;
   private final Mailbox mailbox;
 
   /** The regions that a handle's holder may release, by the key of that handle. */
-  private final Map<Long, Holding> handedOver = new HashMap<>();
+  private final Map<Long, RegionState> handedOver = new HashMap<>();
 
   /** The pooled regions that are on offer, by the key of the offer. */
-  private final Map<Long, Holding> lent = new HashMap<>();
+  private final Map<Long, RegionState> lent = new HashMap<>();
 
   Grants(Node node, Devices devices, Mailbox mailbox) {
     this.node = node;
@@ -51,44 +51,44 @@ final class Grants {
   }
 
   /** Makes a new region's own grant. The stage completes as that of {@link #serve} does. */
-  CompletableFuture<RdmaBuffer> addWhole(Holding holding, MemorySegment memory) {
-    ServedGrant whole =
-        start(holding, memory, holding.pooled ? Purpose.INTERNAL : Purpose.HANDLE, null);
-    holding.cover = new Cover(whole);
-    return serve(holding, whole, null);
+  CompletableFuture<RdmaBuffer> addWhole(RegionState region, MemorySegment memory) {
+    RegisteredGrant whole =
+        start(region, memory, region.pooled ? Purpose.INTERNAL : Purpose.HANDLE, null);
+    region.parent = new ParentGrant(whole);
+    return serve(region, whole, null);
   }
 
   /** Makes a further grant: a memory window where the NICs have one, since that pins nothing. */
   private CompletableFuture<RdmaBuffer> add(
-      Holding holding, MemorySegment memory, @Nullable Duration lease) {
-    Cover cover = requireNonNull(holding.cover);
-    ServedGrant within = cover.current();
+      RegionState region, MemorySegment memory, @Nullable Duration lease) {
+    ParentGrant parent = requireNonNull(region.parent);
+    RegisteredGrant within = parent.current();
     Supplier<CompletableFuture<RdmaBuffer>> registered =
-        () -> serve(holding, start(holding, memory, Purpose.HANDLE, within), lease);
-    if (cover.takesWindow(memory.byteSize())) {
-      return serve(holding, start(holding, memory, Purpose.WINDOW, within), lease)
+        () -> serve(region, start(region, memory, Purpose.HANDLE, within), lease);
+    if (parent.takesWindow(memory.byteSize())) {
+      return serve(region, start(region, memory, Purpose.WINDOW, within), lease)
           .exceptionallyCompose(
               failure ->
-                  holding.releasing ? CompletableFuture.failedFuture(failure) : registered.get());
+                  region.releasing ? CompletableFuture.failedFuture(failure) : registered.get());
     }
     var made = registered.get();
-    if (cover.tryBeginRenewal(memory.byteSize())) {
-      ServedGrant next = start(holding, within.grant().memory(), Purpose.INTERNAL, null);
+    if (parent.tryBeginRenewal(memory.byteSize())) {
+      RegisteredGrant next = start(region, within.grant().memory(), Purpose.INTERNAL, null);
       var _ =
-          serve(holding, next, null)
+          serve(region, next, null)
               .thenCompose(
                   _ ->
-                      cover
+                      parent
                           .replace(next)
-                          .map(old -> withdraw(holding, old))
+                          .map(old -> withdraw(region, old))
                           .orElseGet(Stages::done));
     }
     return made;
   }
 
-  private ServedGrant start(
-      Holding holding, MemorySegment memory, Purpose purpose, @Nullable ServedGrant cover) {
-    return new ServedGrant(node.grants(), devices, mailbox, holding, memory, purpose, cover);
+  private RegisteredGrant start(
+      RegionState region, MemorySegment memory, Purpose purpose, @Nullable RegisteredGrant parent) {
+    return new RegisteredGrant(node.grants(), devices, mailbox, region, memory, purpose, parent);
   }
 
   /**
@@ -96,19 +96,19 @@ final class Grants {
    * ended.
    */
   CompletableFuture<RdmaBuffer> lend(
-      Holding holding, MemorySegment memory, Duration lease, Runnable onReturn) {
-    if (holding.releasing) {
+      RegionState region, MemorySegment memory, Duration lease, Runnable onReturn) {
+    if (region.releasing) {
       throw node.shutDown();
     }
-    return add(holding, memory, lease)
+    return add(region, memory, lease)
         .thenApply(
             buffer -> {
-              if (holding.releasing) {
+              if (region.releasing) {
                 throw node.shutDown();
               }
-              ServedGrant grant =
-                  requireNonNull(holding.grants.get(handleOf(buffer).grant().key()));
-              lent.put(grant.key(), holding);
+              RegisteredGrant grant =
+                  requireNonNull(region.grants.get(handleOf(buffer).grant().key()));
+              lent.put(grant.key(), region);
               grant.onReturn =
                   () -> {
                     lent.remove(grant.key());
@@ -125,37 +125,37 @@ final class Grants {
   /** Ends the offer that a handle is of, if it is of one. */
   Optional<CompletableFuture<Done>> recall(Handle handle) {
     return Optional.ofNullable(lent.get(handle.grant().key()))
-        .map(holding -> revoke(holding, handle));
+        .map(region -> revoke(region, handle));
   }
 
   /** The stage completes inside the actor, and leaves nothing behind if it fails. */
   private CompletableFuture<RdmaBuffer> serve(
-      Holding holding, ServedGrant grant, @Nullable Duration lease) {
-    holding.grants.put(grant.key(), grant);
+      RegionState region, RegisteredGrant grant, @Nullable Duration lease) {
+    region.grants.put(grant.key(), grant);
     var made = new CompletableFuture<RdmaBuffer>();
     mailbox.whenDone(
         grant.handle(node.id(), this::reportStaging),
         handle -> {
-          if (!holding.releasing) {
+          if (!region.releasing) {
             grant.lease.start(
                 mailbox,
                 lease,
                 () -> {
-                  var _ = withdraw(holding, grant);
+                  var _ = withdraw(region, grant);
                 });
           }
           made.complete(RdmaInternals.buffer(handle));
         },
         failure ->
-            mailbox.whenDone(withdraw(holding, grant), () -> made.completeExceptionally(failure)));
+            mailbox.whenDone(withdraw(region, grant), () -> made.completeExceptionally(failure)));
     return made;
   }
 
-  CompletableFuture<RdmaBuffer> share(Holding holding, MemorySegment whole, Share share) {
-    if (holding.releasing) {
+  CompletableFuture<RdmaBuffer> share(RegionState region, MemorySegment whole, Share share) {
+    if (region.releasing) {
       throw new TransportException(Fault.STALE_HANDLE, "the region has been released");
     }
-    if (holding.gpu == null) {
+    if (region.gpu == null) {
       Segments.checkRegistrable(whole);
     }
     long size = share.size() == Share.ALL ? whole.byteSize() : share.size();
@@ -170,33 +170,33 @@ final class Grants {
           Fault.ACCESS_DENIED, "the region is read-only; share it with Grant.readOnly()");
     }
     MemorySegment part = whole.asSlice(share.offset(), size);
-    return add(holding, share.readOnly() ? part.asReadOnly() : part, share.lease());
+    return add(region, share.readOnly() ? part.asReadOnly() : part, share.lease());
   }
 
   /** Lets the holders of a handle release its region. */
-  void markHandedOver(Holding holding, RdmaBuffer buffer) {
+  void markHandedOver(RegionState region, RdmaBuffer buffer) {
     long key = handleOf(buffer).grant().key();
-    if (holding.grants.containsKey(key)) {
-      handedOver.put(key, holding);
-      holding.handedOverKeys.add(key);
+    if (region.grants.containsKey(key)) {
+      handedOver.put(key, region);
+      region.handedOverKeys.add(key);
     }
   }
 
   /** The region that a handle may release, unless the handle is dead already. */
-  Optional<Holding> releasableBy(Handle handle) {
-    Holding holding = handedOver.get(handle.grant().key());
-    if (holding == null && isAlive(handle)) {
+  Optional<RegionState> releasableBy(Handle handle) {
+    RegionState region = handedOver.get(handle.grant().key());
+    if (region == null && isAlive(handle)) {
       throw new TransportException(
           Fault.ACCESS_DENIED,
           handle
               + " did not come from offer or handOver, so only its region's own release() frees"
               + " it");
     }
-    return Optional.ofNullable(holding);
+    return Optional.ofNullable(region);
   }
 
-  CompletableFuture<Done> revoke(Holding holding, Handle handle) {
-    ServedGrant grant = holding.grants.get(handle.grant().key());
+  CompletableFuture<Done> revoke(RegionState region, Handle handle) {
+    RegisteredGrant grant = region.grants.get(handle.grant().key());
     if (!node.is(handle.owner()) || (grant == null && isAlive(handle))) {
       throw new TransportException(Fault.INVALID, handle + " is not a handle to this region");
     }
@@ -204,27 +204,27 @@ final class Grants {
       return Stages.done();
     }
     handedOver.remove(grant.key());
-    holding.handedOverKeys.remove(grant.key());
-    return withdraw(holding, grant);
+    region.handedOverKeys.remove(grant.key());
+    return withdraw(region, grant);
   }
 
-  CompletableFuture<Done> withdrawAll(Holding holding) {
+  CompletableFuture<Done> withdrawAll(RegionState region) {
     return Stages.all(
-        List.copyOf(holding.grants.values()).stream().map(it -> withdraw(holding, it)).toList());
+        List.copyOf(region.grants.values()).stream().map(it -> withdraw(region, it)).toList());
   }
 
   /** The region has been released. Until then, a second release waits for the first. */
-  void forget(Holding holding) {
-    holding.handedOverKeys.forEach(handedOver::remove);
+  void forget(RegionState region) {
+    region.handedOverKeys.forEach(handedOver::remove);
   }
 
-  private CompletableFuture<Done> withdraw(Holding holding, ServedGrant grant) {
+  private CompletableFuture<Done> withdraw(RegionState region, RegisteredGrant grant) {
     grant.lease.cancel();
-    return grant.withdraw(() -> holding.grants.remove(grant.key()));
+    return grant.withdraw(() -> region.grants.remove(grant.key()));
   }
 
   private void reportStaging(String why) {
-    LOG.atLevel(toldOfStaging.getAndSet(true) ? Level.DEBUG : Level.WARN)
+    LOG.atLevel(warnedOfStaging.getAndSet(true) ? Level.DEBUG : Level.WARN)
         .log("GPU memory is staged through host memory, because {}", why);
   }
 

@@ -21,14 +21,14 @@ import org.apache.pekko.util.ByteString;
  * write itself, so their results say that, and an offer is a grant of its own that is revoked
  * first.
  */
-public record HeapTransfers(Loans loans, Runner runner) {
+public record HeapTransfers(PooledMemory pooledMemory, Runner runner) {
 
   public CompletableFuture<RdmaBuffer> offer(ByteString bytes, Duration lease) {
-    return loans
+    return pooledMemory
         .take(bytes.size())
         .thenCompose(
             region ->
-                loans.lend(
+                pooledMemory.lend(
                     region,
                     region.segment().asSlice(0, bytes.size()).asReadOnly(),
                     lease,
@@ -43,7 +43,7 @@ public record HeapTransfers(Loans loans, Runner runner) {
           "a ByteString holds %d bytes, but the source has %d; read slices, or get it into a region"
               .formatted(HeapCopies.MAX_BYTES, size));
     }
-    return loans
+    return pooledMemory
         .take(size)
         .thenCompose(
             region ->
@@ -52,11 +52,12 @@ public record HeapTransfers(Loans loans, Runner runner) {
                     // if one fails.
                     .thenCombineAsync(
                         CompletableFuture.supplyAsync(
-                            () -> HeapCopies.newArray(size), loans.copier()),
+                            () -> HeapCopies.newArray(size), pooledMemory.copier()),
                         (_, array) ->
-                            loans.unlessShutDown(() -> HeapCopies.toHeap(region.segment(), array)),
-                        loans.copier())
-                    .whenComplete((_, _) -> loans.pool().giveBack(region)));
+                            pooledMemory.unlessShutDown(
+                                () -> HeapCopies.toHeap(region.segment(), array)),
+                        pooledMemory.copier())
+                    .whenComplete((_, _) -> pooledMemory.pool().giveBack(region)));
   }
 
   public CompletableFuture<RdmaResult.Completed> write(ByteString bytes, RdmaBuffer target) {
@@ -66,19 +67,19 @@ public record HeapTransfers(Loans loans, Runner runner) {
           "there are %d bytes to write, but the target has only %d"
               .formatted(bytes.size(), target.size()));
     }
-    return loans
+    return pooledMemory
         .take(bytes.size())
         .thenComposeAsync(
             region -> {
               fill(region, bytes);
               return run(RdmaOp.put(region.buffer().slice(0, bytes.size()), target))
-                  .whenComplete((_, _) -> loans.pool().giveBack(region));
+                  .whenComplete((_, _) -> pooledMemory.pool().giveBack(region));
             },
-            loans.copier());
+            pooledMemory.copier());
   }
 
   private void fill(Region region, ByteString bytes) {
-    loans.unlessShutDown(
+    pooledMemory.unlessShutDown(
         () -> {
           HeapCopies.copy(bytes, region.segment());
           return Done.done();
@@ -90,7 +91,7 @@ public record HeapTransfers(Loans loans, Runner runner) {
     var promise = new CompletableFuture<RdmaResult.Completed>();
     runner.run(
         RdmaOp.get(source, region.buffer()),
-        loans.node().clock().nanoTime(),
+        pooledMemory.node().clock().nanoTime(),
         result ->
             Promises.complete(
                 promise,
@@ -103,7 +104,8 @@ public record HeapTransfers(Loans loans, Runner runner) {
 
   private CompletableFuture<RdmaResult.Completed> run(RdmaOp op) {
     var promise = new CompletableFuture<RdmaResult.Completed>();
-    runner.run(op, loans.node().clock().nanoTime(), result -> Promises.complete(promise, result));
+    runner.run(
+        op, pooledMemory.node().clock().nanoTime(), result -> Promises.complete(promise, result));
     return promise;
   }
 }

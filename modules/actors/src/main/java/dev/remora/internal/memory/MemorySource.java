@@ -29,10 +29,10 @@ final class MemorySource {
   private final Mailbox mailbox;
   private final ReleaseRetries retries;
   private final Prefaulter prefaulter;
-  private final Consumer<Holding> release;
-  private final Map<MemorySegment.Scope, Holding> allocations = new HashMap<>();
+  private final Consumer<RegionState> release;
+  private final Map<MemorySegment.Scope, RegionState> allocations = new HashMap<>();
 
-  MemorySource(Devices devices, Mailbox mailbox, Consumer<Holding> release) {
+  MemorySource(Devices devices, Mailbox mailbox, Consumer<RegionState> release) {
     this.release = release;
     this.device = devices.open().values().stream().filter(DeviceRef::allocates).findFirst();
     this.mailbox = mailbox;
@@ -53,8 +53,8 @@ final class MemorySource {
   }
 
   /** Allocates the holding's size, and gives the first {@code wanted} bytes of that. */
-  CompletableFuture<MemorySegment> allocate(Holding holding, long wanted, boolean hugePages) {
-    long size = holding.size;
+  CompletableFuture<MemorySegment> allocate(RegionState region, long wanted, boolean hugePages) {
+    long size = region.size;
     var allocated = new CompletableFuture<MemorySegment>();
     mailbox.whenDone(
         device.isPresent()
@@ -62,17 +62,17 @@ final class MemorySource {
             : CompletableFuture.completedFuture(
                 hugePages && size >= Pages.HUGE_BYTES
                     ? Block.allocatePrivate(size, Pages.HUGE_BYTES)
-                    : holding.pooled
+                    : region.pooled
                         ? Block.allocatePrivate(size, Pages.BASE_BYTES)
                         : Block.allocatePrivate(size)),
         block -> {
-          holding.block = block;
-          allocations.put(block.segment().scope(), holding);
+          region.block = block;
+          allocations.put(block.segment().scope(), region);
           Stages.answer(
               allocated,
               () ->
                   prefaulter
-                      .back(holding, block.segment(), hugePages)
+                      .prefault(region, block.segment(), hugePages)
                       .thenApply(_ -> block.segment().asSlice(0, wanted)));
         },
         allocated::completeExceptionally);
@@ -80,17 +80,17 @@ final class MemorySource {
   }
 
   /** Takes the user's memory. If that is part of an allocated region, it ties the two together. */
-  CompletableFuture<MemorySegment> adopt(Holding holding, MemorySegment segment) {
+  CompletableFuture<MemorySegment> adopt(RegionState region, MemorySegment segment) {
     Segments.checkRegistrable(segment);
-    Holding allocation = allocations.get(segment.scope());
+    RegionState allocation = allocations.get(segment.scope());
     if (allocation != null) {
       if (allocation.releasing) {
         throw Segments.refusal(segment, "is being released");
       }
-      allocation.aliases.add(holding);
-      holding.aliasOf = allocation;
+      allocation.aliases.add(region);
+      region.aliasOf = allocation;
     } else {
-      ArenaWatch.add(segment, holding, () -> mailbox.execute(() -> onArenaClosed(holding)));
+      ArenaWatch.add(segment, region, () -> mailbox.execute(() -> onArenaClosed(region)));
     }
     return CompletableFuture.completedFuture(segment);
   }
@@ -98,26 +98,26 @@ final class MemorySource {
   /**
    * The close cannot wait for the release, which a posted buffer holds up for any length of time.
    */
-  private void onArenaClosed(Holding holding) {
-    release.accept(holding);
+  private void onArenaClosed(RegionState region) {
+    release.accept(region);
     mailbox.whenDone(
-        Stages.all(holding.grants.values().stream().map(ServedGrant::cutOff).toList()),
-        () -> holding.unreachable.complete(Done.done()));
+        Stages.all(region.grants.values().stream().map(RegisteredGrant::cutOff).toList()),
+        () -> region.unreachable.complete(Done.done()));
   }
 
   /**
-   * Takes the user's GPU memory. Starting the driver can take a second, which {@code elsewhere}
+   * Takes the user's GPU memory. Starting the driver can take a second, which {@code executor}
    * spends.
    */
   CompletableFuture<MemorySegment> adoptCuda(
-      Holding holding, long address, int ordinal, Executor elsewhere) {
+      RegionState region, long address, int ordinal, Executor executor) {
     var adopted = new CompletableFuture<MemorySegment>();
     mailbox.whenDone(
         CompletableFuture.supplyAsync(
-            () -> CudaMemory.open(address, holding.size, ordinal), elsewhere),
+            () -> CudaMemory.open(address, region.size, ordinal), executor),
         memory -> {
-          holding.gpu = memory;
-          holding.driverHold = memory;
+          region.gpu = memory;
+          region.cudaResource = memory;
           adopted.complete(memory.segment());
         },
         adopted::completeExceptionally);
@@ -128,17 +128,17 @@ final class MemorySource {
    * Lets GPUs copy to a pooled region at full speed, for the rest of its life. The caller holds
    * {@code gpu}.
    */
-  void pin(Holding holding, GpuMemory gpu) {
-    if (holding.driverHold == null && holding.block != null && !holding.releasing) {
-      holding.driverHold = gpu.pin(holding.block.segment());
+  void pin(RegionState region, GpuMemory gpu) {
+    if (region.cudaResource == null && region.block != null && !region.releasing) {
+      region.cudaResource = gpu.pin(region.block.segment());
     }
   }
 
-  CompletableFuture<Done> free(Holding holding) {
-    if (holding.driverHold != null) {
-      holding.driverHold.tryRelease();
+  CompletableFuture<Done> free(RegionState region) {
+    if (region.cudaResource != null) {
+      region.cudaResource.tryRelease();
     }
-    Block block = holding.block;
+    Block block = region.block;
     if (block == null) {
       return Stages.done();
     }
@@ -157,12 +157,12 @@ final class MemorySource {
     return freed;
   }
 
-  void forget(Holding holding) {
-    if (holding.block != null) {
-      allocations.remove(holding.block.segment().scope());
+  void forget(RegionState region) {
+    if (region.block != null) {
+      allocations.remove(region.block.segment().scope());
     }
-    if (holding.aliasOf != null) {
-      holding.aliasOf.aliases.remove(holding);
+    if (region.aliasOf != null) {
+      region.aliasOf.aliases.remove(region);
     }
   }
 }

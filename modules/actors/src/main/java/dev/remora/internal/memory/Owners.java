@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class Owners {
   private final ActorContext<RegionCommand> context;
   private final ClusterView cluster;
-  private final Map<ActorRef<?>, Set<Holding>> owned = new HashMap<>();
+  private final Map<ActorRef<?>, Set<RegionState>> owned = new HashMap<>();
 
   Owners(ActorContext<RegionCommand> context) {
     this.context = context;
@@ -32,26 +32,26 @@ final class Owners {
     }
   }
 
-  void add(Holding holding, ActorRef<?> owner) {
+  void add(RegionState region, ActorRef<?> owner) {
     if (!owned.containsKey(owner)) {
       context.watchWith(owner, new RegionCommand.OwnerStopped(owner));
       owned.put(owner, new HashSet<>());
     }
-    of(owner).add(holding);
-    holding.owner = owner;
+    of(owner).add(region);
+    region.owner = owner;
   }
 
   /** The region has no owner from now on. */
-  void remove(Holding holding) {
-    ActorRef<?> owner = holding.owner;
-    holding.owner = null;
-    if (owner != null && of(owner).remove(holding) && of(owner).isEmpty()) {
+  void remove(RegionState region) {
+    ActorRef<?> owner = region.owner;
+    region.owner = null;
+    if (owner != null && of(owner).remove(region) && of(owner).isEmpty()) {
       owned.remove(owner);
       context.unwatch(owner);
     }
   }
 
-  Set<Holding> of(ActorRef<?> owner) {
+  Set<RegionState> of(ActorRef<?> owner) {
     return owned.getOrDefault(owner, Set.of());
   }
 }

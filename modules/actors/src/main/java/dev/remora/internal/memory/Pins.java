@@ -38,7 +38,7 @@ public final class Pins {
       throw new TransportException(
           Fault.ACCESS_DENIED, end + " is not the kind of memory that its handle says");
     }
-    if (grant == null || !(handle.held() ? grant.tryJoin() : grant.tryAcquire())) {
+    if (grant == null || !(handle.pinned() ? grant.tryJoin() : grant.tryAcquire())) {
       throw new TransportException(Fault.STALE_HANDLE, end + " has been released or revoked");
     }
     return grant;

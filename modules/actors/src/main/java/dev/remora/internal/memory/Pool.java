@@ -61,8 +61,8 @@ public final class Pool {
   }
 
   /** Gives up all regions, for the caller to release. */
-  synchronized List<Holding> drain() {
-    return List.copyOf(idle).stream().map(region -> remove(region).holding()).toList();
+  synchronized List<RegionState> drain() {
+    return List.copyOf(idle).stream().map(region -> remove(region).state()).toList();
   }
 
   public synchronized long idleBytes() {

@@ -32,15 +32,15 @@ final class Prefaulter {
   }
 
   /** The stage completes inside the actor; early, if the region's release begins. */
-  CompletableFuture<Done> back(Holding holding, MemorySegment zeros, boolean huge) {
+  CompletableFuture<Done> prefault(RegionState region, MemorySegment zeros, boolean huge) {
     var done = new CompletableFuture<Done>();
-    backSlice(holding, zeros, huge, done);
+    prefaultSlice(region, zeros, huge, done);
     return done;
   }
 
-  private void backSlice(
-      Holding holding, MemorySegment zeros, boolean huge, CompletableFuture<Done> done) {
-    if (zeros.byteSize() < Pages.BASE_BYTES || !(huge || sparse) || holding.releasing) {
+  private void prefaultSlice(
+      RegionState region, MemorySegment zeros, boolean huge, CompletableFuture<Done> done) {
+    if (zeros.byteSize() < Pages.BASE_BYTES || !(huge || sparse) || region.releasing) {
       done.complete(Done.done());
       return;
     }
@@ -48,13 +48,13 @@ final class Prefaulter {
     MemorySegment slice = zeros.asSlice(0, Math.min(most, zeros.byteSize()));
     boolean isHuge = huge && tryHuge(slice);
     if (isHuge || !sparse || Pages.populate(slice)) {
-      mailbox.execute(() -> backSlice(holding, zeros.asSlice(slice.byteSize()), isHuge, done));
+      mailbox.execute(() -> prefaultSlice(region, zeros.asSlice(slice.byteSize()), isHuge, done));
     } else {
       done.completeExceptionally(
           new TransportException(
               Fault.OUT_OF_MEMORY,
               "the system has no pages for a region of "
-                  + holding.size
+                  + region.size
                   + " bytes; release some regions"));
     }
   }

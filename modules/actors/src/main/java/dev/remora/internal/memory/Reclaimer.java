@@ -20,12 +20,13 @@ import org.apache.pekko.Done;
 final class Reclaimer {
   private final Pool pool;
   private final Mailbox mailbox;
-  private final Function<List<Holding>, CompletableFuture<Done>> release;
+  private final Function<List<RegionState>, CompletableFuture<Done>> release;
 
   /** The pooled regions whose release has begun. */
-  private final Set<Holding> leaving = new HashSet<>();
+  private final Set<RegionState> leaving = new HashSet<>();
 
-  Reclaimer(Pool pool, Mailbox mailbox, Function<List<Holding>, CompletableFuture<Done>> release) {
+  Reclaimer(
+      Pool pool, Mailbox mailbox, Function<List<RegionState>, CompletableFuture<Done>> release) {
     this.pool = pool;
     this.mailbox = mailbox;
     this.release = release;
@@ -35,9 +36,9 @@ final class Reclaimer {
    * As {@link Stages#answer}. Work that finds no memory is tried once more, after the pool's has
    * been freed.
    */
-  <T> void answer(CompletableFuture<T> reply, Supplier<CompletableFuture<T>> work) {
+  <T> void answer(CompletableFuture<T> reply, Supplier<CompletableFuture<T>> request) {
     var first = new CompletableFuture<T>();
-    Stages.answer(first, work);
+    Stages.answer(first, request);
     var _ =
         first.whenComplete(
             (value, thrown) -> {
@@ -45,19 +46,19 @@ final class Reclaimer {
                 reply.complete(value);
               } else if (TransportException.from(thrown).fault() == Fault.OUT_OF_MEMORY) {
                 mailbox.execute(
-                    () -> mailbox.whenDone(reclaim(), () -> Stages.answer(reply, work)));
+                    () -> mailbox.whenDone(reclaim(), () -> Stages.answer(reply, request)));
               } else {
                 reply.completeExceptionally(thrown);
               }
             });
   }
 
-  void onReleasing(Holding pooled) {
+  void onReleasing(RegionState pooled) {
     leaving.add(pooled);
   }
 
-  void forget(Holding holding) {
-    leaving.remove(holding);
+  void forget(RegionState region) {
+    leaving.remove(region);
   }
 
   private CompletableFuture<Done> reclaim() {

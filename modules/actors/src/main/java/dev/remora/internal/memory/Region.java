@@ -21,25 +21,25 @@ import org.apache.pekko.actor.typed.ActorRef;
 final class Region implements RdmaRegion {
   private final MemorySegment segment;
   private final RdmaBuffer buffer;
-  private final Holding holding;
+  private final RegionState state;
   private final ActorRef<RegionCommand> regions;
   private final Promises promises;
 
   Region(
       MemorySegment segment,
       RdmaBuffer buffer,
-      Holding holding,
+      RegionState state,
       ActorRef<RegionCommand> regions,
       Promises promises) {
     this.segment = segment;
     this.buffer = buffer;
-    this.holding = holding;
+    this.state = state;
     this.regions = regions;
     this.promises = promises;
   }
 
-  Holding holding() {
-    return holding;
+  RegionState state() {
+    return state;
   }
 
   @Override
@@ -56,35 +56,35 @@ final class Region implements RdmaRegion {
   public CompletionStage<RdmaBuffer> share(Grant grant) {
     Share share = RdmaInternals.shareOf(requireNonNull(grant, "grant"));
     return promises.ask(
-        reply -> regions.tell(new RegionCommand.AddGrant(holding, segment, share, reply)),
+        reply -> regions.tell(new RegionCommand.AddGrant(state, segment, share, reply)),
         this::revoke);
   }
 
   @Override
   public CompletionStage<Done> revoke(RdmaBuffer grant) {
     Handle handle = handleOf(requireNonNull(grant, "grant"));
-    return promises.ask(reply -> regions.tell(new RegionCommand.Revoke(holding, handle, reply)));
+    return promises.ask(reply -> regions.tell(new RegionCommand.Revoke(state, handle, reply)));
   }
 
   @Override
   public CompletionStage<RdmaBuffer> handOver(Duration lease) {
     Lifetime.checked(lease);
     return promises.ask(
-        reply -> regions.tell(new RegionCommand.HandOver(holding, segment, lease, reply)),
+        reply -> regions.tell(new RegionCommand.HandOver(state, segment, lease, reply)),
         _ -> release());
   }
 
   @Override
   public CompletionStage<Done> release() {
-    if (!holding.released.isDone()) {
-      regions.tell(new RegionCommand.Release(holding));
+    if (!state.released.isDone()) {
+      regions.tell(new RegionCommand.Release(state));
     }
     return whenReleased();
   }
 
   @Override
   public CompletionStage<Done> whenReleased() {
-    return promises.of(holding.released);
+    return promises.of(state.released);
   }
 
   @Override

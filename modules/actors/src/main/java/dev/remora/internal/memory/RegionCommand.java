@@ -3,7 +3,7 @@ package dev.remora.internal.memory;
 import dev.remora.RdmaBuffer;
 import dev.remora.RdmaRegion;
 import dev.remora.internal.model.Handle;
-import dev.remora.internal.model.Placing;
+import dev.remora.internal.model.RegionSpec;
 import dev.remora.internal.model.Share;
 import dev.remora.internal.runtime.Asking;
 import dev.remora.internal.transport.memory.GpuMemory;
@@ -19,16 +19,16 @@ public sealed interface RegionCommand {
 
   /** See {@code Rdma.allocate}. */
   record Allocate(
-      long size, boolean hugePages, Placing placing, CompletableFuture<RdmaRegion> reply)
+      long size, boolean hugePages, RegionSpec spec, CompletableFuture<RdmaRegion> reply)
       implements RegionCommand, Asking {}
 
   /** See {@code Rdma.register}. */
-  record Register(MemorySegment segment, Placing placing, CompletableFuture<RdmaRegion> reply)
+  record Register(MemorySegment segment, RegionSpec spec, CompletableFuture<RdmaRegion> reply)
       implements RegionCommand, Asking {}
 
   /** See {@code Rdma.registerCuda}. */
   record RegisterCuda(
-      long address, long size, int ordinal, Placing placing, CompletableFuture<RdmaRegion> reply)
+      long address, long size, int ordinal, RegionSpec spec, CompletableFuture<RdmaRegion> reply)
       implements RegionCommand, Asking {}
 
   /** See {@code Rdma.release}. The handle is one of this node's. */
@@ -47,11 +47,11 @@ public sealed interface RegionCommand {
   record AllocatePooled(long size, CompletableFuture<RdmaRegion> reply)
       implements RegionCommand, Asking {}
 
-  record Pin(Holding holding, GpuMemory gpu, CompletableFuture<Done> reply)
+  record Pin(RegionState region, GpuMemory gpu, CompletableFuture<Done> reply)
       implements RegionCommand, Asking {}
 
   record Lend(
-      Holding holding,
+      RegionState region,
       MemorySegment memory,
       Duration lease,
       Runnable onReturn,
@@ -59,17 +59,17 @@ public sealed interface RegionCommand {
       implements RegionCommand, Asking {}
 
   record AddGrant(
-      Holding holding, MemorySegment whole, Share share, CompletableFuture<RdmaBuffer> reply)
+      RegionState region, MemorySegment whole, Share share, CompletableFuture<RdmaBuffer> reply)
       implements RegionCommand, Asking {}
 
-  record Revoke(Holding holding, Handle handle, CompletableFuture<Done> reply)
+  record Revoke(RegionState region, Handle handle, CompletableFuture<Done> reply)
       implements RegionCommand, Asking {}
 
   record HandOver(
-      Holding holding, MemorySegment whole, Duration lease, CompletableFuture<RdmaBuffer> reply)
+      RegionState region, MemorySegment whole, Duration lease, CompletableFuture<RdmaBuffer> reply)
       implements RegionCommand, Asking {}
 
-  record Release(Holding holding) implements RegionCommand {}
+  record Release(RegionState region) implements RegionCommand {}
 
   record OwnerStopped(ActorRef<?> owner) implements RegionCommand {}
 }

@@ -4,7 +4,7 @@ import dev.remora.RdmaBuffer;
 import dev.remora.RdmaRegion;
 import dev.remora.internal.device.Devices;
 import dev.remora.internal.model.Lifetime;
-import dev.remora.internal.model.Placing;
+import dev.remora.internal.model.RegionSpec;
 import dev.remora.internal.model.Share;
 import dev.remora.internal.runtime.Actor;
 import dev.remora.internal.runtime.Node;
@@ -33,7 +33,7 @@ public final class Regions extends Actor<RegionCommand> {
   private final Node node;
   private final Devices devices;
   private final Promises promises;
-  private final Set<Holding> holdings;
+  private final Set<RegionState> regions;
   private final MemorySource source;
   private final Budget budget;
   private final Grants grants;
@@ -47,23 +47,23 @@ public final class Regions extends Actor<RegionCommand> {
       Node node,
       Devices devices,
       Promises promises,
-      Holdings all) {
+      RegionTable table) {
     super(context, node.clock());
     this.node = node;
     this.devices = devices;
     this.promises = promises;
-    holdings = all.held;
+    regions = table.regions;
     source = new MemorySource(devices, mailbox, this::release);
-    budget = all.budget;
-    reclaimer = new Reclaimer(all.pool, mailbox, this::releaseAll);
+    budget = table.budget;
+    reclaimer = new Reclaimer(table.pool, mailbox, this::releaseAll);
     grants = new Grants(node, devices, mailbox);
     owners = new Owners(context);
     gpus = new GpuPlacement(devices, node.settings().verbs().gpuDirect());
   }
 
   public static Behavior<RegionCommand> create(
-      Node node, Devices devices, Promises promises, Holdings all) {
-    return Behaviors.setup(context -> new Regions(context, node, devices, promises, all));
+      Node node, Devices devices, Promises promises, RegionTable table) {
+    return Behaviors.setup(context -> new Regions(context, node, devices, promises, table));
   }
 
   @Override
@@ -75,59 +75,57 @@ public final class Regions extends Actor<RegionCommand> {
               () ->
                   open(
                       MemorySource.footprint(it.size(), it.hugePages()),
-                      it.placing(),
-                      holding -> source.allocate(holding, it.size(), it.hugePages())));
+                      it.spec(),
+                      region -> source.allocate(region, it.size(), it.hugePages())));
       case RegionCommand.AllocatePooled it ->
           reclaimer.answer(
               it.reply(),
               () ->
                   open(
                       it.size(),
-                      new Placing(new Lifetime(null, null), null, "offer, read, write and staging"),
-                      holding -> {
-                        holding.pooled = true;
-                        return source.allocate(holding, it.size(), false);
+                      new RegionSpec(
+                          new Lifetime(null, null), null, "offer, read, write and staging"),
+                      region -> {
+                        region.pooled = true;
+                        return source.allocate(region, it.size(), false);
                       }));
       case RegionCommand.Lend it ->
           reclaimer.answer(
-              it.reply(), () -> grants.lend(it.holding(), it.memory(), it.lease(), it.onReturn()));
+              it.reply(), () -> grants.lend(it.region(), it.memory(), it.lease(), it.onReturn()));
       case RegionCommand.HasLeases it -> it.reply().complete(grants.hasLeases());
-      case RegionCommand.ListUnowned it -> it.reply().complete(Unowned.among(holdings));
+      case RegionCommand.ListUnowned it -> it.reply().complete(Unowned.among(regions));
       case RegionCommand.Register it ->
           reclaimer.answer(
               it.reply(),
               () ->
                   open(
                       it.segment().byteSize(),
-                      it.placing(),
-                      holding -> source.adopt(holding, it.segment())));
+                      it.spec(),
+                      region -> source.adopt(region, it.segment())));
       case RegionCommand.RegisterCuda it ->
           reclaimer.answer(
               it.reply(),
               () ->
                   open(
                       it.size(),
-                      it.placing(),
-                      holding ->
+                      it.spec(),
+                      region ->
                           source
                               .adoptCuda(
-                                  holding,
-                                  it.address(),
-                                  it.ordinal(),
-                                  context.getExecutionContext())
+                                  region, it.address(), it.ordinal(), context.getExecutionContext())
                               .thenApply(
                                   memory -> {
-                                    gpus.place(holding, it.ordinal(), it.placing().nic() != null);
+                                    gpus.place(region, it.ordinal(), it.spec().nic() != null);
                                     return memory;
                                   })));
       case RegionCommand.Pin it -> {
-        source.pin(it.holding(), it.gpu());
+        source.pin(it.region(), it.gpu());
         it.reply().complete(Done.done());
       }
       case RegionCommand.AddGrant it ->
-          reclaimer.answer(it.reply(), () -> grants.share(it.holding(), it.whole(), it.share()));
+          reclaimer.answer(it.reply(), () -> grants.share(it.region(), it.whole(), it.share()));
       case RegionCommand.Revoke it ->
-          Stages.answer(it.reply(), () -> grants.revoke(it.holding(), it.handle()));
+          Stages.answer(it.reply(), () -> grants.revoke(it.region(), it.handle()));
       case RegionCommand.HandOver it -> reclaimer.answer(it.reply(), () -> handOver(it));
       case RegionCommand.ReleaseHandedOver it ->
           Stages.answer(
@@ -137,19 +135,19 @@ public final class Regions extends Actor<RegionCommand> {
                       .recall(it.handle())
                       .orElseGet(
                           () -> releaseAll(grants.releasableBy(it.handle()).stream().toList())));
-      case RegionCommand.Release it -> release(it.holding());
+      case RegionCommand.Release it -> release(it.region());
       case RegionCommand.OwnerStopped it ->
           List.copyOf(owners.of(it.owner())).forEach(this::release);
       case RegionCommand.Close it -> {
         closed = true;
-        Stages.answer(it.reply(), () -> releaseAll(holdings));
+        Stages.answer(it.reply(), () -> releaseAll(regions));
       }
     }
   }
 
   /** The stage from {@code memory} completes inside this actor. */
   private CompletableFuture<RdmaRegion> open(
-      long size, Placing placing, Function<Holding, CompletableFuture<MemorySegment>> memory) {
+      long size, RegionSpec spec, Function<RegionState, CompletableFuture<MemorySegment>> memory) {
     if (closed) {
       throw node.shutDown();
     }
@@ -159,37 +157,37 @@ public final class Regions extends Actor<RegionCommand> {
           "none of the transports that remora.transport allows works here: "
               + String.join("; ", devices.missing().values()));
     }
-    int nic = placing.nic() == null ? 0 : devices.nicNumber().applyAsInt(placing.nic());
-    owners.requireWatchable(placing.lifetime().owner());
-    Holding holding = new Holding(size);
-    budget.take(holding, placing.holder());
-    holding.nic = nic;
-    holdings.add(holding);
+    int nic = spec.nic() == null ? 0 : devices.nicNumber().applyAsInt(spec.nic());
+    owners.requireWatchable(spec.lifetime().owner());
+    RegionState region = new RegionState(size);
+    budget.take(region, spec.holder());
+    region.nic = nic;
+    regions.add(region);
     CompletableFuture<RdmaRegion> opening =
         Stages.done()
-            .thenCompose(_ -> memory.apply(holding))
+            .thenCompose(_ -> memory.apply(region))
             .thenCompose(
                 segment ->
                     grants
-                        .addWhole(holding, segment)
-                        .thenApply(buffer -> begin(holding, placing.lifetime(), segment, buffer)));
-    holding.opening = opening;
+                        .addWhole(region, segment)
+                        .thenApply(buffer -> begin(region, spec.lifetime(), segment, buffer)));
+    region.opening = opening;
     return opening.exceptionallyCompose(
         failure -> {
-          release(holding);
-          return holding.released.thenCompose(_ -> CompletableFuture.failedFuture(failure));
+          release(region);
+          return region.released.thenCompose(_ -> CompletableFuture.failedFuture(failure));
         });
   }
 
   private RdmaRegion begin(
-      Holding holding, Lifetime lifetime, MemorySegment segment, RdmaBuffer buffer) {
-    if (!holding.releasing) {
-      holding.lease.start(mailbox, lifetime.lease(), () -> release(holding));
+      RegionState region, Lifetime lifetime, MemorySegment segment, RdmaBuffer buffer) {
+    if (!region.releasing) {
+      region.lease.start(mailbox, lifetime.lease(), () -> release(region));
       if (lifetime.owner() != null) {
-        owners.add(holding, lifetime.owner());
+        owners.add(region, lifetime.owner());
       }
     }
-    return new Region(segment, buffer, holding, context.getSelf(), promises);
+    return new Region(segment, buffer, region, context.getSelf(), promises);
   }
 
   /**
@@ -197,29 +195,29 @@ public final class Regions extends Actor<RegionCommand> {
    * if the handle cannot be made.
    */
   private CompletableFuture<RdmaBuffer> handOver(RegionCommand.HandOver request) {
-    Holding holding = request.holding();
+    RegionState region = request.region();
     var shared =
         grants.share(
-            holding, request.whole(), new Share(request.whole().isReadOnly(), 0, Share.ALL, null));
-    ActorRef<?> owner = holding.owner;
-    owners.remove(holding);
+            region, request.whole(), new Share(request.whole().isReadOnly(), 0, Share.ALL, null));
+    ActorRef<?> owner = region.owner;
+    owners.remove(region);
     return shared
         .whenComplete(
             (buffer, failure) -> {
-              if (holding.releasing) {
+              if (region.releasing) {
                 return;
               }
               if (failure == null) {
-                owners.remove(holding);
-                holding.lease.start(mailbox, request.lease(), () -> release(holding));
-                grants.markHandedOver(holding, buffer);
-              } else if (owner != null && holding.handedOverKeys.isEmpty()) {
-                owners.add(holding, owner);
+                owners.remove(region);
+                region.lease.start(mailbox, request.lease(), () -> release(region));
+                grants.markHandedOver(region, buffer);
+              } else if (owner != null && region.handedOverKeys.isEmpty()) {
+                owners.add(region, owner);
               }
             })
         .thenApply(
             buffer -> {
-              if (holding.releasing) {
+              if (region.releasing) {
                 throw new TransportException(
                     Fault.STALE_HANDLE, "the region was released meanwhile");
               }
@@ -227,41 +225,41 @@ public final class Regions extends Actor<RegionCommand> {
             });
   }
 
-  private CompletableFuture<Done> releaseAll(Collection<Holding> some) {
-    List<Holding> copy = List.copyOf(some);
+  private CompletableFuture<Done> releaseAll(Collection<RegionState> some) {
+    List<RegionState> copy = List.copyOf(some);
     copy.forEach(this::release);
-    return Stages.all(copy.stream().map(holding -> holding.released).toList());
+    return Stages.all(copy.stream().map(region -> region.released).toList());
   }
 
-  private void release(Holding holding) {
-    if (holding.releasing) {
+  private void release(RegionState region) {
+    if (region.releasing) {
       return;
     }
-    holding.releasing = true;
-    if (holding.pooled) {
-      reclaimer.onReleasing(holding);
+    region.releasing = true;
+    if (region.pooled) {
+      reclaimer.onReleasing(region);
     }
-    holding.lease.cancel();
-    owners.remove(holding);
-    if (holding.opening.isDone()) {
-      withdraw(holding);
+    region.lease.cancel();
+    owners.remove(region);
+    if (region.opening.isDone()) {
+      withdraw(region);
     } else {
-      mailbox.whenDone(holding.opening, () -> withdraw(holding));
+      mailbox.whenDone(region.opening, () -> withdraw(region));
     }
   }
 
-  private void withdraw(Holding holding) {
-    var unreachable = Stages.all(List.of(grants.withdrawAll(holding), releaseAll(holding.aliases)));
+  private void withdraw(RegionState region) {
+    var unreachable = Stages.all(List.of(grants.withdrawAll(region), releaseAll(region.aliases)));
     mailbox.whenDone(
-        unreachable, () -> mailbox.whenDone(source.free(holding), () -> forget(holding)));
+        unreachable, () -> mailbox.whenDone(source.free(region), () -> forget(region)));
   }
 
-  private void forget(Holding holding) {
-    source.forget(holding);
-    grants.forget(holding);
-    reclaimer.forget(holding);
-    holdings.remove(holding);
-    budget.giveBack(holding);
-    holding.released.complete(Done.done());
+  private void forget(RegionState region) {
+    source.forget(region);
+    grants.forget(region);
+    reclaimer.forget(region);
+    regions.remove(region);
+    budget.giveBack(region);
+    region.released.complete(Done.done());
   }
 }

@@ -10,20 +10,20 @@ import java.util.stream.Stream;
  * @param identity the same in every list
  */
 public record Unowned(Object identity, String description) {
-  static List<Unowned> among(Collection<Holding> holdings) {
-    return holdings.stream().filter(it -> it.owner == null).flatMap(Unowned::of).toList();
+  static List<Unowned> among(Collection<RegionState> regions) {
+    return regions.stream().filter(it -> it.owner == null).flatMap(Unowned::of).toList();
   }
 
-  private static Stream<Unowned> of(Holding holding) {
-    if (holding.pooled) {
-      return holding.grants.values().stream()
+  private static Stream<Unowned> of(RegionState region) {
+    if (region.pooled) {
+      return region.grants.values().stream()
           .filter(grant -> grant.onReturn != null)
           .map(offer -> new Unowned(offer, "an offer of " + offer.size() + " bytes"));
     }
     String kind =
-        !holding.handedOverKeys.isEmpty()
+        !region.handedOverKeys.isEmpty()
             ? "a handed-over"
-            : holding.block == null ? "a registered" : "an allocated";
-    return Stream.of(new Unowned(holding, kind + " region of " + holding.size + " bytes"));
+            : region.block == null ? "a registered" : "an allocated";
+    return Stream.of(new Unowned(region, kind + " region of " + region.size + " bytes"));
   }
 }

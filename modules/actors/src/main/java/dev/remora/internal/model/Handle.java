@@ -5,10 +5,10 @@ import dev.remora.internal.transport.memory.GrantRef;
 /**
  * The inside of an {@code RdmaBuffer}: {@code size} bytes at {@code offset} in a grant.
  *
- * @param held whether it is for a step of an operation that has pinned the grant, and so may use it
- *     while its release waits. No such handle leaves the node.
+ * @param pinned whether it is for a step of an operation that has pinned the grant, and so may use
+ *     it while its release waits. No such handle leaves the node.
  */
-public record Handle(NodeId owner, GrantRef grant, long offset, long size, boolean held) {
+public record Handle(NodeId owner, GrantRef grant, long offset, long size, boolean pinned) {
   public Handle(NodeId owner, GrantRef grant, long offset, long size) {
     this(owner, grant, offset, size, false);
   }
@@ -23,7 +23,7 @@ public record Handle(NodeId owner, GrantRef grant, long offset, long size, boole
 
   /** All of its grant. */
   public Handle whole() {
-    return new Handle(owner, grant, 0, grant.size(), held);
+    return new Handle(owner, grant, 0, grant.size(), pinned);
   }
 
   public Handle slice(long sliceOffset, long sliceSize) {
@@ -32,7 +32,7 @@ public record Handle(NodeId owner, GrantRef grant, long offset, long size, boole
           "a slice of %d bytes at offset %d does not fit in a buffer of %d bytes"
               .formatted(sliceSize, sliceOffset, size));
     }
-    return new Handle(owner, grant, offset + sliceOffset, sliceSize, held);
+    return new Handle(owner, grant, offset + sliceOffset, sliceSize, pinned);
   }
 
   @Override

@@ -15,10 +15,11 @@ public final class Stages {
   }
 
   /** Gives {@code reply} the outcome of some work, also if that is refused at once. */
-  public static <T> void answer(CompletableFuture<T> reply, Supplier<CompletableFuture<T>> work) {
+  public static <T> void answer(CompletableFuture<T> reply, Supplier<CompletableFuture<T>> action) {
     try {
       var _ =
-          work.get()
+          action
+              .get()
               .whenComplete(
                   (value, thrown) -> {
                     if (thrown == null) {

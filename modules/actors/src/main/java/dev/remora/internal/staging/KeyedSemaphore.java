@@ -18,79 +18,80 @@ import org.apache.pekko.Done;
 /** Lets some callers in at a time for each key, and the others in their order. */
 @SuppressWarnings("UndefinedEquals") // Each turn equals only itself.
 final class KeyedSemaphore {
-  private static final class Line {
+  private static final class Permits {
 
     final Set<CompletableFuture<Done>> waiting = new LinkedHashSet<>();
 
-    int inside;
+    int acquired;
   }
 
-  private final int places;
-  private final int mostWaiting;
+  private final int permitsPerKey;
+  private final int maxWaiting;
   private final Executor executor;
   private final Clock clock;
-  private final Map<Long, Line> lines = new ConcurrentHashMap<>();
+  private final Map<Long, Permits> byKey = new ConcurrentHashMap<>();
 
-  KeyedSemaphore(int places, int mostWaiting, Executor executor, Clock clock) {
+  KeyedSemaphore(int permitsPerKey, int maxWaiting, Executor executor, Clock clock) {
     this.clock = clock;
-    this.places = places;
-    this.mostWaiting = mostWaiting;
+    this.permitsPerKey = permitsPerKey;
+    this.maxWaiting = maxWaiting;
     this.executor = executor;
   }
 
   /** Whether anybody is inside. It takes no lock. */
   boolean isInUse(long key) {
-    return !lines.isEmpty() && lines.containsKey(key);
+    return !byKey.isEmpty() && byKey.containsKey(key);
   }
 
   /**
-   * The caller must {@link #leave} if the stage completes. It fails at the deadline, or if the line
-   * is full.
+   * The caller must {@link #release} if the stage completes. It fails at the deadline, or if the
+   * line is full.
    */
-  synchronized CompletableFuture<Done> enter(long key, long deadlineNanos) {
-    Line line = lines.computeIfAbsent(key, _ -> new Line());
-    if (line.inside < places) {
-      line.inside++;
+  synchronized CompletableFuture<Done> acquire(long key, long deadlineNanos) {
+    Permits permits = byKey.computeIfAbsent(key, _ -> new Permits());
+    if (permits.acquired < permitsPerKey) {
+      permits.acquired++;
       return Stages.done();
     }
-    if (line.waiting.size() >= mostWaiting) {
+    if (permits.waiting.size() >= maxWaiting) {
       return CompletableFuture.failedFuture(
           new TransportException(
               Fault.OVERLOADED,
               "remora.limits.backlog = %d operations are waiting for GPU memory to be staged; wait for some results first"
-                  .formatted(mostWaiting)));
+                  .formatted(maxWaiting)));
     }
-    var turn = new CompletableFuture<Done>();
-    line.waiting.add(turn);
-    return turn.orTimeout(deadlineNanos - clock.nanoTime(), TimeUnit.NANOSECONDS)
+    var waiter = new CompletableFuture<Done>();
+    permits.waiting.add(waiter);
+    return waiter
+        .orTimeout(deadlineNanos - clock.nanoTime(), TimeUnit.NANOSECONDS)
         .exceptionallyCompose(
             _ -> {
-              giveUp(line, turn);
+              giveUp(permits, waiter);
               return CompletableFuture.failedFuture(
                   new TransportException(
                       Fault.TIMEOUT, "its time ran out behind others that were being staged"));
             });
   }
 
-  synchronized void leave(long key) {
-    Line line = requireNonNull(lines.get(key));
-    var first = line.waiting.iterator();
+  synchronized void release(long key) {
+    Permits permits = requireNonNull(byKey.get(key));
+    var first = permits.waiting.iterator();
     if (first.hasNext()) {
-      CompletableFuture<Done> turn = first.next();
+      CompletableFuture<Done> waiter = first.next();
       first.remove();
       // On another thread, so that a long line is no deep recursion.
       executor.execute(
           () -> {
-            if (!turn.complete(Done.done())) {
-              leave(key);
+            if (!waiter.complete(Done.done())) {
+              release(key);
             }
           });
-    } else if (--line.inside == 0) {
-      lines.remove(key);
+    } else if (--permits.acquired == 0) {
+      byKey.remove(key);
     }
   }
 
-  private synchronized void giveUp(Line line, CompletableFuture<Done> turn) {
-    line.waiting.remove(turn);
+  private synchronized void giveUp(Permits permits, CompletableFuture<Done> waiter) {
+    permits.waiting.remove(waiter);
   }
 }

@@ -18,7 +18,7 @@ record PinnedEnds(Node node, Pins pins) {
    * The operation, with handles that its steps can use during such a release. Throws if an end is
    * dead.
    */
-  RdmaOp hold(RdmaOp op) {
+  RdmaOp pin(RdmaOp op) {
     return RdmaInternals.withAction(
         op,
         switch (actionOf(op)) {
@@ -46,14 +46,14 @@ record PinnedEnds(Node node, Pins pins) {
   }
 
   private Handle source(Handle handle) {
-    return hold(handle, false);
+    return pin(handle, false);
   }
 
   private Handle target(Handle handle) {
-    return hold(handle, true);
+    return pin(handle, true);
   }
 
-  private Handle hold(Handle handle, boolean isTarget) {
+  private Handle pin(Handle handle, boolean isTarget) {
     return pins.acquireIfLocal(handle, isTarget) == null
         ? handle
         : new Handle(handle.owner(), handle.grant(), handle.offset(), handle.size(), true);

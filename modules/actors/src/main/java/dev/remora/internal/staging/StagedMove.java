@@ -6,7 +6,7 @@ import dev.remora.RdmaBuffer;
 import dev.remora.RdmaInternals;
 import dev.remora.RdmaOp;
 import dev.remora.RdmaResult;
-import dev.remora.internal.memory.Loans;
+import dev.remora.internal.memory.PooledMemory;
 import dev.remora.internal.model.Handle;
 import dev.remora.internal.runtime.Failures;
 import dev.remora.internal.runtime.Stages;
@@ -36,10 +36,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class StagedMove {
   private static final int MOST_LANES = 4;
-  private static final long CHUNK_BYTES = Loans.MAX_WINDOW_BYTES / MOST_LANES;
+  private static final long CHUNK_BYTES = PooledMemory.MAX_WINDOW_BYTES / MOST_LANES;
   private static final Duration RETURN_TIMEOUT = Duration.ofSeconds(30);
 
-  private final Loans loans;
+  private final PooledMemory pooledMemory;
   private final Steps steps;
   private final RdmaOp op;
   private final boolean writes;
@@ -53,8 +53,9 @@ final class StagedMove {
   private volatile String transport = "local";
 
   /** {@code writes}: whether this node has the source. */
-  StagedMove(Loans loans, Steps steps, RdmaOp op, boolean writes, long deadlineNanos) {
-    this.loans = loans;
+  StagedMove(
+      PooledMemory pooledMemory, Steps steps, RdmaOp op, boolean writes, long deadlineNanos) {
+    this.pooledMemory = pooledMemory;
     this.steps = steps;
     this.op = op;
     this.writes = writes;
@@ -101,12 +102,12 @@ final class StagedMove {
       return CompletableFuture.completedFuture(Optional.empty());
     }
     var window = new CompletableFuture<RdmaBuffer>();
-    Stages.answer(window, () -> loans.node().is(gpu.owner()) ? own(gpu) : borrow(gpu));
+    Stages.answer(window, () -> pooledMemory.node().is(gpu.owner()) ? own(gpu) : borrow(gpu));
     return window.thenApply(Optional::of);
   }
 
   private CompletableFuture<RdmaBuffer> own(Handle gpu) {
-    return loans
+    return pooledMemory
         .window(gpu, lanes * chunkBytes)
         .thenApply(
             window -> {
@@ -137,7 +138,7 @@ final class StagedMove {
     try {
       steps.call(
           new RemoteCall.Release(window),
-          loans.node().clock().nanoTime() + RETURN_TIMEOUT.toNanos(),
+          pooledMemory.node().clock().nanoTime() + RETURN_TIMEOUT.toNanos(),
           _ -> {});
     } catch (TransportException refused) {
       // Its lease frees it.

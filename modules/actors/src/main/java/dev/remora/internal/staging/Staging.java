@@ -8,8 +8,8 @@ import dev.remora.RdmaInternals;
 import dev.remora.RdmaOp;
 import dev.remora.RdmaResult;
 import dev.remora.internal.cuda.Cuda;
-import dev.remora.internal.memory.Loans;
 import dev.remora.internal.memory.Pins;
+import dev.remora.internal.memory.PooledMemory;
 import dev.remora.internal.model.Action;
 import dev.remora.internal.model.Handle;
 import dev.remora.internal.model.NodeId;
@@ -32,20 +32,22 @@ public final class Staging {
    */
   private static final int WINDOWS = 8;
 
-  private final Loans loans;
+  private final PooledMemory pooledMemory;
   private final Steps steps;
   private final KeyedSemaphore moves;
   private final KeyedSemaphore sends;
   private final KeyedSemaphore sendWindows;
   private final AtomicInteger open = new AtomicInteger();
 
-  public Staging(Loans loans, Steps steps) {
-    this.loans = loans;
+  public Staging(PooledMemory pooledMemory, Steps steps) {
+    this.pooledMemory = pooledMemory;
     this.steps = steps;
-    int backlog = loans.node().settings().limits().backlog();
-    moves = new KeyedSemaphore(WINDOWS, backlog, loans.copier(), loans.node().clock());
-    sends = new KeyedSemaphore(1, backlog, loans.copier(), loans.node().clock());
-    sendWindows = new KeyedSemaphore(WINDOWS, backlog, loans.copier(), loans.node().clock());
+    int backlog = pooledMemory.node().settings().limits().backlog();
+    moves =
+        new KeyedSemaphore(WINDOWS, backlog, pooledMemory.copier(), pooledMemory.node().clock());
+    sends = new KeyedSemaphore(1, backlog, pooledMemory.copier(), pooledMemory.node().clock());
+    sendWindows =
+        new KeyedSemaphore(WINDOWS, backlog, pooledMemory.copier(), pooledMemory.node().clock());
   }
 
   /** Whether a checked action of this node must come here, and not go to its path. */
@@ -60,17 +62,17 @@ public final class Staging {
    */
   public void start(
       RdmaOp op, NodeId far, boolean writes, long deadline, Consumer<RdmaResult> onResult) {
-    var pins = new Pins(loans.node());
-    RdmaOp held;
+    var pins = new Pins(pooledMemory.node());
+    RdmaOp pinned;
     try {
-      held = new PinnedEnds(loans.node(), pins).hold(op);
+      pinned = new PinnedEnds(pooledMemory.node(), pins).pin(op);
     } catch (TransportException refused) {
       pins.release();
       throw refused;
     }
     open.incrementAndGet();
-    route(
-        held,
+    dispatch(
+        pinned,
         far,
         writes,
         deadline,
@@ -85,11 +87,11 @@ public final class Staging {
     return open.get() == 0;
   }
 
-  private void route(
+  private void dispatch(
       RdmaOp op, NodeId far, boolean writes, long deadline, Consumer<RdmaResult> onResult) {
     switch (actionOf(op)) {
       case Action.Send send -> send(op, send, deadline, onResult);
-      case Action _ when loans.node().is(far) -> steps.post(op, deadline, onResult);
+      case Action _ when pooledMemory.node().is(far) -> steps.post(op, deadline, onResult);
       // Only its link knows whether it has a NIC. If not, it comes back to be staged.
       case Action move when GpuEnds.of(move).direct() ->
           steps.post(op, deadline, writes ? onResult : afterFlush(onResult));
@@ -102,7 +104,7 @@ public final class Staging {
     return !Cuda.needsFlush()
         ? onResult
         : result ->
-            loans
+            pooledMemory
                 .copier()
                 .execute(
                     () -> {
@@ -115,12 +117,13 @@ public final class Staging {
       RdmaOp op, NodeId far, boolean writes, long deadline, Consumer<RdmaResult> onResult) {
     var _ =
         moves
-            .enter(far.incarnation(), deadline)
+            .acquire(far.incarnation(), deadline)
             .thenCompose(
                 _ ->
                     Stages.done()
-                        .thenCompose(_ -> new StagedMove(loans, steps, op, writes, deadline).run())
-                        .whenComplete((_, _) -> moves.leave(far.incarnation())))
+                        .thenCompose(
+                            _ -> new StagedMove(pooledMemory, steps, op, writes, deadline).run())
+                        .whenComplete((_, _) -> moves.release(far.incarnation())))
             .exceptionally(thrown -> Failures.refused(op, TransportException.from(thrown)))
             .thenAccept(onResult);
   }
@@ -131,7 +134,7 @@ public final class Staging {
     Handle source = send.source();
     var _ =
         sends
-            .enter(inbox, deadline)
+            .acquire(inbox, deadline)
             .thenCompose(
                 _ ->
                     Stages.done()
@@ -146,7 +149,7 @@ public final class Staging {
                               steps.post(op, deadline, onResult);
                               return Stages.done();
                             })
-                        .whenComplete((_, _) -> sends.leave(inbox)))
+                        .whenComplete((_, _) -> sends.release(inbox)))
             .whenComplete(
                 (_, thrown) -> {
                   if (thrown != null) {
@@ -156,32 +159,33 @@ public final class Staging {
   }
 
   /** A send keeps its window while it waits for a receive. */
-  private CompletableFuture<Loans.Window> windowFor(Handle source, long inbox, long deadline) {
+  private CompletableFuture<PooledMemory.Window> windowFor(
+      Handle source, long inbox, long deadline) {
     return sendWindows
-        .enter(inbox, deadline)
+        .acquire(inbox, deadline)
         .thenCompose(
             _ ->
                 Stages.done()
-                    .thenCompose(_ -> loans.window(source, source.size()))
+                    .thenCompose(_ -> pooledMemory.window(source, source.size()))
                     .whenComplete(
                         (_, failure) -> {
                           if (failure != null) {
-                            sendWindows.leave(inbox);
+                            sendWindows.release(inbox);
                           }
                         })
                     .thenApply(
                         window ->
-                            new Loans.Window(
+                            new PooledMemory.Window(
                                 window.buffer(),
                                 window.memory(),
                                 () -> {
                                   window.giveBack().run();
-                                  sendWindows.leave(inbox);
+                                  sendWindows.release(inbox);
                                 })));
   }
 
   private CompletableFuture<Done> sendThrough(
-      Loans.Window window,
+      PooledMemory.Window window,
       RdmaOp op,
       Action.Send send,
       long deadline,

@@ -11,7 +11,7 @@ import dev.remora.internal.model.NodeId;
 import dev.remora.internal.runtime.Failures;
 import dev.remora.internal.runtime.Node;
 import dev.remora.internal.wire.RemoteCall;
-import dev.remora.internal.wire.Weights;
+import dev.remora.internal.wire.WireSizes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -44,7 +44,7 @@ final class Bundle {
 
   Bundle(Node node) {
     maxBytes = node.settings().limits().forwardedBytes();
-    bytes = Weights.of(RdmaOp.batch(List.of()), maxBytes);
+    bytes = WireSizes.of(RdmaOp.batch(List.of()), maxBytes);
   }
 
   int size() {
@@ -53,7 +53,7 @@ final class Bundle {
 
   /** False if the message has no room for the part. */
   boolean tryAdd(RdmaOp part, Consumer<RdmaResult> recorder) {
-    long more = Weights.of(part, maxBytes);
+    long more = WireSizes.of(part, maxBytes);
     if (bytes + more > maxBytes) {
       return false;
     }

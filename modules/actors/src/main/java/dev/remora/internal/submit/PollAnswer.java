@@ -4,7 +4,7 @@ import dev.remora.RdmaInternals;
 import dev.remora.RdmaPolled;
 import dev.remora.RdmaResult;
 import dev.remora.RdmaTicket;
-import dev.remora.internal.wire.Weights;
+import dev.remora.internal.wire.WireSizes;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,9 +31,9 @@ final class PollAnswer {
   }
 
   void add(RdmaTicket ticket, RdmaResult result) {
-    RdmaResult fitted = Weights.fit(result, maxBytes);
+    RdmaResult fitted = WireSizes.fit(result, maxBytes);
     results.put(ticket, fitted);
-    bytes += Weights.of(fitted, maxBytes) + TICKET_BYTES;
+    bytes += WireSizes.of(fitted, maxBytes) + TICKET_BYTES;
   }
 
   void add(RdmaPolled part) {

@@ -6,7 +6,7 @@ import dev.remora.RdmaInternals;
 import dev.remora.RdmaOp;
 import dev.remora.RdmaResult;
 import dev.remora.internal.inbox.OpenInboxes;
-import dev.remora.internal.memory.Loans;
+import dev.remora.internal.memory.PooledMemory;
 import dev.remora.internal.model.Action;
 import dev.remora.internal.model.NodeId;
 import dev.remora.internal.poller.Paths;
@@ -20,7 +20,7 @@ import dev.remora.internal.staging.Steps;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.wire.RemoteCall;
-import dev.remora.internal.wire.Weights;
+import dev.remora.internal.wire.WireSizes;
 import java.util.function.Consumer;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.jspecify.annotations.Nullable;
@@ -45,7 +45,7 @@ public final class Router implements Runner, Steps {
       Node node,
       Paths paths,
       OpenInboxes inboxes,
-      Loans loans,
+      PooledMemory pooledMemory,
       Limiter forwarded,
       ActorRef<RemoteCalls.Command> remoteCalls) {
     this.node = node;
@@ -56,7 +56,7 @@ public final class Router implements Runner, Steps {
     placement = new Placement(node);
     transfers = new Transfers(node, paths, placement, this::takeOver);
     direct = new DirectOps(node, paths, placement);
-    staging = new Staging(loans, this);
+    staging = new Staging(pooledMemory, this);
   }
 
   @Override
@@ -126,7 +126,7 @@ public final class Router implements Runner, Steps {
     if (node.is(runner)
         || GpuEnds.haveGpu(run.first())
         || run.size() < MoveRun.FEWEST_TO_FORWARD
-        || Weights.of(first, limit) + Weights.ofNumbers(2L * run.size()) > limit
+        || WireSizes.of(first, limit) + WireSizes.ofNumbers(2L * run.size()) > limit
         || !forwarded.tryEnter()) {
       return false;
     }
@@ -171,7 +171,7 @@ public final class Router implements Runner, Steps {
     Checks.check(action);
     NodeId runner = placement.runner(action);
     long limit = node.settings().limits().forwardedBytes();
-    if (!node.is(runner) && Weights.of(op, limit) <= limit) {
+    if (!node.is(runner) && WireSizes.of(op, limit) <= limit) {
       call(new RemoteCall.Operation(op, runner, placement.partner(action)), deadline, onResult);
     } else if (action instanceof Action.Group group) {
       startGroup(op, group, deadline, onResult);

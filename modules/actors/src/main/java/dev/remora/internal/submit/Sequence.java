@@ -47,7 +47,7 @@ final class Sequence {
   /** A loop and not a recursion, because any number of steps may end at once. */
   void advance() {
     do {
-      if (judgeStretch()) {
+      if (checkStretch()) {
         onResult.accept(Parts.sum(op, results));
         return;
       }
@@ -56,7 +56,7 @@ final class Sequence {
   }
 
   /** True if the sequence has ended. */
-  private boolean judgeStretch() {
+  private boolean checkStretch() {
     // A step is skipped after a leader that completes only if the owner ran that leader's atomic.
     for (int first = next; next < end && !wasSkipped(next - first); next++) {
       if (results[next] instanceof RdmaResult.Failed failed) {

@@ -71,7 +71,7 @@ public final class Tickets extends Actor<Tickets.Command> {
   private final Messenger messenger;
   private final Runner submissions;
   private final DepartedNodes departed;
-  private final TicketBook book;
+  private final TicketTable table;
   private final Map<Long, Question> questions = new HashMap<>();
 
   /** The questions that timed out, until their issuer has been told or their results expire. */
@@ -92,7 +92,7 @@ public final class Tickets extends Actor<Tickets.Command> {
     this.submissions = submissions;
     this.departed = departed;
     Settings settings = node.settings();
-    this.book = new TicketBook(node.id(), settings.limits().tickets(), settings.ticketExpiry());
+    this.table = new TicketTable(node.id(), settings.limits().tickets(), settings.ticketExpiry());
   }
 
   public static Behavior<Command> create(
@@ -107,28 +107,28 @@ public final class Tickets extends Actor<Tickets.Command> {
       case Poll(Request.Poll request) -> onPoll(request);
       case Asked(NodeId from, Wire.Poll poll) -> onAsked(from, poll);
       case Collected(NodeId from, Wire.Collected(long id)) ->
-          book.onCollected(new TicketBook.RemotePoll(from.incarnation(), id));
+          table.onCollected(new TicketTable.RemotePoll(from.incarnation(), id));
       case Ended(Ticket ticket, RdmaResult result) -> onResult(ticket, result);
       case ExpiryDue _ -> expire();
       case Unanswered(long id) -> onAnswer(id, null);
       case AbandonedExpired(NodeId issuer, long id) -> forgetAbandoned(issuer, List.of(id));
-      case Gone(long incarnation) -> book.onGone(incarnation);
+      case Gone(long incarnation) -> table.onGone(incarnation);
       case Answered(Wire.Polled polled) -> onAnswer(polled.id(), polled.polled());
     }
   }
 
   private void onAsked(NodeId from, Wire.Poll poll) {
     for (long id : poll.abandoned()) {
-      book.onAbandoned(new TicketBook.RemotePoll(from.incarnation(), id));
+      table.onAbandoned(new TicketTable.RemotePoll(from.incarnation(), id));
     }
     PollAnswer answer = new PollAnswer(messageBytes());
-    book.poll(poll.tickets(), answer, new TicketBook.RemotePoll(from.incarnation(), poll.id()));
+    table.poll(poll.tickets(), answer, new TicketTable.RemotePoll(from.incarnation(), poll.id()));
     messenger.send(from, new Wire.Polled(poll.id(), answer.build()));
   }
 
   private void onSubmit(Request.Submit request) {
-    Ticket ticket = book.issue(request.op().tag());
-    if (!TicketBook.isRefused(ticket)) {
+    Ticket ticket = table.issue(request.op().tag());
+    if (!TicketTable.isRefused(ticket)) {
       ActorRef<Command> self = context.getSelf();
       submissions.run(
           request.op(), clock.nanoTime(), result -> self.tell(new Ended(ticket, result)));
@@ -137,14 +137,14 @@ public final class Tickets extends Actor<Tickets.Command> {
   }
 
   private void onResult(Ticket ticket, RdmaResult result) {
-    book.record(ticket, result, clock.nanoTime());
+    table.record(ticket, result, clock.nanoTime());
     if (!expiring) {
       expire();
     }
   }
 
   private void expire() {
-    Optional<Duration> next = book.expire(clock.nanoTime());
+    Optional<Duration> next = table.expire(clock.nanoTime());
     expiring = next.isPresent();
     next.ifPresent(delay -> tellAfter(delay, new ExpiryDue()));
   }
@@ -159,7 +159,7 @@ public final class Tickets extends Actor<Tickets.Command> {
         .forEach(
             (issuer, tickets) -> {
               if (node.is(issuer)) {
-                book.poll(tickets, round.answer, null);
+                table.poll(tickets, round.answer, null);
               } else {
                 tickets.stream()
                     .gather(Gatherers.windowFixed(TICKETS_PER_MESSAGE))

@@ -19,7 +19,7 @@ public final class PacedMessenger implements Messenger {
   private static final int WINDOW = 512;
 
   /** After this long without an answer the queue is dropped, as Artery drops its own. */
-  private static final Duration PATIENCE = Duration.ofMinutes(1);
+  private static final Duration PONG_TIMEOUT = Duration.ofMinutes(1);
 
   private static final int REMEMBERED_NODES = 10_000;
   private static final long NO_PING = 0;
@@ -103,7 +103,7 @@ public final class PacedMessenger implements Messenger {
     if (window.ping != id) {
       return;
     }
-    if (waited.compareTo(PATIENCE) > 0) {
+    if (waited.compareTo(PONG_TIMEOUT) > 0) {
       forget(window.node.incarnation());
       return;
     }

@@ -67,8 +67,8 @@ public final class TestNode implements AutoCloseable {
     return grant(memory, Grant.Purpose.HANDLE, null);
   }
 
-  public Grant grant(MemorySegment memory, Grant.Purpose purpose, Grant cover) {
-    Grant grant = grants.add(memory, null, purpose, cover);
+  public Grant grant(MemorySegment memory, Grant.Purpose purpose, Grant parent) {
+    Grant grant = grants.add(memory, null, purpose, parent);
     registrations.put(grant, device.register(grant));
     return grant;
   }

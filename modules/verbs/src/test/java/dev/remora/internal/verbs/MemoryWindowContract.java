@@ -21,11 +21,11 @@ import org.junit.jupiter.api.Test;
 abstract class MemoryWindowContract extends ConnectedDevices {
   @Test
   void windowGivesItsOwnAccessAndDiesWithoutItsCover() {
-    Grant cover = far.allocate(10_000);
+    Grant parent = far.allocate(10_000);
     Grant local = near.allocate(5000);
-    Bytes.fill(cover.memory(), 1);
-    MemorySegment part = cover.memory().asSlice(100, 5000);
-    Grant window = far.grant(part.asReadOnly(), Purpose.WINDOW, cover);
+    Bytes.fill(parent.memory(), 1);
+    MemorySegment part = parent.memory().asSlice(100, 5000);
+    Grant window = far.grant(part.asReadOnly(), Purpose.WINDOW, parent);
     GrantRef ref = window.ref();
     var widened = new GrantRef(ref.slot(), ref.key(), ref.base(), ref.rkey(), 9000, false);
 
@@ -35,40 +35,40 @@ abstract class MemoryWindowContract extends ConnectedDevices {
 
     far.revoke(window);
     connection.run(Verb.READ, local, ref).assertFailed(Fault.STALE_HANDLE);
-    connection.run(Order.atomic(Verb.FETCH_ADD, cover.ref(), 0, 1, 0)).assertCompleted();
+    connection.run(Order.atomic(Verb.FETCH_ADD, parent.ref(), 0, 1, 0)).assertCompleted();
   }
 
   @Test
   void windowOutlivesItsRevokedCoverAndServesAsALocalEnd() {
-    Grant cover = near.allocate(10_000);
+    Grant parent = near.allocate(10_000);
     Grant other = far.allocate(5000);
     Bytes.fill(other.memory(), 1);
-    Grant window = near.grant(cover.memory().asSlice(5000), Purpose.WINDOW, cover);
-    near.revoke(cover);
+    Grant window = near.grant(parent.memory().asSlice(5000), Purpose.WINDOW, parent);
+    near.revoke(parent);
 
     connection.run(Verb.READ, window, other.ref()).assertCompleted();
 
     Bytes.assertSame(window.memory(), other.memory());
     try (var back = new TestConnection(far.device(), near.device())) {
-      back.run(Verb.WRITE, other, cover.ref()).assertFailed(Fault.STALE_HANDLE);
+      back.run(Verb.WRITE, other, parent.ref()).assertFailed(Fault.STALE_HANDLE);
       back.run(Verb.WRITE, other, window.ref()).assertCompleted();
     }
-    Bytes.assertZero(cover.memory().asSlice(0, 5000));
+    Bytes.assertZero(parent.memory().asSlice(0, 5000));
   }
 
   @Test
   void noKeyComesTwiceAtOneAddress() {
-    Grant cover = far.allocate(64);
+    Grant parent = far.allocate(64);
     Set<Integer> keys = new HashSet<>();
 
-    while (cover.takesWindows()) {
-      Grant window = far.grant(cover.memory(), Purpose.WINDOW, cover);
+    while (parent.takesWindows()) {
+      Grant window = far.grant(parent.memory(), Purpose.WINDOW, parent);
       assertThat(keys.add(window.ref().rkey())).isTrue();
       far.revoke(window);
     }
 
     assertThat(keys).hasSize(255);
-    assertThatThrownBy(() -> far.grant(cover.memory(), Purpose.WINDOW, cover))
+    assertThatThrownBy(() -> far.grant(parent.memory(), Purpose.WINDOW, parent))
         .hasMessageContaining("no memory window");
   }
 }

@@ -55,8 +55,8 @@ class ProvidersTest {
     /** Soft-RoCE checks only the range of the window's region. */
     @Test
     void windowGivesNoByteOutsideItsRange() {
-      Grant cover = far.allocate(100);
-      GrantRef ref = far.grant(cover.memory().asSlice(10, 10), Grant.Purpose.WINDOW, cover).ref();
+      Grant parent = far.allocate(100);
+      GrantRef ref = far.grant(parent.memory().asSlice(10, 10), Grant.Purpose.WINDOW, parent).ref();
       var widened = new GrantRef(ref.slot(), ref.key(), ref.base(), ref.rkey(), 11, false);
 
       connection.run(Verb.WRITE, near.allocate(10), widened).assertCompleted();

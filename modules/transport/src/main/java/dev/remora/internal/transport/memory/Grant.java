@@ -17,7 +17,7 @@ public final class Grant {
   public enum Purpose {
     /** Peers get its handle, and must lose it at once when it is revoked. */
     HANDLE,
-    /** As {@link #HANDLE}, at the addresses of its {@linkplain #cover() cover}. */
+    /** As {@link #HANDLE}, at the addresses of its {@linkplain #parent() cover}. */
     WINDOW,
     /** Its handle never leaves the node. */
     INTERNAL
@@ -35,7 +35,7 @@ public final class Grant {
   private final MemorySegment memory;
   private final @Nullable GpuMemory gpu;
   private final Purpose purpose;
-  private final @Nullable Grant cover;
+  private final @Nullable Grant parent;
   private final AtomicLong users = new AtomicLong();
   private final CompletableFuture<Boolean> drained = new CompletableFuture<>();
   private volatile long localAddress;
@@ -45,7 +45,7 @@ public final class Grant {
   private volatile boolean nicAtomics;
   private volatile boolean onNic;
   private volatile int nic;
-  private volatile @Nullable Grant twin;
+  private volatile @Nullable Grant onOtherNic;
 
   Grant(
       int slot,
@@ -54,9 +54,9 @@ public final class Grant {
       MemorySegment memory,
       @Nullable GpuMemory gpu,
       Purpose purpose,
-      @Nullable Grant cover) {
+      @Nullable Grant parent) {
     this.purpose = purpose;
-    this.cover = cover;
+    this.parent = parent;
     this.gpu = gpu;
     this.slot = slot;
     this.key = key;
@@ -100,8 +100,8 @@ public final class Grant {
   }
 
   /** A grant that includes this one's memory, and whose registration at a NIC it may share. */
-  public @Nullable Grant cover() {
-    return cover;
+  public @Nullable Grant parent() {
+    return parent;
   }
 
   /** Whether every NIC that serves this grant can open a {@link Purpose#WINDOW} in it. */
@@ -156,8 +156,9 @@ public final class Grant {
    */
   public Grant placeOn(int number) {
     Grant placed =
-        new Grant(slot, key, base, memory, gpu, purpose, cover == null ? null : cover.viaItsNic());
-    twin = placed;
+        new Grant(
+            slot, key, base, memory, gpu, purpose, parent == null ? null : parent.viaItsNic());
+    onOtherNic = placed;
     nic = number;
     return placed;
   }
@@ -169,7 +170,7 @@ public final class Grant {
 
   /** What to give a link of that NIC. */
   public Grant viaItsNic() {
-    Grant placed = twin;
+    Grant placed = onOtherNic;
     return placed == null ? this : placed;
   }
 

@@ -37,12 +37,15 @@ public final class GrantTable {
 
   /** {@code gpu} is null, or what {@code memory} stands for. A window must have a cover. */
   public Grant add(
-      MemorySegment memory, @Nullable GpuMemory gpu, Grant.Purpose purpose, @Nullable Grant cover) {
+      MemorySegment memory,
+      @Nullable GpuMemory gpu,
+      Grant.Purpose purpose,
+      @Nullable Grant parent) {
     long base =
         purpose == Grant.Purpose.WINDOW
-            ? requireNonNull(cover).base() + memory.address() - cover.memory().address()
+            ? requireNonNull(parent).base() + memory.address() - parent.memory().address()
             : takeAddresses(memory);
-    Grant grant = new Grant(takeSlot(), newKey(), base, memory, gpu, purpose, cover);
+    Grant grant = new Grant(takeSlot(), newKey(), base, memory, gpu, purpose, parent);
     pageOf(grant.slot()).set(grant.slot() % PAGE_SLOTS, grant);
     return grant;
   }

@@ -99,10 +99,10 @@ public abstract class Transfer {
   }
 
   /** The first fault is the one that is reported. */
-  final void blame(Fault cause, String words) {
+  final void recordFault(Fault cause, String message) {
     if (fault == null) {
       fault = cause;
-      detail = words;
+      detail = message;
     }
   }
 

@@ -37,7 +37,7 @@ public final class TransferQueue {
   private final boolean mayChangeTransport;
   private final @Nullable Consumer<ClosingLink> closer;
   private final TransferList open = new TransferList();
-  private final Turns uncut = new Turns();
+  private final RoundRobin uncut = new RoundRobin();
   private final Deque<QueuedChunk> reposts = new ArrayDeque<>();
 
   /**
@@ -402,7 +402,7 @@ public final class TransferQueue {
   }
 
   private void fail(Transfer transfer, Fault fault, String detail) {
-    transfer.blame(fault, detail);
+    transfer.recordFault(fault, detail);
     endIfSettled(transfer);
   }
 
@@ -419,7 +419,7 @@ public final class TransferQueue {
       Transfer follower = transfer.follower;
       if (follower != null) {
         follower.skipped = true;
-        follower.blame(fault, transfer.detail);
+        follower.recordFault(fault, transfer.detail);
       }
       transfer = follower;
     }

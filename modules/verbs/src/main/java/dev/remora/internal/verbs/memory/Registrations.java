@@ -70,8 +70,8 @@ public final class Registrations implements AutoCloseable {
   }
 
   public Releasable add(Grant grant) {
-    Served cover = served.get(grant.cover());
-    Served entry = new Served(cover != null ? cover.pinned : pin(grant));
+    Served parent = served.get(grant.parent());
+    Served entry = new Served(parent != null ? parent.pinned : pin(grant));
     served.put(grant, entry);
     try {
       admitPeers(grant, entry);

@@ -25,7 +25,7 @@ import org.apache.pekko.Done;
 import org.jspecify.annotations.Nullable;
 
 /** A grant with its registration at each device. Used inside the {@link Regions} actor only. */
-final class ServedGrant {
+final class RegisteredGrant {
   final Alarm lease = new Alarm();
 
   /** For an offer: runs when the grant has been withdrawn. */
@@ -42,17 +42,17 @@ final class ServedGrant {
    * Starts to register {@code memory}, which is part of the holding, with every device that can
    * serve it.
    */
-  ServedGrant(
+  RegisteredGrant(
       GrantTable table,
       Devices devices,
       Mailbox mailbox,
-      Holding holding,
+      RegionState region,
       MemorySegment memory,
       Grant.Purpose purpose,
-      @Nullable ServedGrant cover) {
+      @Nullable RegisteredGrant parent) {
     this.table = table;
     this.mailbox = mailbox;
-    GpuMemory gpu = holding.gpu;
+    GpuMemory gpu = region.gpu;
     Grant added =
         table.add(
             memory,
@@ -60,16 +60,16 @@ final class ServedGrant {
                 ? null
                 : gpu.slice(memory.address() - gpu.segment().address(), memory.byteSize()),
             purpose,
-            cover == null ? null : cover.grant);
+            parent == null ? null : parent.grant);
     this.grant = added;
     for (DeviceRef device : devices.open().values()) {
-      if (gpu == null || (!holding.staged && device.transport().equals(Devices.VERBS))) {
+      if (gpu == null || (!region.staged && device.transport().equals(Devices.VERBS))) {
         registrations.put(device, device.register(added));
       }
     }
-    placedOn = holding.nic > 0 ? devices.otherNics().get(holding.nic - 1) : null;
+    placedOn = region.nic > 0 ? devices.otherNics().get(region.nic - 1) : null;
     if (placedOn != null) {
-      Grant placed = added.placeOn(holding.nic);
+      Grant placed = added.placeOn(region.nic);
       registrations.put(placedOn, placedOn.register(placed));
     }
   }
@@ -135,7 +135,7 @@ final class ServedGrant {
   }
 
   /** For when all actors have stopped. False while a same-host peer is in mid-copy. */
-  boolean tryWithdrawAlone() {
+  boolean tryWithdrawAfterStop() {
     return registrations.values().stream()
         .filter(registration -> registration.state() == Future.State.SUCCESS)
         .allMatch(registration -> registration.resultNow().tryRelease());

@@ -12,13 +12,13 @@ import dev.remora.internal.runtime.Failures;
 import java.util.List;
 
 /** How many bytes, at the most, values take in a message of remoting. */
-public final class Weights {
+public final class WireSizes {
   /** An operation's small fields, or its result with a usual message. */
   private static final int BASE = 1024;
 
   private static final int NUMBER = 9;
 
-  private Weights() {}
+  private WireSizes() {}
 
   /** Stops counting somewhere above {@code limit}. */
   public static long of(RdmaOp op, long limit) {

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A ticket that was refused costs nothing: its number is negative, and that says it all.
  */
-final class TicketBook {
+final class TicketTable {
   /** One poll of another node. */
   record RemotePoll(long incarnation, long id) {}
 
@@ -50,7 +50,7 @@ final class TicketBook {
   private final Map<RemotePoll, Set<Long>> sent = new HashMap<>();
   private long lastNumber;
 
-  TicketBook(NodeId issuer, int limit, Duration expiry) {
+  TicketTable(NodeId issuer, int limit, Duration expiry) {
     this.issuer = issuer;
     this.limit = limit;
     this.expiryNanos = expiry.toNanos();

@@ -20,7 +20,7 @@ import org.apache.pekko.actor.typed.ActorRef;
  *
  * @param copier runs the copies, which a polling thread or a caller's must not
  */
-public record Loans(Node node, Pool pool, ActorRef<RegionCommand> regions, Executor copier) {
+public record PooledMemory(Node node, Pool pool, ActorRef<RegionCommand> regions, Executor copier) {
   /** The most that another node may borrow at once. */
   public static final long MAX_WINDOW_BYTES = 8 << 20;
 
@@ -70,7 +70,7 @@ public record Loans(Node node, Pool pool, ActorRef<RegionCommand> regions, Execu
           var _ = filled.whenComplete((_, _) -> pool.giveBack(region));
         };
     var lent = new CompletableFuture<RdmaBuffer>();
-    regions.tell(new RegionCommand.Lend(region.holding(), shown, lease, giveBack, lent));
+    regions.tell(new RegionCommand.Lend(region.state(), shown, lease, giveBack, lent));
     return lent.whenComplete(
             (_, failure) -> {
               if (failure != null) {
@@ -111,7 +111,7 @@ public record Loans(Node node, Pool pool, ActorRef<RegionCommand> regions, Execu
         .thenCompose(
             region -> {
               var pinned = new CompletableFuture<Done>();
-              regions.tell(new RegionCommand.Pin(region.holding(), gpu, pinned));
+              regions.tell(new RegionCommand.Pin(region.state(), gpu, pinned));
               return pinned.handle((_, _) -> region);
             })
         .whenComplete((_, _) -> pins.release());

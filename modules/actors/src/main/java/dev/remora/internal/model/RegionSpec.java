@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
  * @param nic selects one of the node's NICs
  * @param origin the call that asks for the region, for the message when memory runs out
  */
-public record Placing(Lifetime lifetime, @Nullable String nic, String origin) {
-  public Placing(Lifetime lifetime, @Nullable String nic) {
+public record RegionSpec(Lifetime lifetime, @Nullable String nic, String origin) {
+  public RegionSpec(Lifetime lifetime, @Nullable String nic) {
     this(lifetime, nic, "");
   }
 

@@ -16,7 +16,7 @@ import java.util.function.ToIntFunction;
  * @param nicNumber finds a NIC by a selector, or throws
  * @param isFarFromGpu takes a NIC's number and a GPU's ordinal
  */
-public record Found(
+public record OpenedDevices(
     Map<String, Availability> main,
     List<Device> otherNics,
     List<String> nicNames,

@@ -15,7 +15,7 @@ import org.apache.pekko.actor.typed.ActorRef;
 import org.jspecify.annotations.Nullable;
 
 /** What the {@link Regions} actor knows of one region. Nobody else touches its state. */
-final class Holding {
+final class RegionState {
   final long size;
   final CompletableFuture<Done> released = new CompletableFuture<>();
 
@@ -25,16 +25,16 @@ final class Holding {
   final CompletableFuture<Done> unreachable = released.copy();
 
   /** Regions that were registered over this one's allocated memory, and so must go first. */
-  final Set<Holding> aliases = new HashSet<>();
+  final Set<RegionState> aliases = new HashSet<>();
 
   /** Null for registered memory, and until the allocation has succeeded. */
   @Nullable Block block;
 
-  @Nullable Holding aliasOf;
+  @Nullable RegionState aliasOf;
   @Nullable ActorRef<?> owner;
 
   /** By key. One stays until it has been withdrawn from every device. */
-  final Map<Long, ServedGrant> grants = new HashMap<>();
+  final Map<Long, RegisteredGrant> grants = new HashMap<>();
 
   final Set<Long> handedOverKeys = new HashSet<>();
   final Alarm lease = new Alarm();
@@ -56,12 +56,12 @@ final class Holding {
   boolean staged;
 
   /** Null until its own grant is being made. */
-  @Nullable Cover cover;
+  @Nullable ParentGrant parent;
 
   /** What the CUDA driver holds for it: its GPU's context, or the pin on its pages. */
-  @Nullable Releasable driverHold;
+  @Nullable Releasable cudaResource;
 
-  Holding(long size) {
+  RegionState(long size) {
     this.size = size;
   }
 
@@ -71,11 +71,11 @@ final class Holding {
   }
 
   /** Releases the region when no actor is left, nor any link. False if that has to wait. */
-  boolean tryReleaseAlone() {
+  boolean tryReleaseAfterStop() {
     boolean free =
-        aliases.stream().allMatch(Holding::tryReleaseAlone)
-            && grants.values().stream().allMatch(ServedGrant::tryWithdrawAlone)
-            && (driverHold == null || driverHold.tryRelease())
+        aliases.stream().allMatch(RegionState::tryReleaseAfterStop)
+            && grants.values().stream().allMatch(RegisteredGrant::tryWithdrawAfterStop)
+            && (cudaResource == null || cudaResource.tryRelease())
             && (block == null
                 || (ArenaWatch.cutOff(block.segment().scope()).isDone() && block.tryRelease()));
     if (free) {

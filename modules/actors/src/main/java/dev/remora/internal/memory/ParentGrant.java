@@ -9,23 +9,23 @@ import java.util.Optional;
  * then registered again at new addresses, unless its grants are so small that registering each of
  * them costs less. Only the {@link Regions} actor uses it.
  */
-final class Cover {
+final class ParentGrant {
   /** A renewal is worth it for grants of at least this fraction of the region. */
   private static final int SMALLEST_FRACTION = 256;
 
   /** A registration pins at least this much. */
   private static final long PAGE_BYTES = 4096;
 
-  private final ServedGrant first;
-  private ServedGrant current;
+  private final RegisteredGrant first;
+  private RegisteredGrant current;
   private boolean renewable;
 
-  Cover(ServedGrant first) {
+  ParentGrant(RegisteredGrant first) {
     this.first = first;
     current = first;
   }
 
-  ServedGrant current() {
+  RegisteredGrant current() {
     return current;
   }
 
@@ -47,8 +47,8 @@ final class Cover {
   }
 
   /** Returns the grant that is no longer needed, which the region's own never is. */
-  Optional<ServedGrant> replace(ServedGrant next) {
-    ServedGrant old = current;
+  Optional<RegisteredGrant> replace(RegisteredGrant next) {
+    RegisteredGrant old = current;
     current = next;
     return old.equals(first) ? Optional.empty() : Optional.of(old);
   }

@@ -11,15 +11,15 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** All of a node's regions. The {@link Regions} actor owns them, and after its end its parent. */
-public final class Holdings {
-  private static final Logger LOG = LoggerFactory.getLogger(Holdings.class);
-  private static final long PATIENCE_SECONDS = 1;
+public final class RegionTable {
+  private static final Logger LOG = LoggerFactory.getLogger(RegionTable.class);
+  private static final long WAIT_SECONDS = 1;
 
-  final Set<Holding> held = new HashSet<>();
+  final Set<RegionState> regions = new HashSet<>();
   final Budget budget;
   final Pool pool;
 
-  public Holdings(Budget budget, Pool pool) {
+  public RegionTable(Budget budget, Pool pool) {
     this.budget = budget;
     this.pool = pool;
   }
@@ -29,9 +29,9 @@ public final class Holdings {
    * their registered memory is free, so this waits for as long as a frozen peer is copying to any.
    * Allocated memory that is still in use is released later, by a daemon thread.
    */
-  public void releaseAlone() {
-    held.removeIf(Holdings::tryRelease);
-    if (held.isEmpty()) {
+  public void releaseAfterStop() {
+    regions.removeIf(RegionTable::tryRelease);
+    if (regions.isEmpty()) {
       return;
     }
     var usersMemory = new CompletableFuture<Done>();
@@ -40,7 +40,7 @@ public final class Holdings {
         .daemon()
         .name("remora-release")
         .start(() -> keepReleasing(usersMemory, all));
-    all.completeOnTimeout(Done.done(), PATIENCE_SECONDS, TimeUnit.SECONDS).join();
+    all.completeOnTimeout(Done.done(), WAIT_SECONDS, TimeUnit.SECONDS).join();
     if (!usersMemory.isDone()) {
       LOG.warn(
           "The actor system waits to terminate, because a process on this host is frozen in the"
@@ -50,19 +50,19 @@ public final class Holdings {
   }
 
   private void keepReleasing(CompletableFuture<Done> usersMemory, CompletableFuture<Done> all) {
-    for (int waits = 1; !held.isEmpty(); waits++) {
+    for (int waits = 1; !regions.isEmpty(); waits++) {
       LockSupport.parkNanos(Backoff.after(waits).toNanos());
-      held.removeIf(Holdings::tryRelease);
-      if (held.stream().noneMatch(Holding::isUsersHostMemory)) {
+      regions.removeIf(RegionTable::tryRelease);
+      if (regions.stream().noneMatch(RegionState::isUsersHostMemory)) {
         usersMemory.complete(Done.done());
       }
     }
     all.complete(Done.done());
   }
 
-  private static boolean tryRelease(Holding holding) {
+  private static boolean tryRelease(RegionState region) {
     try {
-      return holding.tryReleaseAlone();
+      return region.tryReleaseAfterStop();
     } catch (RuntimeException e) {
       LOG.error("A release failed. The memory behind it is kept, and it will be tried again.", e);
       return false;

@@ -11,19 +11,19 @@ import org.jspecify.annotations.Nullable;
  * <p>They take turns, so that a long one does not hold up short ones. But only a few long ones do
  * at a time: if all did, all would finish at the very end, and under overload none in time.
  */
-final class Turns {
+final class RoundRobin {
   private static final int LONG_AT_ONCE = 4;
 
-  private final Deque<Transfer> line = new ArrayDeque<>();
+  private final Deque<Transfer> ready = new ArrayDeque<>();
   private final Deque<Transfer> waitingLong = new ArrayDeque<>();
   private int admittedLong;
 
   boolean isEmpty() {
-    return line.isEmpty();
+    return ready.isEmpty();
   }
 
   void add(Transfer transfer) {
-    line.add(transfer);
+    ready.add(transfer);
   }
 
   /**
@@ -32,7 +32,7 @@ final class Turns {
    * @return null if that one has to wait for other long ones
    */
   @Nullable Transfer next(long chunkBytes) {
-    Transfer transfer = line.remove();
+    Transfer transfer = ready.remove();
     if (transfer.isLong(chunkBytes) && !transfer.admitted) {
       if (admittedLong == LONG_AT_ONCE) {
         waitingLong.add(transfer);
@@ -50,7 +50,7 @@ final class Turns {
       admittedLong--;
       if (!waitingLong.isEmpty()) {
         admit(waitingLong.element());
-        line.add(waitingLong.remove());
+        ready.add(waitingLong.remove());
       }
     }
   }
@@ -58,8 +58,8 @@ final class Turns {
   /** Lets go of the transfers that have their result. */
   void dropEnded() {
     waitingLong.removeIf(transfer -> transfer.ended);
-    List<Transfer> leaving = line.stream().filter(it -> it.ended && it.admitted).toList();
-    line.removeIf(transfer -> transfer.ended);
+    List<Transfer> leaving = ready.stream().filter(it -> it.ended && it.admitted).toList();
+    ready.removeIf(transfer -> transfer.ended);
     leaving.forEach(this::finish);
   }
 
