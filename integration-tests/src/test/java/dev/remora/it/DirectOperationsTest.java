@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.remora.Grant;
 import dev.remora.RdmaBuffer;
+import dev.remora.RdmaConnection;
 import dev.remora.RdmaOp;
 import dev.remora.RdmaRegion;
 import dev.remora.RdmaResult;
@@ -166,7 +167,7 @@ class DirectOperationsTest {
     Bytes.assertSame(back.segment(), large.segment());
     Bytes.assertZero(far.segment().asSlice(size));
     assertThat(A.faults().links).hasValue(links + 1);
-    assertThat(get(A.rdma().connections())).hasSize(1);
+    assertThat(get(A.rdma().connections())).filteredOn(RdmaConnection::isOutbound).hasSize(1);
     get(far.release());
     refusal(A.rdma().put(large.buffer(), far.buffer()), Reason.STALE_HANDLE);
     get(large.release());

@@ -12,9 +12,6 @@ import dev.remora.internal.config.Settings;
 import dev.remora.internal.cuda.Cuda;
 import dev.remora.internal.cuda.Gpu;
 import dev.remora.internal.shm.ShmDevice;
-import dev.remora.internal.transport.base.Fault;
-import dev.remora.internal.transport.base.TransportException;
-import dev.remora.internal.transport.message.ReceiveQueue;
 import dev.remora.internal.transport.spi.Availability;
 import dev.remora.internal.transport.spi.Device;
 import dev.remora.internal.verbs.DeviceInfo;
@@ -25,7 +22,6 @@ import dev.remora.internal.verbs.VerbsSettings;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Spec;
@@ -51,16 +47,15 @@ final class DoctorCommand implements Callable<Integer> {
     Nics nics = Nics.open(settings, ordinal -> Cuda.gpu(ordinal).busId());
     nics.leftOut().forEach(line -> report(Finding.warn("verbs", line)));
     boolean expected = host.hasNics() || !settings.device().isEmpty();
-    String noInboxes = whyNoInboxes(nics.main());
     boolean verbs = opens("verbs", nics.main(), expected ? Verdict.FAIL : Verdict.ABSENT);
     nics.closeAll();
     if (opens("shm", ShmDevice.open(), Verdict.WARN)) {
-      transfer("shm", null);
+      transfer("shm");
     }
     if (verbs) {
-      transfer("verbs", noInboxes);
+      transfer("verbs");
     }
-    transfer("tcp", null);
+    transfer("tcp");
     return status;
   }
 
@@ -119,19 +114,7 @@ final class DoctorCommand implements Callable<Integer> {
     return availability instanceof Availability.Available;
   }
 
-  /** Null unless the device is of a kind that cannot serve inboxes. */
-  private static @Nullable String whyNoInboxes(Availability availability) {
-    try {
-      if (availability instanceof Availability.Available(Device device)) {
-        device.openInlet(new ReceiveQueue(SmallMessage.BYTES, _ -> {})).close();
-      }
-      return null;
-    } catch (TransportException refused) {
-      return refused.fault() == Fault.UNSUPPORTED ? refused.getMessage() : null;
-    }
-  }
-
-  private void transfer(String transport, @Nullable String noInboxes) {
+  private void transfer(String transport) {
     try (NodePair nodes = NodePair.start(transport)) {
       RegionPair regions = nodes.allocate(1 << 20);
       for (Operation operation : List.of(Operation.PUT, Operation.GET)) {
@@ -140,14 +123,9 @@ final class DoctorCommand implements Callable<Integer> {
         regions.checkEqual();
       }
       report(Finding.ok(transport, "1 MiB went to a second JVM, and 1 MiB came back"));
-      if (noInboxes == null) {
-        SmallMessage.exchange(nodes);
-        report(
-            Finding.ok(
-                transport, "a message of " + SmallMessage.BYTES + " bytes came to an inbox"));
-      } else {
-        report(Finding.warn(transport, noInboxes));
-      }
+      SmallMessage.exchange(nodes);
+      report(
+          Finding.ok(transport, "a message of " + SmallMessage.BYTES + " bytes came to an inbox"));
     } catch (RuntimeException failure) {
       report(new Finding(Verdict.FAIL, transport, RunFailure.describe(failure)));
       status = failure instanceof Mismatch ? Main.MISMATCH : status;
