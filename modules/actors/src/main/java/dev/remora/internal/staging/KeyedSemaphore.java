@@ -6,6 +6,7 @@ import dev.remora.internal.runtime.Clock;
 import dev.remora.internal.runtime.Stages;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
+import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
@@ -14,10 +15,14 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import org.apache.pekko.Done;
+import org.apache.pekko.actor.Cancellable;
 
-/** Lets some callers in at a time for each key, and the others in their order. */
-@SuppressWarnings("UndefinedEquals") // Each turn equals only itself.
+/** A fair, asynchronous semaphore for each key. Thread-safe. */
+@SuppressWarnings("UndefinedEquals") // A waiter equals only itself.
 final class KeyedSemaphore {
+  /** Pekko's scheduler refuses delays of many months. */
+  private static final long LONGEST_TIMER_NANOS = TimeUnit.DAYS.toNanos(1);
+
   private static final class Permits {
 
     final Set<CompletableFuture<Done>> waiting = new LinkedHashSet<>();
@@ -38,14 +43,14 @@ final class KeyedSemaphore {
     this.executor = executor;
   }
 
-  /** Whether anybody is inside. It takes no lock. */
+  /** Whether any permit of the key is taken. Takes no lock. */
   boolean isInUse(long key) {
     return !byKey.isEmpty() && byKey.containsKey(key);
   }
 
   /**
-   * The caller must {@link #release} if the stage completes. It fails at the deadline, or if the
-   * line is full.
+   * Takes a permit, which the caller must {@link #release} if the stage succeeds. The stage fails
+   * at the deadline, or if too many callers are waiting.
    */
   synchronized CompletableFuture<Done> acquire(long key, long deadlineNanos) {
     Permits permits = byKey.computeIfAbsent(key, _ -> new Permits());
@@ -62,15 +67,33 @@ final class KeyedSemaphore {
     }
     var waiter = new CompletableFuture<Done>();
     permits.waiting.add(waiter);
-    return waiter
-        .orTimeout(deadlineNanos - clock.nanoTime(), TimeUnit.NANOSECONDS)
-        .exceptionallyCompose(
-            _ -> {
-              giveUp(permits, waiter);
-              return CompletableFuture.failedFuture(
-                  new TransportException(
-                      Fault.TIMEOUT, "its time ran out behind others that were being staged"));
-            });
+    failAtDeadline(waiter, deadlineNanos);
+    return waiter.whenComplete(
+        (_, failure) -> {
+          if (failure != null) {
+            giveUp(permits, waiter);
+          }
+        });
+  }
+
+  private void failAtDeadline(CompletableFuture<Done> waiter, long deadlineNanos) {
+    long left = deadlineNanos - clock.nanoTime();
+    if (left <= 0) {
+      waiter.completeExceptionally(
+          new TransportException(
+              Fault.TIMEOUT, "its time ran out behind others that were being staged"));
+      return;
+    }
+    try {
+      Cancellable timer =
+          clock.schedule(
+              Duration.ofNanos(Math.min(left, LONGEST_TIMER_NANOS)),
+              () -> failAtDeadline(waiter, deadlineNanos));
+      var _ = waiter.whenComplete((_, _) -> timer.cancel());
+    } catch (IllegalStateException terminated) {
+      waiter.completeExceptionally(
+          new TransportException(Fault.SHUT_DOWN, "the actor system has terminated", terminated));
+    }
   }
 
   synchronized void release(long key) {
@@ -79,7 +102,7 @@ final class KeyedSemaphore {
     if (first.hasNext()) {
       CompletableFuture<Done> waiter = first.next();
       first.remove();
-      // On another thread, so that a long line is no deep recursion.
+      // On another thread, so that many waiters cause no deep recursion.
       executor.execute(
           () -> {
             if (!waiter.complete(Done.done())) {
