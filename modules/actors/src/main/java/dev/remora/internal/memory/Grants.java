@@ -41,7 +41,7 @@ final class Grants {
   /** The regions that a handle's holder may release, by the key of that handle. */
   private final Map<Long, RegionState> handedOver = new HashMap<>();
 
-  /** The pooled regions that are on offer, by the key of the offer. */
+  /** The pooled regions behind offers and lent staging windows, by the grant's key. */
   private final Map<Long, RegionState> lent = new HashMap<>();
 
   Grants(Node node, Devices devices, Mailbox mailbox) {
@@ -92,11 +92,11 @@ final class Grants {
   }
 
   /**
-   * Makes an offer, or a window for staging. If that succeeds, {@code onReturn} runs when it has
-   * ended.
+   * Grants part of a pooled region, as an offer or a staging window. If that succeeds, {@code
+   * returned} completes once the grant is withdrawn.
    */
   CompletableFuture<RdmaBuffer> lend(
-      RegionState region, MemorySegment memory, Duration lease, Runnable onReturn) {
+      RegionState region, MemorySegment memory, Duration lease, CompletableFuture<Done> returned) {
     if (region.releasing) {
       throw node.shutDown();
     }
@@ -112,7 +112,7 @@ final class Grants {
               grant.onReturn =
                   () -> {
                     lent.remove(grant.key());
-                    onReturn.run();
+                    returned.complete(Done.done());
                   };
               return buffer;
             });
@@ -122,13 +122,16 @@ final class Grants {
     return !lent.isEmpty() || !handedOver.isEmpty();
   }
 
-  /** Ends the offer that a handle is of, if it is of one. */
+  /** Withdraws the offer or lent window behind a handle; empty for any other handle. */
   Optional<CompletableFuture<Done>> recall(Handle handle) {
     return Optional.ofNullable(lent.get(handle.grant().key()))
         .map(region -> revoke(region, handle));
   }
 
-  /** The stage completes inside the actor, and leaves nothing behind if it fails. */
+  /**
+   * Waits for the grant's registrations and starts its lease, or withdraws it if one fails. The
+   * stage completes inside the actor.
+   */
   private CompletableFuture<RdmaBuffer> serve(
       RegionState region, RegisteredGrant grant, @Nullable Duration lease) {
     region.grants.put(grant.key(), grant);
@@ -213,7 +216,10 @@ final class Grants {
         List.copyOf(region.grants.values()).stream().map(it -> withdraw(region, it)).toList());
   }
 
-  /** The region has been released. Until then, a second release waits for the first. */
+  /**
+   * Drops a released region's handed-over keys. They stay until then, so that a second release
+   * waits for the first.
+   */
   void forget(RegionState region) {
     region.handedOverKeys.forEach(handedOver::remove);
   }

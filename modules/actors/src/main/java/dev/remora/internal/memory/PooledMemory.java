@@ -18,7 +18,7 @@ import org.apache.pekko.actor.typed.ActorRef;
 /**
  * Takes regions from the pool, or makes them, and lends them out. Thread-safe.
  *
- * @param copier runs the copies, which a polling thread or a caller's must not
+ * @param copier runs the copies, to keep them off polling threads and callers' threads
  */
 public record PooledMemory(Node node, Pool pool, ActorRef<RegionCommand> regions, Executor copier) {
   /** The most that another node may borrow at once. */
@@ -28,8 +28,8 @@ public record PooledMemory(Node node, Pool pool, ActorRef<RegionCommand> regions
   public record Window(RdmaBuffer buffer, MemorySegment memory, Runnable giveBack) {}
 
   /**
-   * A window for copies from or to the GPU memory of one of this node's handles. Throws if that is
-   * dead.
+   * Takes a staging window for the GPU memory behind one of this node's handles. Throws if the
+   * handle is stale.
    */
   public CompletableFuture<Window> window(Handle gpu, long bytes) {
     return takePinned(gpu, bytes)
@@ -42,7 +42,7 @@ public record PooledMemory(Node node, Pool pool, ActorRef<RegionCommand> regions
     if (bytes < 0 || bytes > MAX_WINDOW_BYTES || !lease.isPositive()) {
       throw new TransportException(Fault.INVALID, "no window has " + bytes + " bytes for " + lease);
     }
-    // Its holder can read it, so it must not show what the region held before.
+    // The borrower can read the window, so the region's old contents must be erased.
     return takePinned(gpu, bytes)
         .thenCompose(
             region ->
@@ -53,7 +53,7 @@ public record PooledMemory(Node node, Pool pool, ActorRef<RegionCommand> regions
                     () -> region.segment().asSlice(0, bytes).fill((byte) 0)));
   }
 
-  /** The grant is made while {@code fill} runs. Nobody has its handle until both have ended. */
+  /** Grants {@code shown} while {@code fill} runs, and gives out the handle when both are done. */
   CompletableFuture<RdmaBuffer> lend(
       Region region, MemorySegment shown, Duration lease, Runnable fill) {
     var filled =
@@ -65,16 +65,14 @@ public record PooledMemory(Node node, Pool pool, ActorRef<RegionCommand> regions
                       return Done.done();
                     }),
             copier);
-    Runnable giveBack =
-        () -> {
-          var _ = filled.whenComplete((_, _) -> pool.giveBack(region));
-        };
+    var returned = new CompletableFuture<Done>();
+    var _ = CompletableFuture.allOf(filled, returned).whenComplete((_, _) -> pool.giveBack(region));
     var lent = new CompletableFuture<RdmaBuffer>();
-    regions.tell(new RegionCommand.Lend(region.state(), shown, lease, giveBack, lent));
+    regions.tell(new RegionCommand.Lend(region.state(), shown, lease, returned, lent));
     return lent.whenComplete(
             (_, failure) -> {
               if (failure != null) {
-                giveBack.run();
+                returned.complete(Done.done());
               }
             })
         .thenCombine(filled, (buffer, _) -> buffer);
@@ -91,7 +89,10 @@ public record PooledMemory(Node node, Pool pool, ActorRef<RegionCommand> regions
     return made.thenApply(Region.class::cast);
   }
 
-  /** Only the node's end releases a region that has been taken. */
+  /**
+   * Runs a copy on a taken region. Only shutdown releases such a region, so a closed arena means
+   * {@code SHUT_DOWN}.
+   */
   <T> T unlessShutDown(Supplier<T> copy) {
     try {
       return copy.get();

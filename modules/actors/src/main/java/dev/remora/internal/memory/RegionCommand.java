@@ -41,20 +41,25 @@ public sealed interface RegionCommand {
   /** Asks whether any offer or hand-over is still waiting for its release. */
   record HasLeases(CompletableFuture<Boolean> reply) implements RegionCommand, Asking {}
 
-  /** Asks for what a test may have leaked. */
+  /** Lists the regions and offers without an owner, for the test kit's leak check. */
   record ListUnowned(CompletableFuture<List<Unowned>> reply) implements RegionCommand, Asking {}
 
   record AllocatePooled(long size, CompletableFuture<RdmaRegion> reply)
       implements RegionCommand, Asking {}
 
+  /** Page-locks a pooled region, for fast copies to and from GPUs. */
   record Pin(RegionState region, GpuMemory gpu, CompletableFuture<Done> reply)
       implements RegionCommand, Asking {}
 
+  /**
+   * Grants part of a pooled region. If that succeeds, {@code returned} completes once the grant is
+   * withdrawn.
+   */
   record Lend(
       RegionState region,
       MemorySegment memory,
       Duration lease,
-      Runnable onReturn,
+      CompletableFuture<Done> returned,
       CompletableFuture<RdmaBuffer> reply)
       implements RegionCommand, Asking {}
 

@@ -25,7 +25,7 @@ import org.apache.pekko.actor.typed.javadsl.ActorContext;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
 
 /**
- * Sees each of a node's regions through its life.
+ * Creates, shares and releases a node's regions.
  *
  * <p>Memory is freed only after every grant on it has been withdrawn from every device.
  */
@@ -91,7 +91,7 @@ public final class Regions extends Actor<RegionCommand> {
                       }));
       case RegionCommand.Lend it ->
           reclaimer.answer(
-              it.reply(), () -> grants.lend(it.region(), it.memory(), it.lease(), it.onReturn()));
+              it.reply(), () -> grants.lend(it.region(), it.memory(), it.lease(), it.returned()));
       case RegionCommand.HasLeases it -> it.reply().complete(grants.hasLeases());
       case RegionCommand.ListUnowned it -> it.reply().complete(Unowned.among(regions));
       case RegionCommand.Register it ->
@@ -191,8 +191,8 @@ public final class Regions extends Actor<RegionCommand> {
   }
 
   /**
-   * The owner is dropped at once, because it may well stop as soon as it has asked. It comes back
-   * if the handle cannot be made.
+   * Drops the owner at once, because it may stop as soon as it has asked. The owner is restored if
+   * the handle cannot be made.
    */
   private CompletableFuture<RdmaBuffer> handOver(RegionCommand.HandOver request) {
     RegionState region = request.region();
