@@ -6,7 +6,7 @@ import org.apache.pekko.stream.javadsl.Source;
 import org.apache.pekko.util.ByteString;
 
 /**
- * Makes references to streams of bytes, as Pekko's {@code StreamRefs} does. Mail a ref to another
+ * Makes references to streams of bytes, as Pekko's {@code StreamRefs} does. Send a ref to another
  * node, and the bytes travel there through registered memory, with back-pressure.
  *
  * <p>Elements keep their boundaries and their order, and may have any size. A ref can be used once,

@@ -70,7 +70,7 @@ public final class RdmaCluster
     return withConfig(ConfigFactory.parseString(settings));
   }
 
-  /** A cluster whose nodes start with this too, such as an {@link RdmaSetup}. */
+  /** A cluster whose nodes also start with this setup, such as an {@link RdmaSetup}. */
   public RdmaCluster withSetup(Setup setup) {
     return new RdmaCluster(
         size,
@@ -153,7 +153,9 @@ public final class RdmaCluster
     stopIfStartedFor(context);
   }
 
-  /** JUnit also calls back after a start that failed, which stops the nodes that it did make. */
+  /**
+   * If the start fails, JUnit still runs the after callback, which stops the nodes that did start.
+   */
   private void startUnlessRunning(ExtensionContext context) {
     if (startedFor == null) {
       startedFor = context.getUniqueId();

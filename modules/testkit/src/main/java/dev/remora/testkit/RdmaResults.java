@@ -43,7 +43,7 @@ public final class RdmaResults {
         "a failure that a test made");
   }
 
-  /** The result that a batch or sequence has if its parts end so. */
+  /** The result that a batch or sequence has if its parts have these results. */
   public static RdmaResult ofParts(RdmaOp batchOrSequence, List<? extends RdmaResult> parts) {
     if (!(actionOf(batchOrSequence) instanceof Action.Group group)
         || group.parts().size() != parts.size()) {
@@ -53,7 +53,7 @@ public final class RdmaResults {
     return Parts.sum(batchOrSequence, List.copyOf(parts).toArray(RdmaResult[]::new));
   }
 
-  /** What a stage fails with. */
+  /** The exception with which a stage reports that failure. */
   public static RdmaException exception(RdmaResult.Failed failure) {
     return RdmaInternals.exception(failure, null);
   }

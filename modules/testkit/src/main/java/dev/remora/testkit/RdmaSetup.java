@@ -23,7 +23,7 @@ public final class RdmaSetup extends ExtensionSetup<Rdma> {
     return new RdmaSetup(requireNonNull(create, "create"));
   }
 
-  /** Remora starts, and the system gets what is made of it, such as a {@link ForwardingRdma}. */
+  /** Remora starts, and the system gets a wrapper around it, such as a {@link ForwardingRdma}. */
   public static RdmaSetup wrapping(UnaryOperator<Rdma> wrap) {
     requireNonNull(wrap, "wrap");
     return new RdmaSetup(

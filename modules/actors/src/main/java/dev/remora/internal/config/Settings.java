@@ -44,7 +44,7 @@ public record Settings(
   public record Limits(
       int backlog, int forwarded, long forwardedBytes, int tickets, long pinnedBytes) {}
 
-  /** The TCP transport's settings. An empty host or a zero port is left to be worked out. */
+  /** The TCP transport's settings. An empty host or a zero port means auto. */
   public record Tcp(
       Optional<String> host,
       int port,

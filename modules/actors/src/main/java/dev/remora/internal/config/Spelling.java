@@ -24,7 +24,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Finds the settings that HOCON would silently ignore: keys that no {@code reference.conf} has, a
- * section in the wrong place, and files whose line ends it does not know.
+ * section in the wrong place, and files with CR line ends.
  */
 public final class Spelling {
   private static final Logger LOG = LoggerFactory.getLogger(Spelling.class);
@@ -76,7 +76,7 @@ public final class Spelling {
 
   private static SortedSet<String> knownKeys(Config config, ClassLoader loader) {
     SortedSet<String> known = new TreeSet<>();
-    // The loaded reference will not do: it has the system properties in it.
+    // ConfigFactory.defaultReference() would include the system properties.
     loader
         .resources("reference.conf")
         .filter(resource -> read(resource).contains(ROOT))
@@ -101,7 +101,7 @@ public final class Spelling {
     }
   }
 
-  /** The right name in the wrong section is as near as two slips. */
+  /** The edit distance, in which the right name in the wrong section counts as two edits. */
   private static int distance(String key, String candidate) {
     return Math.min(edits(key, candidate), 2 + 2 * edits(lastPart(key), lastPart(candidate)));
   }
@@ -110,7 +110,7 @@ public final class Spelling {
     return key.substring(key.lastIndexOf('.') + 1);
   }
 
-  /** Levenshtein's distance. A library for it would be every user's dependency. */
+  /** Levenshtein's distance. A library would add a dependency for every user. */
   private static int edits(String one, String other) {
     int[] row = IntStream.rangeClosed(0, other.length()).toArray();
     for (int i = 0; i < one.length(); i++) {

@@ -29,8 +29,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Owns one device, and makes every call on it, its registrations, its half-made connections and its
- * passive ends. Its parent closes the device, after all links and channels.
+ * Owns one device, and makes every call on the device and on its registrations, pending connections
+ * and passive ends. The actor's parent closes the device, after all links and channels.
  */
 final class DeviceActor extends Actor<DeviceActor.Command> {
   private static final Logger LOG = LoggerFactory.getLogger(DeviceActor.class);
@@ -129,8 +129,8 @@ final class DeviceActor extends Actor<DeviceActor.Command> {
   }
 
   /**
-   * One registered byte, which stays until the device closes. Its table is its own, so no handle
-   * names it.
+   * The byte that read-backs land in, registered until the device closes. It has a grant table of
+   * its own, so no handle can name it.
    */
   private Grant readBackTarget() {
     if (readBackTarget == null) {

@@ -20,8 +20,8 @@ import org.apache.pekko.actor.typed.javadsl.ActorContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The way to an open device. Each call is a message to its actor, on whose thread the stage
- * completes.
+ * A reference to an open device. Each call is a message to the device's actor, on whose thread the
+ * stage completes.
  */
 public final class DeviceRef {
   /**

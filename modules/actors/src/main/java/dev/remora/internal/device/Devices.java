@@ -15,9 +15,9 @@ import org.apache.pekko.actor.typed.javadsl.ActorContext;
  * A node's devices.
  *
  * @param transports those that the settings allow, the fastest first
- * @param open the devices that there are, by transport, in the same order
+ * @param open the open devices, by transport, in the same order
  * @param missing why there is no device, by transport
- * @param otherNics those beside the one in {@code open}, numbered from 1
+ * @param otherNics the NICs beside the one in {@code open}, numbered from 1
  * @param nicNumber finds a NIC by a selector, or throws
  * @param isFarFromGpu takes a NIC's number and a GPU's ordinal
  */
@@ -30,7 +30,7 @@ public record Devices(
     BiPredicate<Integer, Integer> isFarFromGpu) {
   public static final String VERBS = "verbs";
 
-  /** Gives each device that there is an actor, as a child of {@code parent}. */
+  /** Spawns an actor for each open device, as a child of {@code parent}. */
   public static Devices spawn(ActorContext<?> parent, Clock clock, OpenedDevices opened) {
     Map<String, DeviceRef> open = new LinkedHashMap<>();
     Map<String, String> missing = new LinkedHashMap<>();
@@ -57,12 +57,12 @@ public record Devices(
         opened.isFarFromGpu());
   }
 
-  /** As if the settings allowed just one transport. */
+  /** These devices, restricted to one transport. */
   public Devices only(String transport) {
     return new Devices(List.of(transport), open, missing, otherNics, nicNumber, isFarFromGpu);
   }
 
-  /** As if that NIC, whose number may come from another node, were the main one. */
+  /** These devices, with that NIC as the main one. The number may come from a peer, unchecked. */
   public Devices withNic(int number) {
     if (number == 0) {
       return this;

@@ -12,7 +12,7 @@ import java.util.function.ToIntFunction;
  *
  * @param main by transport, the fastest first
  * @param otherNics numbered from 1
- * @param nicNames of all open NICs
+ * @param nicNames the names of all open NICs
  * @param nicNumber finds a NIC by a selector, or throws
  * @param isFarFromGpu takes a NIC's number and a GPU's ordinal
  */

@@ -8,11 +8,14 @@ import org.apache.pekko.Done;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Releases resources inside one actor, and keeps trying those that wait for somebody else. */
+/** Releases resources inside one actor, and retries those that are still in use. */
 public final class ReleaseRetries {
   private static final Logger LOG = LoggerFactory.getLogger(ReleaseRetries.class);
 
-  /** What is waited for is mostly one slice of a copy, which ends long before a timer's tick. */
+  /**
+   * How long to retry without a timer. Most waits are for one slice of a copy, far less than a
+   * tick.
+   */
   private static final long QUICK_NANOS = 500_000;
 
   private final Mailbox mailbox;

@@ -17,7 +17,7 @@ import org.apache.pekko.actor.Address;
 import org.apache.pekko.actor.DeadLetterSuppression;
 import org.apache.pekko.util.ByteString;
 
-/** An arrival as its receiver holds it. */
+/** A message in a slot or a posted buffer, until its receiver releases it. */
 final class Arrival implements RdmaArrival, DeadLetterSuppression {
   /** What all arrivals from one sender share. */
   record Source(RdmaInbox inbox, Address from, Receives receives) {}
@@ -64,7 +64,7 @@ final class Arrival implements RdmaArrival, DeadLetterSuppression {
     }
     try {
       byte[] copy = copyOf(grant);
-      // Another thread may have released it meanwhile, and the next message come.
+      // Another thread may have released the arrival, and the next message overwritten it.
       VarHandle.acquireFence();
       requireUnreleased();
       return ByteString.fromArrayUnsafe(copy);

@@ -13,7 +13,10 @@ import dev.remora.internal.transport.message.Receive;
  * bring it.
  */
 record GpuReceive(Receive target, PooledMemory.Window window) implements Receive.Onward {
-  /** The receive to post. The target's grant is held, and stays so if this throws. */
+  /**
+   * Returns the receive to post in the target's place. The target's grant is pinned, and stays
+   * pinned if this throws.
+   */
   static Receive stage(Node node, Receive target, PooledMemory.Window window) {
     return new Receive(
         Pins.pin(node, handleOf(window.buffer()), true), 0, false, new GpuReceive(target, window));

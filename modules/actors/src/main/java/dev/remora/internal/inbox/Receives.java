@@ -32,7 +32,7 @@ final class Receives {
   private final RdmaRegion slots;
   private final Limiter posted;
 
-  /** A buffer that waits for its window is not overtaken by a later one. */
+  /** Orders the posts, so that a GPU buffer that waits for its staging window is not overtaken. */
   private CompletableFuture<?> lastPost = Stages.done();
 
   /** The unreleased arrivals in slots, and one more while the inbox is open. */
@@ -45,7 +45,7 @@ final class Receives {
     queue = new ReceiveQueue(layout.maxMessageBytes(), onFailure);
     posted = new Limiter(node.settings().limits().backlog());
     GrantRef ref = handleOf(slots.buffer()).grant();
-    // It is gone already if its owner, the receiver, has stopped. The inbox then closes at once.
+    // The grant is gone if the receiver, which owns it, has stopped. The inbox then closes at once.
     Grant grant = node.grants().find(ref.slot(), ref.key());
     for (int i = 0; grant != null && i < layout.count(); i++) {
       postSlot(new Receive(grant, i * layout.strideBytes(), true));
@@ -90,7 +90,9 @@ final class Receives {
     return done;
   }
 
-  /** On another thread if it must wait, so that a long line is no deep recursion. */
+  /**
+   * Posts after the previous post; on another thread if that is pending, to avoid a deep recursion.
+   */
   private CompletableFuture<Done> postInOrder(CompletableFuture<Receive> ready, Executor later) {
     return lastPost
         .handleAsync((_, _) -> Done.done(), lastPost.isDone() ? Runnable::run : later)
@@ -102,7 +104,7 @@ final class Receives {
             });
   }
 
-  /** No sender holds the receive any more. Its memory is guarded by its arena from here on. */
+  /** Unpins a receive that holds a whole message. From here on only its arena guards the memory. */
   void onFilled(Receive receive) {
     if (receive.slot()) {
       slotUsers.incrementAndGet();

@@ -27,10 +27,10 @@ final class ArenaWatch {
   private static final Map<MemorySegment.Scope, ArenaWatch> WATCHES =
       Collections.synchronizedMap(new WeakHashMap<>());
 
-  /** What starts each region's cut-off. */
+  /** For each region, the action that takes it away from the devices. */
   private final Map<RegionState, Runnable> regions = new HashMap<>();
 
-  /** The ends, by start, of the address ranges whose free comes after one of the actions. */
+  /** The address ranges, start to end, that are freed only after one of our close actions. */
   private final NavigableMap<Long, Long> covered = new TreeMap<>();
 
   private ArenaWatch() {}
@@ -47,7 +47,10 @@ final class ArenaWatch {
     }
   }
 
-  /** Does ahead of a close what it would wait for, so that none of Remora's own threads has to. */
+  /**
+   * Takes an arena's regions away from the devices ahead of its close, so that the close does not
+   * block one of Remora's threads.
+   */
   static CompletableFuture<Done> cutOff(MemorySegment.Scope scope) {
     ArenaWatch watch = WATCHES.get(scope);
     return watch == null ? Stages.done() : watch.cutOffAll();
@@ -56,12 +59,12 @@ final class ArenaWatch {
   private synchronized void watch(MemorySegment segment, RegionState region, Runnable cutOff) {
     long start = segment.address();
     long end = start + segment.byteSize();
-    // An action cannot be removed, so memory that an earlier one covers gets no other.
+    // A close action cannot be removed, so each range gets only one.
     Map.Entry<Long, Long> below = covered.lowerEntry(end);
     if (below == null || below.getValue() <= start) {
       addCloseAction(segment);
     }
-    // A close that begins after this look finds the region, because its action needs this lock.
+    // A close that begins after this check finds the region, because its action needs this lock.
     Segments.checkRegistrable(segment);
     cover(start, end);
     regions.put(region, cutOff);
@@ -100,7 +103,9 @@ final class ArenaWatch {
     regions.remove(region);
   }
 
-  /** A segment does not tell its arena, and {@code reinterpret} uses only an arena's scope. */
+  /**
+   * Stands in for a segment's arena, which is unknown; {@code reinterpret} needs only the scope.
+   */
   private record ScopeOnly(MemorySegment.Scope scope) implements Arena {
     @Override
     public MemorySegment allocate(long byteSize, long byteAlignment) {

@@ -15,8 +15,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Counts the bytes of all regions against {@code remora.limits.pinned-bytes}, and knows who holds
- * them. The {@link Regions} actor changes it, and any thread may read the totals.
+ * Counts the bytes of all regions against {@code remora.limits.pinned-bytes}, by holder. Only the
+ * {@link Regions} actor changes the counts, and any thread may read the totals.
  */
 public final class Budget {
   private static final int NAMED = 3;

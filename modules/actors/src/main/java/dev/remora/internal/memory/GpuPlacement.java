@@ -9,8 +9,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Chooses the NIC for a GPU's region, or that none may reach it. It lives inside the {@link
- * Regions} actor.
+ * Chooses the NIC for a GPU region, or decides to stage it. Runs inside the {@link Regions} actor.
  */
 final class GpuPlacement {
   private static final Logger LOG = LoggerFactory.getLogger(GpuPlacement.class);
@@ -19,13 +18,13 @@ final class GpuPlacement {
   private final Optional<Boolean> gpuDirect;
   private final Set<Integer> warnedGpus = new HashSet<>();
 
-  /** {@code gpuDirect} is empty to go by the distance. */
+  /** If {@code gpuDirect} is empty, the PCIe distance between GPU and NIC decides. */
   GpuPlacement(Devices devices, Optional<Boolean> gpuDirect) {
     this.devices = devices;
     this.gpuDirect = gpuDirect;
   }
 
-  /** {@code nicChosen}: the user has named the holding's NIC. */
+  /** {@code nicChosen}: the user has named the region's NIC. */
   void place(RegionState region, int ordinal, boolean nicChosen) {
     if (!nicChosen) {
       region.nic = nearestNic(ordinal);

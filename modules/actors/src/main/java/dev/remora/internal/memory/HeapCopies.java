@@ -28,7 +28,7 @@ final class HeapCopies {
     try {
       return new byte[(int) size];
     } catch (OutOfMemoryError e) {
-      // Pekko would end the JVM for it.
+      // Pekko exits the JVM on an uncaught OutOfMemoryError.
       throw new TransportException(
           Fault.OUT_OF_MEMORY,
           "the heap has no room for %d bytes; read slices, get them into a region, or raise -Xmx"
@@ -36,7 +36,7 @@ final class HeapCopies {
     }
   }
 
-  /** Fills the array from the start of the source, and gives it up. */
+  /** Fills the array from the start of the source, and wraps it without a copy. */
   static ByteString toHeap(MemorySegment source, byte[] bytes) {
     copy(source.asSlice(0, bytes.length), MemorySegment.ofArray(bytes));
     return ByteString.fromArrayUnsafe(bytes);

@@ -18,8 +18,8 @@ import org.apache.pekko.util.ByteString;
  * Serves {@code offer}, {@code read} and {@code write}. Thread-safe.
  *
  * <p>A region goes back to the pool only when nothing can touch it: this node runs each read and
- * write itself, so their results say that, and an offer is a grant of its own that is revoked
- * first.
+ * write itself, so a result proves that the transfer has stopped, and an offer is a grant of its
+ * own that is revoked first.
  */
 public record HeapTransfers(PooledMemory pooledMemory, Runner runner) {
 
@@ -86,7 +86,7 @@ public record HeapTransfers(PooledMemory pooledMemory, Runner runner) {
         });
   }
 
-  /** A get that fails may have changed the pool's region, but nothing that its caller can see. */
+  /** A failed get is always {@code NOT_APPLIED}: its caller never sees the pooled region. */
   private CompletableFuture<RdmaResult.Completed> get(RdmaBuffer source, Region region) {
     var promise = new CompletableFuture<RdmaResult.Completed>();
     runner.run(

@@ -19,8 +19,8 @@ import java.util.function.Consumer;
 import org.apache.pekko.Done;
 
 /**
- * Finds regions their memory: that of the device which has its own, the process's, or the user's.
- * It lives inside the {@link Regions} actor, where its stages for new memory complete.
+ * Provides and frees the memory of regions: from the device that allocates, from the process, or
+ * from the user. Runs inside the {@link Regions} actor, where its stages for new memory complete.
  */
 final class MemorySource {
   private static final long ALWAYS_PADDED_BYTES = 2 << 20;
@@ -41,9 +41,9 @@ final class MemorySource {
   }
 
   /**
-   * What an allocation takes. Where huge pages are far larger than 2 MiB, a region that would not
-   * fill half of one gets ordinary pages. A size that is negative or would overflow stays, to be
-   * refused.
+   * The bytes that an allocation takes, with its padding to huge pages. Where huge pages are far
+   * larger than 2 MiB, a region that would not fill half of one gets ordinary pages. A size that is
+   * negative or would overflow is returned as it is, and refused later.
    */
   static long footprint(long size, boolean hugePages) {
     long padding = -size & (Pages.HUGE_BYTES - 1);
@@ -52,7 +52,7 @@ final class MemorySource {
         : size;
   }
 
-  /** Allocates the holding's size, and gives the first {@code wanted} bytes of that. */
+  /** Allocates the region's footprint, and returns its first {@code wanted} bytes. */
   CompletableFuture<MemorySegment> allocate(RegionState region, long wanted, boolean hugePages) {
     long size = region.size;
     var allocated = new CompletableFuture<MemorySegment>();
@@ -79,7 +79,10 @@ final class MemorySource {
     return allocated;
   }
 
-  /** Takes the user's memory. If that is part of an allocated region, it ties the two together. */
+  /**
+   * Takes the user's memory. If that is part of an allocated region, the new region becomes its
+   * alias.
+   */
   CompletableFuture<MemorySegment> adopt(RegionState region, MemorySegment segment) {
     Segments.checkRegistrable(segment);
     RegionState allocation = allocations.get(segment.scope());
@@ -96,7 +99,8 @@ final class MemorySource {
   }
 
   /**
-   * The close cannot wait for the release, which a posted buffer holds up for any length of time.
+   * Cuts the region's grants off. The arena's close cannot wait for the full release, which a
+   * posted receive can delay without limit.
    */
   private void onArenaClosed(RegionState region) {
     release.accept(region);
@@ -106,8 +110,8 @@ final class MemorySource {
   }
 
   /**
-   * Takes the user's GPU memory. Starting the driver can take a second, which {@code executor}
-   * spends.
+   * Takes the user's GPU memory. Starting the driver can take a second, so that runs on {@code
+   * executor}.
    */
   CompletableFuture<MemorySegment> adoptCuda(
       RegionState region, long address, int ordinal, Executor executor) {
@@ -125,8 +129,8 @@ final class MemorySource {
   }
 
   /**
-   * Lets GPUs copy to a pooled region at full speed, for the rest of its life. The caller holds
-   * {@code gpu}.
+   * Lets GPUs copy to a pooled region at full speed, for the rest of its life. The caller has
+   * pinned the grant of {@code gpu}.
    */
   void pin(RegionState region, GpuMemory gpu) {
     if (region.cudaResource == null && region.block != null && !region.releasing) {

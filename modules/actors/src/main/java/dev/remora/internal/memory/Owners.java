@@ -22,7 +22,7 @@ final class Owners {
     cluster = new ClusterView(context.getSystem());
   }
 
-  /** Refuses an owner whose end this node would never learn of. */
+  /** Refuses an owner whose termination this node would never learn of. */
   void requireWatchable(@Nullable ActorRef<?> owner) {
     if (owner != null && !cluster.canWatch(owner.path().address())) {
       throw new TransportException(
@@ -41,7 +41,6 @@ final class Owners {
     region.owner = owner;
   }
 
-  /** The region has no owner from now on. */
   void remove(RegionState region) {
     ActorRef<?> owner = region.owner;
     region.owner = null;

@@ -3,14 +3,14 @@ package dev.remora.internal.memory;
 import java.util.Optional;
 
 /**
- * The grant of all of a region whose registration at a NIC the region's further grants share.
+ * A grant of a whole region, whose NIC registration the region's other grants share.
  *
  * <p>A registration runs out of keys for memory windows after 255 have been closed. The region is
  * then registered again at new addresses, unless its grants are so small that registering each of
- * them costs less. Only the {@link Regions} actor uses it.
+ * them costs less. Only the {@link Regions} actor uses this class.
  */
 final class ParentGrant {
-  /** A renewal is worth it for grants of at least this fraction of the region. */
+  /** A grant of at least this fraction of the region justifies registering the region again. */
   private static final int SMALLEST_FRACTION = 256;
 
   /** A registration pins at least this much. */
@@ -36,7 +36,10 @@ final class ParentGrant {
     return takes;
   }
 
-  /** True at most once for each cover, and only for one whose windows have been used up. */
+  /**
+   * Whether to register the region again for a grant of that size. True at most once for each
+   * parent, when its windows are used up.
+   */
   boolean tryBeginRenewal(long size) {
     boolean due =
         renewable
@@ -46,7 +49,9 @@ final class ParentGrant {
     return due;
   }
 
-  /** Returns the grant that is no longer needed, which the region's own never is. */
+  /**
+   * Returns the old parent, for the caller to withdraw; empty if that is the region's own grant.
+   */
   Optional<RegisteredGrant> replace(RegisteredGrant next) {
     RegisteredGrant old = current;
     current = next;

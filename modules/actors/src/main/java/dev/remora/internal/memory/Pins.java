@@ -23,7 +23,8 @@ public final class Pins {
   }
 
   /**
-   * Pins the grant of one of this node's handles, which the caller must release; or throws why not.
+   * Pins the grant of one of this node's handles, which the caller must release; throws if the
+   * handle is stale or claims more than was granted.
    */
   public static Grant pin(Node node, Handle handle, boolean isTarget) {
     String end = isTarget ? "the target" : "the source";
@@ -62,7 +63,7 @@ public final class Pins {
     return node.is(handle.owner()) ? acquire(handle, isTarget) : null;
   }
 
-  /** To be called once. */
+  /** Releases all pins. Call it once. */
   public void release() {
     if (first != null) {
       first.release();

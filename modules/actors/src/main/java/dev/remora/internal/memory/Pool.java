@@ -10,15 +10,15 @@ import java.util.SequencedSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The regions that heap bytes pass through, while nobody uses them. Their own handles never leave
- * the node, and they are not zeroed, so only what was just written may be shown. Thread-safe.
+ * Keeps idle regions for heap transfers and staging. Their own handles never leave the node, and
+ * they are not zeroed, so only what was just written may be granted to a peer. Thread-safe.
  */
 public final class Pool {
   private static final long SMALLEST_BYTES = 4096;
 
   private final long maxIdleBytes;
 
-  /** The longest unused first. */
+  /** Least recently used first. */
   private final SequencedSet<Region> idle = new LinkedHashSet<>();
 
   private final Map<Long, SequencedSet<Region>> bySize = new HashMap<>();
@@ -28,7 +28,9 @@ public final class Pool {
     this.maxIdleBytes = maxIdleBytes;
   }
 
-  /** The size of the region for so many bytes. One that is too large to keep is not rounded up. */
+  /**
+   * The size of the region for so many bytes. A region that is too large to keep is not rounded up.
+   */
   long sizeFor(long bytes) {
     return classOf(bytes) <= maxIdleBytes ? classOf(bytes) : bytes;
   }

@@ -12,13 +12,13 @@ import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
 
 /**
- * Gives new memory its pages, so that no transfer waits for them on a polling thread. It lives
- * inside the {@link Regions} actor, and does a slice in each message.
+ * Faults in the pages of new memory, so that no polling thread has to. Runs inside the {@link
+ * Regions} actor, one slice a message.
  */
 final class Prefaulter {
   private static final Logger LOG = LoggerFactory.getLogger(Prefaulter.class);
 
-  /** Some milliseconds of work. */
+  /** Takes some milliseconds to fault in. */
   private static final long SLICE_BYTES = 16 << 20;
 
   private final Mailbox mailbox;

@@ -14,8 +14,8 @@ import java.util.stream.Stream;
 import org.apache.pekko.Done;
 
 /**
- * Keeps the pool's idle memory from ever being why a request fails. It lives inside the {@link
- * Regions} actor.
+ * Frees the pool's idle regions when a request runs out of memory. Runs inside the {@link Regions}
+ * actor.
  */
 final class Reclaimer {
   private final Pool pool;
@@ -33,8 +33,8 @@ final class Reclaimer {
   }
 
   /**
-   * As {@link Stages#answer}. Work that finds no memory is tried once more, after the pool's has
-   * been freed.
+   * As {@link Stages#answer}. A request that runs out of memory is tried once more, after the idle
+   * regions have been freed.
    */
   <T> void answer(CompletableFuture<T> reply, Supplier<CompletableFuture<T>> request) {
     var first = new CompletableFuture<T>();

@@ -17,7 +17,7 @@ import java.util.concurrent.CompletionStage;
 import org.apache.pekko.Done;
 import org.apache.pekko.actor.typed.ActorRef;
 
-/** A region as its user holds it. */
+/** The user's view of a region. Its requests go to the {@link Regions} actor. */
 final class Region implements RdmaRegion {
   private final MemorySegment segment;
   private final RdmaBuffer buffer;

@@ -14,7 +14,7 @@ import org.apache.pekko.Done;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.jspecify.annotations.Nullable;
 
-/** What the {@link Regions} actor knows of one region. Nobody else touches its state. */
+/** The state of one region. Only the {@link Regions} actor touches it. */
 final class RegionState {
   final long size;
   final CompletableFuture<Done> released = new CompletableFuture<>();
@@ -33,32 +33,32 @@ final class RegionState {
   @Nullable RegionState aliasOf;
   @Nullable ActorRef<?> owner;
 
-  /** By key. One stays until it has been withdrawn from every device. */
+  /** By key. A grant stays until it has been withdrawn from every device. */
   final Map<Long, RegisteredGrant> grants = new HashMap<>();
 
   final Set<Long> handedOverKeys = new HashSet<>();
   final Alarm lease = new Alarm();
 
-  /** Ends when the region has been made, or has failed to be. */
+  /** Completes when the region's creation has succeeded or failed. */
   CompletableFuture<?> opening = Stages.done();
 
   boolean releasing;
 
-  /** Whether it is one of the {@link Pool}'s, and no user's. */
+  /** Whether the region belongs to the {@link Pool}, and not to a user. */
   boolean pooled;
 
-  /** The number of the NIC that serves it beside the main one, or zero. */
+  /** The number of the NIC that serves the region beside the main one, or zero. */
   int nic;
 
   @Nullable GpuMemory gpu;
 
-  /** Whether it is GPU memory that no NIC is offered. */
+  /** Whether the region is GPU memory that is registered with no NIC. */
   boolean staged;
 
-  /** Null until its own grant is being made. */
+  /** Null until the region's own grant has been started. */
   @Nullable ParentGrant parent;
 
-  /** What the CUDA driver holds for it: its GPU's context, or the pin on its pages. */
+  /** The region's GPU context, or the CUDA driver's lock on its pages. */
   @Nullable Releasable cudaResource;
 
   RegionState(long size) {
@@ -70,7 +70,7 @@ final class RegionState {
     return block == null && aliasOf == null && gpu == null;
   }
 
-  /** Releases the region when no actor is left, nor any link. False if that has to wait. */
+  /** Releases the region once all actors and links are gone. False if the caller must try again. */
   boolean tryReleaseAfterStop() {
     boolean free =
         aliases.stream().allMatch(RegionState::tryReleaseAfterStop)

@@ -10,7 +10,10 @@ import org.apache.pekko.Done;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** All of a node's regions. The {@link Regions} actor owns them, and after its end its parent. */
+/**
+ * All of a node's regions. The {@link Regions} actor owns them, and its parent does once it has
+ * stopped.
+ */
 public final class RegionTable {
   private static final Logger LOG = LoggerFactory.getLogger(RegionTable.class);
   private static final long WAIT_SECONDS = 1;
@@ -26,8 +29,8 @@ public final class RegionTable {
 
   /**
    * Releases what is left once all other actors have stopped. The system's end tells users that
-   * their registered memory is free, so this waits for as long as a frozen peer is copying to any.
-   * Allocated memory that is still in use is released later, by a daemon thread.
+   * their registered memory is free, so this waits for as long as a frozen peer is copying to such
+   * memory. Allocated memory that is still in use is released later, by a daemon thread.
    */
   public void releaseAfterStop() {
     regions.removeIf(RegionTable::tryRelease);

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 final class RegisteredGrant {
   final Alarm lease = new Alarm();
 
-  /** For an offer: runs when the grant has been withdrawn. */
+  /** For an offer or a lent window: runs when the grant has been withdrawn. */
   @Nullable Runnable onReturn;
 
   private final GrantTable table;
@@ -39,7 +39,7 @@ final class RegisteredGrant {
   private @Nullable CompletableFuture<Done> withdrawn;
 
   /**
-   * Starts to register {@code memory}, which is part of the holding, with every device that can
+   * Starts to register {@code memory}, which is part of the region, with every device that can
    * serve it.
    */
   RegisteredGrant(
@@ -87,8 +87,8 @@ final class RegisteredGrant {
   }
 
   /**
-   * The handle, once every device serves it. After a failure, the grant is still to withdraw. GPU
-   * memory that a NIC refuses is staged instead, and {@code onStaged} is told why.
+   * The handle, once every device serves it. After a failure, the caller must still withdraw the
+   * grant. GPU memory that a NIC refuses is staged instead, and {@code onStaged} is told why.
    */
   CompletableFuture<Handle> handle(NodeId owner, Consumer<String> onStaged) {
     MemorySegment memory = grant.memory();
@@ -105,8 +105,8 @@ final class RegisteredGrant {
   }
 
   /**
-   * Kills the grant. The stage never fails, and completes when no byte can move through it. {@code
-   * forget} runs once, inside the actor, just before.
+   * Revokes and deregisters the grant. The stage never fails, and completes when no byte can move
+   * through the grant. {@code forget} runs once, inside the actor, just before.
    */
   CompletableFuture<Done> withdraw(Runnable forget) {
     if (withdrawn == null) {
@@ -127,6 +127,9 @@ final class RegisteredGrant {
   /**
    * Takes the grant from every device because its memory is about to be freed. Local operations get
    * a second to end, since a NIC breaks the connection of one that loses its registration.
+   *
+   * <p>The timer is not the node's clock, whose actions need the default dispatcher: the thread
+   * that closes the arena, and waits for this stage, may be that dispatcher's last.
    */
   CompletableFuture<Done> cutOff() {
     return Stages.all(List.of(grant.revoke().toCompletableFuture()))
@@ -134,7 +137,9 @@ final class RegisteredGrant {
         .thenCompose(_ -> deregister());
   }
 
-  /** For when all actors have stopped. False while a same-host peer is in mid-copy. */
+  /**
+   * Deregisters the grant once all actors have stopped. False while a same-host peer is copying.
+   */
   boolean tryWithdrawAfterStop() {
     return registrations.values().stream()
         .filter(registration -> registration.state() == Future.State.SUCCESS)

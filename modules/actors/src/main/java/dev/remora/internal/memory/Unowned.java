@@ -5,9 +5,9 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * A region or an offer that no actor's end would release.
+ * A region or an offer that has no owner, and so may have been leaked.
  *
- * @param identity the same in every list
+ * @param identity stays the same from one listing to the next
  */
 public record Unowned(Object identity, String description) {
   static List<Unowned> among(Collection<RegionState> regions) {

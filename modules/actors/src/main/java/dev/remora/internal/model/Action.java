@@ -10,15 +10,16 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The inside of an {@code RdmaOp}, less its tag and timeout. Its text is short, whatever its size.
+ * The content of an {@code RdmaOp}, without its tag and timeout. {@code toString} stays short for
+ * an action of any size.
  */
 public sealed interface Action {
-  /** Null unless it is a notifying put. */
+  /** The notice of a notifying put, or null. */
   default @Nullable Notice notice() {
     return null;
   }
 
-  /** The same action, which notifies nobody. */
+  /** The same action, without its notice. */
   default Action withoutNotice() {
     return switch (this) {
       case Move it -> new Move(it.kind, it.source, it.target, null);
@@ -131,7 +132,7 @@ public sealed interface Action {
   /**
    * A sequence or a batch.
    *
-   * @param parts the public operations, which {@code RdmaInternals.partsOf} gives as such
+   * @param parts the public operations, which {@code RdmaInternals.partsOf} returns with their type
    * @param size the operations in it at all levels, itself included
    */
   record Group(boolean ordered, List<?> parts, int size, int depth) implements Action {

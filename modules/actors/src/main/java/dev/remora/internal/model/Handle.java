@@ -3,10 +3,10 @@ package dev.remora.internal.model;
 import dev.remora.internal.transport.memory.GrantRef;
 
 /**
- * The inside of an {@code RdmaBuffer}: {@code size} bytes at {@code offset} in a grant.
+ * The content of an {@code RdmaBuffer}: {@code size} bytes at {@code offset} in a grant.
  *
- * @param pinned whether it is for a step of an operation that has pinned the grant, and so may use
- *     it while its release waits. No such handle leaves the node.
+ * @param pinned whether the handle's operation has pinned the grant already, so that its steps may
+ *     use the grant while a release waits. No such handle leaves the node.
  */
 public record Handle(NodeId owner, GrantRef grant, long offset, long size, boolean pinned) {
   public Handle(NodeId owner, GrantRef grant, long offset, long size) {
@@ -21,7 +21,7 @@ public record Handle(NodeId owner, GrantRef grant, long offset, long size, boole
     return grant.home().isGpu();
   }
 
-  /** All of its grant. */
+  /** A handle to the whole grant. */
   public Handle whole() {
     return new Handle(owner, grant, 0, grant.size(), pinned);
   }

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.remora.internal.transport.message.Message;
 
 /**
- * The inside of an {@code RdmaInbox}.
+ * The content of an {@code RdmaInbox}.
  *
  * @param number random and positive; whoever knows it can send to the inbox
  */

@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 import org.apache.pekko.actor.Address;
 
 /**
- * One run of one node.
+ * One incarnation of a node.
  *
  * @param incarnation the actor system's random UID, the same that the cluster knows it by
  */

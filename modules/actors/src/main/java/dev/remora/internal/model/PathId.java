@@ -6,7 +6,7 @@ import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import dev.remora.internal.transport.memory.Home;
 
 /**
- * Tells the paths from one node to another apart.
+ * Identifies one of the paths from a node to a peer.
  *
  * @param initiatorNic the number of the NIC at this end; zero for the main one
  * @param stripe zero, or which further poller carries a share of large copies

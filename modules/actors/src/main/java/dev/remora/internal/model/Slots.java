@@ -2,7 +2,7 @@ package dev.remora.internal.model;
 
 import dev.remora.internal.transport.message.Message;
 
-/** The inside of {@code InboxOptions}. */
+/** The content of {@code InboxOptions}. */
 public record Slots(int count, int maxMessageBytes) {
   private static final int MAX_COUNT = 1 << 20;
   private static final int CACHE_LINE = 64;

@@ -1,4 +1,4 @@
 package dev.remora.internal.model;
 
-/** The inside of an {@code RdmaTicket}. */
+/** The content of an {@code RdmaTicket}. */
 public record Ticket(NodeId issuer, long number, long tag) {}

@@ -1,5 +1,5 @@
 /**
- * The insides of the public values, and other plain values. It knows nothing of the public package.
+ * The content of the public values, and other plain values. Does not depend on the public package.
  */
 @NullMarked
 package dev.remora.internal.model;

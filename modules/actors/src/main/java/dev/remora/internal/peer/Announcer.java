@@ -31,7 +31,10 @@ final class Announcer {
     this.peer = peer;
   }
 
-  /** That connection, if it is up, once its state is known. Any thread may apply the function. */
+  /**
+   * Returns a function from a state to that connection's description, or empty if the connection is
+   * down. Any thread may apply the function.
+   */
   Optional<Function<String, RdmaConnection>> describe(boolean outbound) {
     ByteString data = userData;
     return Optional.ofNullable(up.get(outbound))

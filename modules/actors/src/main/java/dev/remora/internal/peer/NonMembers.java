@@ -12,11 +12,14 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Notices the death of peers that are no members, which the cluster never reports. It pings them
+ * Notices the death of peers outside the cluster, which the cluster never reports. It pings them
  * while this node has connections with them. It lives inside the manager.
  */
 final class NonMembers {
-  /** Counted and not timed, so that a pause of this node is not held against the peer. */
+  /**
+   * Silence is counted in pings and not in time, so that a pause of this node is not blamed on the
+   * peer.
+   */
   private static final int PINGS_PER_TIMEOUT = 5;
 
   private final Node node;

@@ -45,7 +45,7 @@ public record ClusterView(ActorSystem<?> system) {
     return config.getBoolean("pekko.remote." + (artery ? "artery" : "classic") + ".untrusted-mode");
   }
 
-  /** Whether Pekko would tell this node of the end of an actor at that address. */
+  /** Whether Pekko would tell this node of the termination of an actor at that address. */
   public boolean canWatch(Address address) {
     if (address.hasLocalScope()) {
       return true;

@@ -12,7 +12,7 @@ import java.util.AbstractList;
 import java.util.List;
 import java.util.RandomAccess;
 
-/** Words an operation's failure, with the operation's values. Its parts fail in the same way. */
+/** Builds the failed result of an operation. The parts of a group fail in the same way. */
 public final class Failures {
   private Failures() {}
 
@@ -29,7 +29,7 @@ public final class Failures {
     return Fault.valueOf(failed.reason().name());
   }
 
-  /** Whether its operation may have changed anything. */
+  /** Whether the result's operation may have changed anything. */
   public static boolean touched(RdmaResult result) {
     return !(result instanceof RdmaResult.Failed failed)
         || failed.outcome() == RdmaResult.Outcome.UNKNOWN;

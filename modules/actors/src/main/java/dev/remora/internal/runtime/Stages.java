@@ -6,7 +6,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.apache.pekko.Done;
 
-/** Small things that {@link CompletableFuture} lacks. */
+/** Helpers for {@link CompletableFuture}. */
 public final class Stages {
   private Stages() {}
 
@@ -14,7 +14,9 @@ public final class Stages {
     return CompletableFuture.completedFuture(Done.done());
   }
 
-  /** Gives {@code reply} the outcome of some work, also if that is refused at once. */
+  /**
+   * Completes {@code reply} as the action's stage does, or with the refusal that the action throws.
+   */
   public static <T> void answer(CompletableFuture<T> reply, Supplier<CompletableFuture<T>> action) {
     try {
       var _ =

@@ -10,14 +10,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * The GPU memory at the two ends of a put or a get.
  *
- * @param source one of its sources that is a GPU's, if any is
- * @param target the same of its targets
+ * @param source a source in GPU memory, if there is one
+ * @param target a target in GPU memory, if there is one
  * @param direct whether NICs reach all of that memory
  */
 public record GpuEnds(@Nullable Handle source, @Nullable Handle target, boolean direct) {
   /**
-   * Whether an action that is not a group moves bytes from or to a GPU. It is on the path of every
-   * operation.
+   * Whether an action that is not a group moves bytes from or to a GPU. Called for every operation,
+   * so keep it cheap.
    */
   public static boolean haveGpu(Action action) {
     return switch (action) {

@@ -15,8 +15,8 @@ import dev.remora.internal.runtime.Node;
  */
 record PinnedEnds(Node node, Pins pins) {
   /**
-   * The operation, with handles that its steps can use during such a release. Throws if an end is
-   * dead.
+   * Returns the operation with handles that stay usable while such a release waits. Throws if a
+   * local end is stale.
    */
   RdmaOp pin(RdmaOp op) {
     return RdmaInternals.withAction(

@@ -6,9 +6,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
 
-/** The pairs of equally long ranges that a put or a get is made of. They are cut off in chunks. */
+/**
+ * The pairs of equally long ranges that a put or a get is made of. They are handed out in chunks.
+ */
 final class Spans {
-  /** So many parts fit one forwarded batch. */
+  /** The most spans that fit one forwarded batch. */
   static final int MOST_IN_CHUNK = 100;
 
   record Span(Handle source, Handle target) {
@@ -33,7 +35,7 @@ final class Spans {
     this.spanAt = spanAt;
   }
 
-  /** The action has been checked. */
+  /** The spans of a checked put or get. */
   static Spans of(Action action) {
     return switch (action) {
       case Action.Move it -> of(pairs(List.of(it.source()), it.target(), true));

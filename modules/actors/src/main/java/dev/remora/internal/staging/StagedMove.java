@@ -31,8 +31,8 @@ import org.jspecify.annotations.Nullable;
  * window. Several lanes run at once, each with its own part of the windows, so the three steps
  * overlap.
  *
- * <p>This node runs every transfer between the nodes, and the result waits for all lanes. So its
- * own end is never touched afterwards.
+ * <p>This node runs every transfer between the nodes, and the result waits for all lanes. So this
+ * node's end is never touched afterwards.
  */
 final class StagedMove {
   private static final int MOST_LANES = 4;
@@ -141,13 +141,13 @@ final class StagedMove {
           pooledMemory.node().clock().nanoTime() + RETURN_TIMEOUT.toNanos(),
           _ -> {});
     } catch (TransportException refused) {
-      // Its lease frees it.
+      // The window's lease will free it.
     }
   }
 
   /**
-   * Takes chunk after chunk through its parts of the windows, until there is none or any lane has
-   * failed.
+   * Moves one chunk at a time through the lane's part of the windows, until none is left or any
+   * lane has failed.
    */
   private final class Lane {
     private final @Nullable RdmaBuffer from;

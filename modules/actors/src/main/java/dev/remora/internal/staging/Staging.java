@@ -22,13 +22,13 @@ import java.util.function.Consumer;
 import org.apache.pekko.Done;
 
 /**
- * Finds the way for each operation of this node that involves GPU memory, and keeps a staged send
- * in its place among the other sends.
+ * Sends each of this node's operations on GPU memory directly or through host memory, and keeps
+ * staged sends in order with the other sends to their inbox.
  */
 public final class Staging {
   /**
-   * The operations for one peer or inbox that hold windows. More would only wait for the same
-   * links.
+   * The most operations for one peer or inbox that hold windows at once. More would only wait for
+   * the same links.
    */
   private static final int WINDOWS = 8;
 
@@ -50,15 +50,18 @@ public final class Staging {
         new KeyedSemaphore(WINDOWS, backlog, pooledMemory.copier(), pooledMemory.node().clock());
   }
 
-  /** Whether a checked action of this node must come here, and not go to its path. */
+  /**
+   * Whether a checked action of this node must go through {@link #start}, and not straight to its
+   * path.
+   */
   public boolean takes(Action action) {
     return GpuEnds.haveGpu(action)
         || (action instanceof Action.Send send && sends.isInUse(send.inbox().number()));
   }
 
   /**
-   * {@code far} has the end that need not be this node's, and {@code writes} says whether that is
-   * the target. Throws if an end of this node is dead.
+   * Starts an operation. {@code far} is the node at its other end, which may be this one, and
+   * {@code writes} says whether that end is the target. Throws if a local end is stale.
    */
   public void start(
       RdmaOp op, NodeId far, boolean writes, long deadline, Consumer<RdmaResult> onResult) {
@@ -92,14 +95,14 @@ public final class Staging {
     switch (actionOf(op)) {
       case Action.Send send -> send(op, send, deadline, onResult);
       case Action _ when pooledMemory.node().is(far) -> steps.post(op, deadline, onResult);
-      // Only its link knows whether it has a NIC. If not, it comes back to be staged.
+      // Only the path knows whether its link reaches GPU memory. If not, stage() is called.
       case Action move when GpuEnds.of(move).direct() ->
           steps.post(op, deadline, writes ? onResult : afterFlush(onResult));
       default -> stage(op, far, writes, deadline, onResult);
     }
   }
 
-  /** A flush waits for the driver, which the polling thread that has the result must not. */
+  /** Flushes on another thread, because a flush blocks and the result comes on a polling thread. */
   private Consumer<RdmaResult> afterFlush(Consumer<RdmaResult> onResult) {
     return !Cuda.needsFlush()
         ? onResult

@@ -16,6 +16,6 @@ public interface Steps {
   /** Gives an operation of this node to its path, past all staging. */
   void post(RdmaOp op, long deadlineNanos, Consumer<RdmaResult> onResult);
 
-  /** Has another node do something, or throws why not. */
+  /** Sends a remote call, or throws if it is refused. */
   void call(RemoteCall call, long deadlineNanos, Consumer<RdmaResult> onResult);
 }

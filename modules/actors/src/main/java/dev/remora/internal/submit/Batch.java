@@ -12,8 +12,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One run of a batch. Each path gets its share at once, and so posts it as one chain. Other nodes
- * get theirs in as few messages as remoting's frames allow.
+ * Runs one batch. Each path gets all its transfers at once, and so posts them as one chain. Other
+ * nodes get their parts in as few messages as remoting's frames allow.
  */
 final class Batch {
   private final Router router;
@@ -54,7 +54,7 @@ final class Batch {
     countDown(1);
   }
 
-  /** False, with nothing begun, if the run's parts must go one by one. */
+  /** Returns false, having started nothing, if the run's parts must go one by one. */
   private boolean tryStart(MoveRun run) {
     Consumer<RdmaResult> recorder =
         result -> {

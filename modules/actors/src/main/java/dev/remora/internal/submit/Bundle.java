@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Parts of a large batch or sequence that one other node runs, and that go to it in one message. A
- * round trip of remoting for each part would take hundreds of times as long as the work.
+ * round trip of remoting for each part would take hundreds of times as long as the transfers.
  */
 final class Bundle {
   /** Parts share a message only if they wait for the same nodes. */
@@ -79,7 +79,7 @@ final class Bundle {
     }
   }
 
-  /** For a result that came without its parts, which were too large for the runner's limit. */
+  /** Derives a part's result from a whole whose parts exceeded the runner's size limit. */
   private static RdmaResult infer(RdmaOp part, RdmaResult whole) {
     return switch (whole) {
       case RdmaResult.Completed it ->

@@ -8,7 +8,7 @@ import dev.remora.internal.transport.base.TransportException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Refuses an operation that makes no sense, from its handles alone. */
+/** Refuses the operations that their handles alone show to be invalid. */
 final class Checks {
   private Checks() {}
 

@@ -13,13 +13,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Neighbours in a batch that move equally few bytes between the same two grants. They go as the
- * rows of one transfer, which costs far less than one each, and so they end alike.
+ * Adjacent parts of a batch that move the same small size between the same two grants. They go as
+ * the rows of one transfer, which costs far less than a transfer each, and share its outcome.
  */
 @SuppressWarnings("ArrayRecordComponent") // The arrays are never changed or compared.
 record MoveRun(
     List<RdmaOp> parts, int from, Action.Move first, long[] sourceOffsets, long[] targetOffsets) {
-  /** A connection that breaks under a run leaves all of it unknown. */
+  /** Bounded, because a broken connection leaves the outcome of the whole run unknown. */
   private static final int MOST_PARTS = 256;
 
   /** Shorter runs reach another node in fewer messages as parts of a {@link Bundle}. */
@@ -57,7 +57,8 @@ record MoveRun(
   }
 
   /**
-   * Gives each part its result, from that of the transfer. Completed ones share it, tag and all.
+   * Gives each part its result, from that of the transfer. Completed parts share one object, whose
+   * tag {@link Parts} corrects.
    */
   void spread(RdmaResult whole, RdmaResult[] results) {
     switch (whole) {
@@ -94,8 +95,7 @@ record MoveRun(
         : null;
   }
 
-  @SuppressWarnings(
-      "ReferenceEquality") // Slices of one handle share these, which saves the comparison.
+  @SuppressWarnings("ReferenceEquality") // Slices of one handle share these, which saves equals.
   private static boolean sameGrant(Handle one, Handle other) {
     return (one.grant() == other.grant() && one.owner() == other.owner())
         || (one.owner().incarnation() == other.owner().incarnation()

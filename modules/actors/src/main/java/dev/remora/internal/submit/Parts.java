@@ -13,7 +13,8 @@ import java.util.RandomAccess;
 import java.util.stream.Stream;
 
 /**
- * The results of a batch's or sequence's parts. Those that share one get their own tag when read.
+ * The results of a batch's or sequence's parts. Parts that share a result get their own tag when
+ * read.
  */
 public final class Parts extends AbstractList<RdmaResult> implements RandomAccess {
   private final List<RdmaOp> ops;

@@ -16,8 +16,8 @@ import java.util.Optional;
 /** Says which node runs an operation. */
 record Placement(Node node) {
   /**
-   * A batch or sequence goes to another node only if all of it does. A sequence's signals and
-   * atomics go along.
+   * The node that runs an action. A batch or sequence runs on another node only if all its parts
+   * do; a sequence's signals and atomics can run on any node.
    */
   NodeId runner(Action action) {
     return switch (action) {

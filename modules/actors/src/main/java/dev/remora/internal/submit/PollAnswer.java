@@ -10,7 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** An {@link RdmaPolled} in the making. */
+/** Builds an {@link RdmaPolled} of bounded size. */
 final class PollAnswer {
   private static final int TICKET_BYTES = 128;
 

@@ -27,7 +27,7 @@ import org.apache.pekko.actor.typed.javadsl.Behaviors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Has other nodes do what only they can, and keeps the deadlines here.
+ * Sends remote calls, and enforces their deadlines on this node.
  *
  * <p>Each call is sent once, so none is applied twice. Only a window of them is out at a time,
  * because remoting drops what overflows its queues, the user's own messages too. Each pair of a
@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
 public final class RemoteCalls extends Actor<RemoteCalls.Command> {
   private static final int WINDOW = 128;
 
-  /** Waits stay out for long, and a later one may be the first to end. */
+  /** Larger, because waits for arrivals last long, and a later one may be the first to end. */
   private static final int WINDOW_OF_WAITS = 1024;
 
   private static final long LONGEST_TIMER_NANOS = TimeUnit.HOURS.toNanos(1);
@@ -141,7 +141,10 @@ public final class RemoteCalls extends Actor<RemoteCalls.Command> {
     fillWindow(pending.pair);
   }
 
-  /** The runner knows better how a call ended, so it gets time to say so. */
+  /**
+   * Times a call out only after a grace period, because the runner's answer tells more about the
+   * outcome.
+   */
   private void keepDeadline(Pending pending) {
     long grace = 2 * node.settings().timeoutGrace().toNanos();
     long left = pending.request.deadlineNanos + grace - clock.nanoTime();

@@ -10,12 +10,14 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One run of a sequence. It goes in stretches: steps that one path or one other node runs are given
- * to it together, and any other step is a stretch of its own. The thread that ends one starts the
+ * Runs one sequence, in stretches. Consecutive steps for one path or one other node are handed over
+ * together, and any other step is a stretch of its own. The thread that ends a stretch starts the
  * next.
  */
 final class Sequence {
-  /** Each step of a stretch pins its grants from the start, and a failure passes through all. */
+  /**
+   * Bounded, because a stretch pins all its grants at the start and a failure visits every step.
+   */
   private static final int LONGEST_STRETCH = 64;
 
   private final Router router;
@@ -57,7 +59,7 @@ final class Sequence {
 
   /** True if the sequence has ended. */
   private boolean checkStretch() {
-    // A step is skipped after a leader that completes only if the owner ran that leader's atomic.
+    // A step after a completed one is skipped only if that one was an atomic left to its owner.
     for (int first = next; next < end && !wasSkipped(next - first); next++) {
       if (results[next] instanceof RdmaResult.Failed failed) {
         for (int later = next + 1; later < results.length; later++) {

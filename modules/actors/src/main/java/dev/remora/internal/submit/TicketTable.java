@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A result that has been sent to another node is pending for every other poll, until that node
  * says whether it arrived. So a lost answer loses no result, and none is handed out twice.
  *
- * <p>A ticket that was refused costs nothing: its number is negative, and that says it all.
+ * <p>A refused ticket takes no room: its negative number marks it.
  */
 final class TicketTable {
   /** One poll of another node. */
@@ -74,7 +74,7 @@ final class TicketTable {
     ended.put(ticket.number(), new Ended(result, nowNanos + expiryNanos));
   }
 
-  /** Polls tickets of this book into {@code answer}. {@code asker} is null for this node. */
+  /** Polls tickets of this table into {@code answer}. {@code asker} is null for this node. */
   void poll(Collection<RdmaTicket> tickets, PollAnswer answer, @Nullable RemotePoll asker) {
     for (RdmaTicket each : tickets) {
       Ticket ticket = RdmaInternals.ticketOf(each);
@@ -110,7 +110,7 @@ final class TicketTable {
     takeSent(poll).forEach(number -> requireNonNull(ended.get(number)).sentTo = null);
   }
 
-  /** A node that is gone may have handed out what it was sent, so nobody else gets that. */
+  /** Forgets the results that were sent to a departed node, which may have handed them out. */
   void onGone(long incarnation) {
     sent.keySet().stream()
         .filter(poll -> poll.incarnation == incarnation)

@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Serves {@code submit} and {@code poll}, and takes polls to the nodes that issued the tickets. */
 public final class Tickets extends Actor<Tickets.Command> {
-  /** So many tickets with their results fit one frame of remoting. */
+  /** The most tickets that, with their results, fit one frame of remoting. */
   private static final int TICKETS_PER_MESSAGE = 100;
 
   /** A message for this actor. */

@@ -12,7 +12,8 @@ import java.util.LinkedHashMap;
  * Thread-safe.
  *
  * <p>Remoting has one queue for each node, and drops what overflows it: the application's messages
- * too. It delivers in order, so the answer to a ping shows that all before the ping has left it.
+ * too. Remoting delivers in order, so a pong shows that all messages before its ping have left that
+ * queue.
  */
 public final class PacedMessenger implements Messenger {
   /** Artery's queue holds 3,072 messages by default. */
@@ -40,7 +41,7 @@ public final class PacedMessenger implements Messenger {
   private final Clock clock;
   private final Duration retry;
 
-  /** By incarnation, the longest unused first. */
+  /** By incarnation, least recently used first. */
   private final LinkedHashMap<Long, Window> windows = new LinkedHashMap<>(16, 0.75f, true);
 
   private long lastPing;

@@ -17,15 +17,16 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
-/** Something that another node must do, and answers with a {@link Wire.Ran}. */
+/** A request that another node, the runner, carries out and answers with a {@link Wire.Ran}. */
 public sealed interface RemoteCall {
   NodeId runner();
 
   /**
-   * What a runner must wait for.
+   * The node or inbox that the runner may have to wait for.
    *
    * @param id a node's incarnation, which may be the runner's, or an inbox's number
-   * @param arrivals whether it waits for that inbox's arrivals, and not for room in it
+   * @param arrivals whether the runner waits for that inbox's arrivals, and not for room in the
+   *     inbox
    */
   record Partner(long id, boolean arrivals) {
     public static Partner of(long id) {
@@ -42,7 +43,10 @@ public sealed interface RemoteCall {
   /** Sees the answer before the result is passed on. */
   default void onAnswer(Wire.Ran answer) {}
 
-  /** The loan of a window on the node of some GPU memory. It lasts as long as the call may. */
+  /**
+   * Borrows a staging window from the node of some GPU memory. The lease outlasts the call's
+   * deadline.
+   */
   record Borrow(Handle gpu, long bytes, CompletableFuture<RdmaBuffer> window)
       implements RemoteCall {
     @Override
@@ -110,10 +114,7 @@ public sealed interface RemoteCall {
     }
   }
 
-  /**
-   * A run of a batch's parts, whose local ends are on the runner. Its first part and the offsets of
-   * the others describe it.
-   */
+  /** A batch's moves that differ only in their offsets, and whose local ends are on the runner. */
   @SuppressWarnings("ArrayRecordComponent") // The arrays are never changed or compared.
   record EqualMoves(
       RdmaOp first, long[] sourceOffsets, long[] targetOffsets, NodeId runner, Partner partner)

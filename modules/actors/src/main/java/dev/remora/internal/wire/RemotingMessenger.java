@@ -14,7 +14,7 @@ import org.apache.pekko.actor.typed.ActorSystem;
  *
  * <p>Only an actor selection reaches a node that has restarted at a quarantined address, and only
  * an actor ref reaches a node in untrusted mode. So a node that has not been heard from gets a copy
- * each way. It admits only one kind, and says which in all its own messages.
+ * each way. Each node admits only one kind, and says which in its own envelopes.
  */
 public final class RemotingMessenger implements Messenger {
   public static final String MANAGER_NAME = "remora";

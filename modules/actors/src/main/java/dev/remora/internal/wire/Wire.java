@@ -42,11 +42,14 @@ public sealed interface Wire {
   /** Expects an answer, and gets {@link Gone} from the wrong incarnation. */
   sealed interface Question extends Wire {}
 
-  /** Is not held back by {@link PacedMessenger}: it moves the window, or its receiver has none. */
+  /**
+   * Bypasses {@link PacedMessenger}, because it advances the window or its receiver has no window.
+   */
   sealed interface Unpaced extends Wire {}
 
   /**
-   * About one try to connect. A node numbers its tries upwards, and a later one ends the others.
+   * Belongs to one attempt to connect a path. Epochs count upwards, and a later one ends the
+   * earlier attempts.
    */
   sealed interface Handshake extends Wire {
     PathId path();
@@ -83,17 +86,21 @@ public sealed interface Wire {
   /** A message of a newer node, which is ignored. */
   record Unknown() implements Wire {}
 
-  /** Asks whoever has an address for a {@link Welcome}. It is sent again until it is answered. */
+  /**
+   * Asks whichever incarnation has an address for a {@link Welcome}. It is sent again until it is
+   * answered.
+   */
   record Hello(long id, byte @Nullable [] userData) implements Unpaced {}
 
-  /** Its envelope says which incarnation has the address. */
+  /** Answers {@link Hello}. The envelope says which incarnation has the address. */
   record Welcome(long id) implements Wire {}
 
   /** Asks the receiver to release a region that it has handed over. */
   record Release(long id, RdmaBuffer buffer) implements Question {}
 
   /**
-   * Asks the owner of GPU memory for a window of host memory to stage through, until its release.
+   * Asks the owner of GPU memory for a window of host memory to stage through. {@link Release}
+   * gives it back.
    */
   record Borrow(long id, RdmaBuffer gpu, long bytes, long leaseNanos) implements Question {}
 
@@ -116,7 +123,10 @@ public sealed interface Wire {
   record RunEach(long id, RdmaOp op, long[] sourceOffsets, long[] targetOffsets)
       implements Question {}
 
-  /** Answers {@link Run}, {@link RunEach}, {@link Release}, or with a window {@link Borrow}. */
+  /**
+   * Answers {@link Run}, {@link RunEach}, {@link Release}, or {@link Borrow}, whose answer has the
+   * window.
+   */
   record Ran(
       long id,
       RdmaResult result,

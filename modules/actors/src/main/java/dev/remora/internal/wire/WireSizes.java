@@ -11,7 +11,7 @@ import dev.remora.internal.model.HandleFormat;
 import dev.remora.internal.runtime.Failures;
 import java.util.List;
 
-/** How many bytes, at the most, values take in a message of remoting. */
+/** Upper bounds on the serialized size of values in a message of remoting. */
 public final class WireSizes {
   /** An operation's small fields, or its result with a usual message. */
   private static final int BASE = 1024;

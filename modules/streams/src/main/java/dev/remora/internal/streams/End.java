@@ -48,7 +48,10 @@ abstract class End extends GraphStageLogic {
   private boolean hungUp;
   private Signal.@Nullable Stop farewell;
 
-  /** Counted and not timed, so that a pause of this node is not held against the other. */
+  /**
+   * Silence is counted in beats and not in time, so that a pause of this node is not blamed on the
+   * partner.
+   */
   private long silentBeats;
 
   /** {@code origin} is null for the origin itself. */
@@ -68,16 +71,16 @@ abstract class End extends GraphStageLogic {
     line = new Line(actor.ref(), first);
   }
 
-  /** The partner's signal, unless that is a failure. */
+  /** Handles a signal from the partner, other than a failure. */
   abstract void onSignal(Signal signal);
 
-  /** The partner's position, which has come through the inbox. */
+  /** Handles a position that the partner has sent through the inbox. */
   abstract void onPosition(long position);
 
   /** The stage is about to fail. */
   void onFailure(Throwable cause) {}
 
-  /** What a ref to this end holds. */
+  /** The actor path that a ref to this end holds. */
   final String path() {
     return actor
         .ref()
@@ -91,9 +94,10 @@ abstract class End extends GraphStageLogic {
     setKeepGoing(true);
     if (origin != null) {
       ActorRef partner = system.provider().resolveActorRef(origin);
-      // Only until it answers: an origin that is gone then fails the stream without a timeout.
+      // Watched until it answers, so that a missing origin fails the stream at once.
       actor.watch(partner);
-      // Pekko drops a watch outside the cluster, but answers this for an actor that has stopped.
+      // Pekko drops a watch outside the cluster, but answers Identify for an actor that has
+      // stopped.
       partner.tell(new Identify(origin), actor.ref());
       pairWith(partner);
     }
@@ -117,7 +121,7 @@ abstract class End extends GraphStageLogic {
     }
   }
 
-  /** Allocates this end's ring, unless that has been asked for. */
+  /** Allocates this end's ring, on the first call only. */
   final void allocateOnce(long bytes, Consumer<RdmaRegion> then) {
     if (allocation == null) {
       allocation = rdma.allocate(bytes);
@@ -126,8 +130,9 @@ abstract class End extends GraphStageLogic {
   }
 
   /**
-   * Opens an inbox once the stream has filled its ring, since a shorter one would not repay it. It
-   * closes with this stage's actor. If it cannot be opened, the positions stay with remoting.
+   * Opens an inbox once the stream has filled its ring, since a shorter stream would not repay the
+   * cost. The inbox closes with this stage's actor. Without an inbox, positions keep going over
+   * remoting.
    */
   final void listenIfLong(Ring ring, long fetched) {
     if (!listening && fetched >= ring.capacity()) {
@@ -137,7 +142,7 @@ abstract class End extends GraphStageLogic {
     }
   }
 
-  /** Goes on inside the stage, or fails it. */
+  /** Runs {@code then} inside this stream stage, or fails the stream if {@code stage} fails. */
   final <T> void whenDone(CompletionStage<T> stage, Consumer<T> then) {
     AsyncCallback<Runnable> inStage = createAsyncCallback(Runnable::run);
     stage.whenComplete(
@@ -241,7 +246,7 @@ abstract class End extends GraphStageLogic {
     }
   }
 
-  /** Fails the stream for what has become of the other end. */
+  /** Fails the stream because the other end has failed or is lost. */
   final void lose(String what) {
     abort(
         new RemoteStreamRefActorTerminatedException(

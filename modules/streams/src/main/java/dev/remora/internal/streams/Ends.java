@@ -13,7 +13,10 @@ import org.apache.pekko.stream.javadsl.Source;
 import org.apache.pekko.util.ByteString;
 import org.jspecify.annotations.Nullable;
 
-/** The four kinds of end. An offered one materializes its path, which the other is made from. */
+/**
+ * The four kinds of end. An offered end materializes its actor path, from which its partner is
+ * made.
+ */
 public final class Ends {
   private Ends() {}
 

@@ -47,7 +47,7 @@ final class FrameReader {
     return element == null ? ByteString.fromArrayUnsafe(bytes) : null;
   }
 
-  /** Pekko would end the JVM for an {@link OutOfMemoryError}. */
+  /** Pekko exits the JVM on an uncaught {@link OutOfMemoryError}. */
   private static byte[] allocate(int bytes) {
     try {
       return new byte[bytes];

@@ -4,8 +4,8 @@ import org.apache.pekko.actor.ActorRef;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one end says to the other. Any thread may use it, so that a stream whose thread is busy in a
- * neighbouring stage still shows that it lives.
+ * Sends one end's signals to its partner. Thread-safe, so that heartbeats go on while the stream's
+ * thread is busy in a neighbouring stage.
  */
 final class Line {
   private final ActorRef self;
@@ -26,7 +26,7 @@ final class Line {
     partner = to;
   }
 
-  /** Leaves the signal to the next {@link #repeat()}. */
+  /** Stores the signal for the next {@link #repeat()}, without sending it. */
   void note(Signal signal) {
     latest = signal;
   }
@@ -36,7 +36,7 @@ final class Line {
     send(signal);
   }
 
-  /** Says a signal whose only news is its position. */
+  /** Sends a signal in which only the position is new, through the inbox if possible. */
   void advance(Signal signal, long position) {
     note(signal);
     Shortcut faster = shortcut;
@@ -53,7 +53,7 @@ final class Line {
     send(latest);
   }
 
-  /** Says something once, which may be lost. */
+  /** Sends a signal that is not repeated, and so may be lost. */
   void send(Signal signal) {
     ActorRef to = partner;
     if (to != null) {

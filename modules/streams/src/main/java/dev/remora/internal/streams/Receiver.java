@@ -40,7 +40,7 @@ final class Receiver extends End implements OutHandler {
     if (!(cause instanceof SubscriptionWithCancelException.NonFailureCancellation)) {
       cancelFailure = Signal.describe(cause);
     }
-    // Else whoever uses the ref later is told then.
+    // Without a partner yet, the cancellation goes to whoever uses the ref later.
     if (line.partner() != null) {
       cancelSender();
     }
@@ -119,7 +119,8 @@ final class Receiver extends End implements OutHandler {
     Ring ring = from.ring();
     int wanted = ring.contiguous(fetched, written - fetched);
     long room = ring.capacity() - (fetched - reader.position());
-    // Waiting for room for a batch keeps a slow downstream from causing a transfer an element.
+    // Waiting for room for a batch keeps a slow downstream from causing one transfer for each
+    // element.
     if (fetching || wanted == 0 || room < Math.min(wanted, ring.batchBytes())) {
       return;
     }
@@ -132,7 +133,7 @@ final class Receiver extends End implements OutHandler {
             .withTimeout(settings.peerTimeout());
     fetching = true;
     listenIfLong(ring, fetched);
-    // Said from the get's own thread, since this stage's may be busy downstream.
+    // Sent from the get's thread, since this stage's thread may be busy downstream.
     var said = rdma.run(get).thenRun(() -> line.advance(new Signal.Fetched(reached), reached));
     whenDone(
         said,

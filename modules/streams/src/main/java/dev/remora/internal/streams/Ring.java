@@ -16,7 +16,7 @@ final class Ring {
     return memory.capacity();
   }
 
-  /** How much is worth a signal or a transfer of its own while the other end is busy. */
+  /** The fewest bytes that justify a signal or a transfer while the other end is busy. */
   int batchBytes() {
     return capacity() / 4;
   }

@@ -115,7 +115,9 @@ final class Sender extends End implements InHandler {
     }
   }
 
-  /** Tells at once if the receiver has nothing to fetch. Else elements gather meanwhile. */
+  /**
+   * Sends the position: at once if the receiver has nothing left to fetch, otherwise in batches.
+   */
   private void tell() {
     long position = writer.position();
     boolean last = isClosed(in) && writer.isIdle();

@@ -38,7 +38,8 @@ final class Shortcut {
   }
 
   /**
-   * Returns false if remoting must carry it too: before a step has arrived, or after one failed.
+   * Sends a position. Returns false if remoting must carry it too, because no step has arrived yet
+   * or one has failed.
    */
   synchronized boolean carry(long position) {
     wanted = Math.max(wanted, position);

@@ -7,15 +7,15 @@ import org.apache.pekko.actor.DeadLetterSuppression;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the two ends say to each other. A heartbeat may well find its receiver gone. The class names
- * are serializer manifests.
+ * The messages between the two ends. Their dead letters are not logged, because a heartbeat may
+ * outlive its receiver. The class names are serializer manifests.
  */
 @JsonIgnoreProperties(ignoreUnknown = true)
 sealed interface Signal extends DeadLetterSuppression {
   /**
    * The sender's position.
    *
-   * @param ring comes along from when it exists until the receiver has got something from it
+   * @param ring the sender's ring, once allocated and until the receiver has fetched from it
    * @param last nothing follows this position
    * @param failure why nothing follows, unless the stream is complete
    */

@@ -43,7 +43,7 @@ public final class Hooks extends Interceptors {
     rules.clear();
   }
 
-  /** A node that has stopped has freed everything. */
+  /** The node's regions and offers without an owner; none if the node has stopped. */
   CompletionStage<List<Unowned>> unowned() {
     return unowned.get().exceptionally(_ -> List.of());
   }

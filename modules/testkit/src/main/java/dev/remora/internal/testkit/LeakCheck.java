@@ -9,9 +9,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/**
- * Finds the regions and offers that some nodes have got since one moment, and that have no owner.
- */
+/** Finds the regions and offers without an owner that were made after this check was created. */
 public final class LeakCheck {
   private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
   private static final int MOST_LINES = 20;
@@ -28,7 +26,7 @@ public final class LeakCheck {
     before = Set.copyOf(look());
   }
 
-  /** Waits for releases that are under way. */
+  /** Throws if there is a leak, after waiting for releases that are under way. */
   public void assertNone() {
     long start = System.nanoTime();
     List<Found> leaks = leaks();

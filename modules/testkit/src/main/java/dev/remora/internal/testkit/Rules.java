@@ -25,8 +25,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Catches operations on their way into a node. Each rule takes one, the oldest rule first.
- * Thread-safe.
+ * Catches operations on their way into a node. Each rule catches one operation, and the oldest rule
+ * is tried first. Thread-safe.
  */
 public final class Rules {
   private static final Logger LOG = LoggerFactory.getLogger(Rules.class);
@@ -57,7 +57,7 @@ public final class Rules {
         });
   }
 
-  /** {@code end} is asked for when the operation is caught. */
+  /** {@code end} is called when the operation is caught. */
   public CompletionStage<RdmaOp> delayNext(
       Predicate<RdmaOp> which, Supplier<CompletionStage<?>> end) {
     return add(
@@ -106,7 +106,7 @@ public final class Rules {
         real.run(op, start, onResult);
       } else {
         rule.effect.apply(op, start, onResult, real);
-        // This may be a polling thread, which the test's continuation must not hold.
+        // This may be a polling thread, which the test's continuation must not block.
         var _ = rule.caught.completeAsync(() -> op);
       }
     };

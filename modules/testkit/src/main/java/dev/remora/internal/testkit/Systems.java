@@ -42,7 +42,7 @@ public final class Systems {
     return ActorTestKit.create(ActorSystem.create(Behaviors.empty(), "test", all));
   }
 
-  /** Returns when each sees all as up. */
+  /** Forms a cluster, and returns when every node sees all nodes as up. */
   public static void join(List<ActorTestKit> kits) {
     Address seed = kits.getFirst().system().address();
     for (ActorTestKit kit : kits) {

@@ -1,6 +1,6 @@
 package dev.remora.internal.transport.base;
 
-/** A resource whose release may have to wait for somebody else, and so is tried until it works. */
+/** A resource whose release may have to wait for its users, and so is retried until it succeeds. */
 public interface Releasable {
   /**
    * Starts or continues the release, without waiting for any other process. Idempotent.

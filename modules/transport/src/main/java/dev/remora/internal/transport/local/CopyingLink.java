@@ -15,7 +15,7 @@ import java.util.Deque;
 /** A link whose owner's CPU moves the bytes, about one chunk in each {@link #progress}. */
 public abstract class CopyingLink implements Link {
   /**
-   * About 20 microseconds of copying, which is how long other work on the thread may have to wait.
+   * About 20 microseconds of copying, which is how long the poller's other paths may have to wait.
    */
   private static final long CHUNK_BYTES = 128 << 10;
 
@@ -119,7 +119,7 @@ public abstract class CopyingLink implements Link {
 
   @Override
   public void arm(Runnable wake) {
-    // A chunk waits for nobody but the caller.
+    // Chunks complete inside progress(), so there is nothing to wake for.
   }
 
   @Override

@@ -41,7 +41,7 @@ public record FrameRing(MemorySegment memory) {
   private static final VarHandle WRITER_SLEEPS = LAYOUT.varHandle(groupElement("writerSleeps"));
   private static final VarHandle WRITER_CLOSED = LAYOUT.varHandle(groupElement("writerClosed"));
 
-  /** What a frame of that length takes. */
+  /** The bytes that a frame of that length takes in the ring. */
   static int footprint(int length) {
     return HEADER_BYTES + ((length + HEADER_BYTES - 1) & -HEADER_BYTES);
   }

@@ -13,7 +13,7 @@ import dev.remora.internal.transport.spi.DirectAccess;
 import dev.remora.internal.transport.spi.Verb;
 import org.jspecify.annotations.Nullable;
 
-/** Copies between two grants of one node. The creator of a transfer holds both of them. */
+/** Copies between two grants of one node. A transfer's creator has pinned both. */
 public final class LocalLink extends CopyingLink {
   public static final String TRANSPORT = "local";
 
@@ -31,7 +31,10 @@ public final class LocalLink extends CopyingLink {
     this(grants, false);
   }
 
-  /** A copy of GPU memory waits for the driver, so such a link is not for a polling thread. */
+  /**
+   * A copy of GPU memory waits for the driver, so a link that reaches GPUs must not run on a
+   * polling thread.
+   */
   public LocalLink(GrantTable grants, boolean reachesGpus) {
     this.grants = grants;
     this.reachesGpus = reachesGpus;

@@ -37,7 +37,7 @@ public abstract class RingChannel implements Channel {
   /** Keeps the action that the other end's {@link #wakePeer}, or its death, must run. */
   protected abstract void setWake(Runnable wake);
 
-  /** Why the other end has gone without closing, or null. */
+  /** Why the other end was lost without a close, or null if it was not. */
   protected abstract @Nullable String whyCutOff();
 
   /** Frees the rings. Called once, and last. */

@@ -2,7 +2,7 @@ package dev.remora.internal.transport.memory;
 
 import dev.remora.internal.transport.base.Fault;
 
-/** A source of native memory. A device that is one takes these calls from its owner. */
+/** A source of native memory. If it is a device, only the device's owner calls it. */
 public interface Allocator {
   /**
    * Returns {@code size} zeroed bytes (zero or more), aligned to at least 64, and to a page or a

@@ -17,7 +17,7 @@ public interface GpuMemory {
     }
   }
 
-  /** Its address and size. The segment is closed, so that a stray access throws. */
+  /** The range's address and size. The segment is closed, so that a stray access throws. */
   MemorySegment segment();
 
   GpuMemory slice(long offset, long size);
@@ -28,10 +28,10 @@ public interface GpuMemory {
   /** Stores all of {@code host} at {@code offset}. */
   void write(long offset, MemorySegment host);
 
-  /** As if through a copy, so the ranges may overlap. */
+  /** Copies to other GPU memory. The ranges may overlap, as with memmove. */
   void copyTo(long offset, GpuMemory target, long targetOffset, long length);
 
-  /** Throws, with the reason, if the driver makes none. */
+  /** Exports the range as a dma-buf. Throws, with the reason, if the driver cannot. */
   DmaBuf export();
 
   /**

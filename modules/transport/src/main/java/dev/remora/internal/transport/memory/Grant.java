@@ -7,7 +7,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A range of local memory with one access right, and the count of those who are using it.
+ * A range of local memory with one access right, and the count of its pins.
  *
  * <p>Its life: made by {@link GrantTable#add}, registered with each device, used, {@linkplain
  * #revoke() revoked} and drained, released at each device, removed from the table. Thread-safe.
@@ -17,7 +17,7 @@ public final class Grant {
   public enum Purpose {
     /** Peers get its handle, and must lose it at once when it is revoked. */
     HANDLE,
-    /** As {@link #HANDLE}, at the addresses of its {@linkplain #parent() cover}. */
+    /** As {@link #HANDLE}, at the addresses of its {@linkplain #parent() parent}. */
     WINDOW,
     /** Its handle never leaves the node. */
     INTERNAL
@@ -73,8 +73,8 @@ public final class Grant {
   }
 
   /**
-   * The address of the first byte for peers. No other grant ever has it with the same rkey. It has
-   * the real address's offset in its page.
+   * The address of the first byte for peers. No other grant ever has this address with the same
+   * rkey. Its offset in the page is that of the real address.
    */
   public long base() {
     return base;
@@ -151,8 +151,8 @@ public final class Grant {
   }
 
   /**
-   * Has another NIC serve the grant too, which is to register the result. That holds the keys of
-   * that NIC, and nothing else.
+   * Places the grant on a further NIC too. Returns the copy for that NIC to register, which only
+   * holds that NIC's keys.
    */
   public Grant placeOn(int number) {
     Grant placed =
@@ -163,12 +163,12 @@ public final class Grant {
     return placed;
   }
 
-  /** The number of the NIC that it is placed on, or zero. */
+  /** The number of the NIC that the grant is placed on, or zero. */
   public int nic() {
     return nic;
   }
 
-  /** What to give a link of that NIC. */
+  /** The grant with the keys of the NIC that it is placed on, for that NIC's links. */
   public Grant viaItsNic() {
     Grant placed = onOtherNic;
     return placed == null ? this : placed;
@@ -188,7 +188,7 @@ public final class Grant {
         && !(write && memory.isReadOnly());
   }
 
-  /** Keeps the memory in place until {@link #release()}; false if the grant has been revoked. */
+  /** Pins the grant until {@link #release()}; false if the grant has been revoked. */
   public boolean tryAcquire() {
     for (long seen = users.get(); seen >= 0; seen = users.get()) {
       if (users.compareAndSet(seen, seen + 1)) {
@@ -199,7 +199,8 @@ public final class Grant {
   }
 
   /**
-   * As {@link #tryAcquire}, but also while a revoked grant drains, for a part of what it waits for.
+   * As {@link #tryAcquire}, but also while a revoked grant drains, for a step of an operation that
+   * has pinned it already.
    */
   public boolean tryJoin() {
     return users.getAndUpdate(seen -> seen == REVOKED ? seen : seen + 1) != REVOKED;
@@ -215,7 +216,7 @@ public final class Grant {
     }
   }
 
-  /** Refuses new users. The stage completes, on the last user's thread, when none is left. */
+  /** Refuses new pins. The stage completes on the thread that releases the last one. */
   public CompletionStage<?> revoke() {
     if (users.updateAndGet(seen -> seen | REVOKED) == REVOKED) {
       drained.complete(true);

@@ -1,7 +1,8 @@
 package dev.remora.internal.transport.memory;
 
 /**
- * Names a grant to other nodes, on every transport. One that came in a handle is only a claim.
+ * Names a grant to other nodes, on every transport. A reference from a handle is untrusted until
+ * its owner has checked it.
  *
  * @param slot its place in the owner's table, which is reused
  * @param key random and never zero; tells this grant from others that had the slot
@@ -18,7 +19,7 @@ public record GrantRef(
     boolean readOnly,
     boolean nicAtomics,
     Home home) {
-  /** For work that has no remote grant. */
+  /** For a transfer that has no remote grant. */
   public static final GrantRef NONE = new GrantRef(0, 0, 0, 0, 0, true);
 
   public GrantRef(int slot, long key, long base, int rkey, long size, boolean readOnly) {
@@ -30,7 +31,7 @@ public record GrantRef(
     this(slot, key, base, rkey, size, readOnly, nicAtomics, Home.HOST);
   }
 
-  /** The grant as the NIC that it is placed on knows it. */
+  /** This reference, with the rkey of the NIC that the grant is placed on. */
   public GrantRef viaItsNic() {
     return home.nic() == 0
         ? this

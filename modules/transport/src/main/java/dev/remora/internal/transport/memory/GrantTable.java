@@ -35,7 +35,7 @@ public final class GrantTable {
     return add(memory, null, Grant.Purpose.HANDLE, null);
   }
 
-  /** {@code gpu} is null, or what {@code memory} stands for. A window must have a cover. */
+  /** {@code gpu} is null, or what {@code memory} stands for. A window must have a parent. */
   public Grant add(
       MemorySegment memory,
       @Nullable GpuMemory gpu,
@@ -63,7 +63,7 @@ public final class GrantTable {
     return base;
   }
 
-  /** The grant with this slot and key, which may be anything at all, or null. */
+  /** The grant with this slot and key, or null. Both may come from a peer, unchecked. */
   public @Nullable Grant find(int slot, long key) {
     var page = slot >= 0 && slot < CAPACITY ? pages.get(slot / PAGE_SLOTS) : null;
     Grant grant = page == null ? null : page.get(slot % PAGE_SLOTS);

@@ -8,7 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * A link that its {@link TransferQueue} has given up. Closing a link can wait for the kernel, so
+ * A link that its {@link TransferQueue} has detached. Closing a link can wait for the kernel, so
  * any thread may do it, and the link's last reports are kept here until the queue takes them.
  */
 public final class ClosingLink implements AutoCloseable {

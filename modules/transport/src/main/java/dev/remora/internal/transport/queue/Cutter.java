@@ -82,7 +82,7 @@ final class Cutter {
     spare.push(chunk);
   }
 
-  /** Takes back a transfer's only chunk, so that it is cut anew. */
+  /** Takes back a transfer's only chunk, so that the transfer is cut again. */
   void rewind(QueuedChunk chunk) {
     chunk.transfer.piece = 0;
     chunk.transfer.chunksOpen = 0;

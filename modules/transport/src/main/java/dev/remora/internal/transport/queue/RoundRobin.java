@@ -8,8 +8,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The order in which transfers get their next chunk.
  *
- * <p>They take turns, so that a long one does not hold up short ones. But only a few long ones do
- * at a time: if all did, all would finish at the very end, and under overload none in time.
+ * <p>Transfers take turns, so that a long one does not hold up short ones. Only a few long ones
+ * take part at a time: if all did, all would finish at the very end, and under overload none in
+ * time.
  */
 final class RoundRobin {
   private static final int LONG_AT_ONCE = 4;
@@ -27,9 +28,9 @@ final class RoundRobin {
   }
 
   /**
-   * Takes the first in line, which must then be given to {@link #add} or {@link #finish}.
+   * Takes the next transfer, which the caller must then give to {@link #add} or {@link #finish}.
    *
-   * @return null if that one has to wait for other long ones
+   * @return null if that transfer has to wait for other long ones
    */
   @Nullable Transfer next(long chunkBytes) {
     Transfer transfer = ready.remove();
@@ -55,7 +56,7 @@ final class RoundRobin {
     }
   }
 
-  /** Lets go of the transfers that have their result. */
+  /** Drops the transfers that have their result. */
   void dropEnded() {
     waitingLong.removeIf(transfer -> transfer.ended);
     List<Transfer> leaving = ready.stream().filter(it -> it.ended && it.admitted).toList();

@@ -44,7 +44,7 @@ public abstract class Transfer {
   @Nullable Transfer older;
   @Nullable Transfer newer;
 
-  /** Whether it follows a transfer that has not completed. */
+  /** Whether this transfer follows one that has not completed. */
   boolean waits;
 
   @Nullable Transfer follower;
@@ -75,7 +75,7 @@ public abstract class Transfer {
     update = newUpdate;
   }
 
-  /** Makes a read take the same way as the link's writes, so that it cannot pass them. */
+  /** Makes a read use the same queue pair as the link's writes, so that it cannot pass them. */
   public final void flushWrites() {
     flushesWrites = true;
   }
@@ -134,9 +134,11 @@ public abstract class Transfer {
    */
   protected abstract void onFailed(Fault fault, String detail, boolean touched);
 
-  /** It did not run, because the link cannot reach its atomic's word or its GPU memory. */
+  /**
+   * The transfer did not run, because the link cannot reach its atomic's word or its GPU memory.
+   */
   protected abstract void onOutOfReach();
 
-  /** It did not run, because its leader did not complete. */
+  /** The transfer did not run, because its leader did not complete. */
   protected abstract void onSkipped();
 }

@@ -41,7 +41,8 @@ public final class TransferQueue {
   private final Deque<QueuedChunk> reposts = new ArrayDeque<>();
 
   /**
-   * What the link has given back in this step. It was posted before any repost that still waits.
+   * The chunks that the link has just reported as not run. They were posted before any waiting
+   * repost.
    */
   private final Deque<QueuedChunk> returned = new ArrayDeque<>();
 
@@ -61,9 +62,10 @@ public final class TransferQueue {
    *
    * @param graceNanos how long past a deadline posted chunks may take. They can be taken back only
    *     by closing the link, which also fails their neighbours.
-   * @param mayChangeTransport whether work that a link cannot do may wait for another kind of link
-   * @param closer has a link closed on another thread, and {@link #finishDetach} called after that;
-   *     or null to close links in place
+   * @param mayChangeTransport whether a transfer that a link cannot run may wait for another kind
+   *     of link
+   * @param closer closes a link on another thread, and then has the owner call {@link
+   *     #finishDetach}; or null to close links in place
    */
   public TransferQueue(
       long graceNanos, boolean mayChangeTransport, @Nullable Consumer<ClosingLink> closer) {
@@ -114,13 +116,6 @@ public final class TransferQueue {
   }
 
   /**
-   * Whether a link is being closed. Transfers with a chunk on it cannot end before that is done.
-   */
-  public boolean isDetaching() {
-    return closing != null;
-  }
-
-  /**
    * Takes the last reports of the link that was detached, and closes it if nobody has. Transfers
    * that may have been cut in flight fail; the others wait for the next link.
    */
@@ -138,7 +133,10 @@ public final class TransferQueue {
     }
   }
 
-  /** A link that threw half way may have forgotten chunks. It is closed, so it touches nothing. */
+  /**
+   * A link that threw half way may have forgotten chunks. The link is closed, so they touch no
+   * memory.
+   */
   private void failIfDropped(Transfer transfer) {
     if (transfer.chunksInFlight > 0) {
       transfer.chunksInFlight = 0;
@@ -147,7 +145,7 @@ public final class TransferQueue {
     }
   }
 
-  /** Whether the last link was closed because its transport cannot do some of the work. */
+  /** Whether the last link was closed because its transport cannot run some transfer. */
   public boolean wasUnfit() {
     return unfit;
   }
@@ -209,7 +207,7 @@ public final class TransferQueue {
   /**
    * Fails the transfers whose deadline has passed.
    *
-   * @return the nanoseconds until it must be called again, or {@link Long#MAX_VALUE}
+   * @return the nanoseconds until the next call is due, or {@link Long#MAX_VALUE}
    */
   public long expire(long nowNanos) {
     long[] wait = {Long.MAX_VALUE};
@@ -286,8 +284,8 @@ public final class TransferQueue {
 
   /**
    * Where the link can keep their order itself, followers need not wait for a round trip. A second
-   * write or a second read must: under PCIe's relaxed ordering, only a completion keeps two stores
-   * to one node's memory in order.
+   * write or a second read must wait: under PCIe's relaxed ordering, only a completion keeps two
+   * stores to one node's memory in order.
    */
   private void postFollowers(Link target, Transfer first, long nowNanos) {
     if (!cutter.abilities().fences()

@@ -8,8 +8,8 @@ import dev.remora.internal.transport.memory.Pieces;
  *
  * @param ranges the most pieces in a chunk whose remote ranges adjoin
  * @param rows the most pieces in any other chunk
- * @param atomics who would run the link's atomics
- * @param fences whether it takes {@linkplain Chunk#isFenced() fenced} chunks
+ * @param atomics what runs the link's atomics
+ * @param fences whether the link takes {@linkplain Chunk#isFenced() fenced} chunks
  * @param gpuMemory whether its writes and reads reach GPU memory
  */
 public record Abilities(int ranges, int rows, Atomics atomics, boolean fences, boolean gpuMemory) {

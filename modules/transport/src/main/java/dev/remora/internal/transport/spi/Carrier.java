@@ -14,6 +14,6 @@ public interface Carrier {
    */
   void arm(Runnable wake);
 
-  /** Why nothing more can be carried, so that the owner must close it; null while it is healthy. */
+  /** Why the carrier has failed, after which its owner must close it; null while it is healthy. */
   @Nullable String failure();
 }

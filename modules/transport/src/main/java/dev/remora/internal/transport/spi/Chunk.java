@@ -23,7 +23,7 @@ public interface Chunk {
 
   int pieces();
 
-  /** An empty grant for an atomic. */
+  /** The local grant, which is empty for an atomic. */
   default Grant local() {
     return local(0);
   }
@@ -73,11 +73,11 @@ public interface Chunk {
   void setPrevious(long value);
 
   /**
-   * Whether it depends on the chunk that was posted just before it. It must then see all that the
-   * other did, at both ends, and run only if the other is done; else it is {@code NOT_RUN}.
+   * Whether this chunk depends on the one posted just before. It must then see that chunk's effects
+   * at both ends, and is {@code NOT_RUN} unless that chunk is {@code DONE}.
    */
   boolean isFenced();
 
-  /** Whether it is a read that must reach the peer's memory behind all earlier writes. */
+  /** Whether this is a read that must reach the peer's memory behind all earlier writes. */
   boolean flushesWrites();
 }

@@ -1,6 +1,6 @@
 package dev.remora.internal.transport.spi;
 
-/** Receives finished work. It never calls back into the link. */
+/** Receives the chunks that have ended, and never calls back into the link. */
 @FunctionalInterface
 public interface Completions {
   /**

@@ -29,8 +29,8 @@ public interface Device extends AutoCloseable {
   Releasable register(Grant grant);
 
   /**
-   * Turns peers away from a registered grant that is still draining, without disturbing its local
-   * users. A device that asks the grant itself at each access has nothing to do.
+   * Denies peers access to a registered grant that is still draining, without disturbing its local
+   * users. A device that checks the grant at each access has nothing to do.
    */
   default void bar(Grant grant) {}
 

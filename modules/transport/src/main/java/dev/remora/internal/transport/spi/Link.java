@@ -3,8 +3,8 @@ package dev.remora.internal.transport.spi;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A connected queue pair, or its like on another transport. No call but {@link #state} and {@link
- * #close} blocks, and the data path allocates nothing.
+ * A connected queue pair, or its equivalent on another transport. No call but {@link #state} and
+ * {@link #close} blocks, and the data path allocates nothing.
  *
  * <p>Each posted {@link Chunk} is reported exactly once, from {@link #progress} or {@link #close},
  * in any order. From then on the link touches neither that object nor its local memory. Fenced
@@ -18,7 +18,7 @@ public interface Link extends Carrier {
     return Abilities.PLAIN;
   }
 
-  /** The way for any thread to reach the peer's memory itself, or null if there is none. */
+  /** Lets any thread reach the peer's memory without a poller; null if the transport cannot. */
   default @Nullable DirectAccess direct() {
     return null;
   }
