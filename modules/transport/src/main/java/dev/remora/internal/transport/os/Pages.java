@@ -38,8 +38,16 @@ public final class Pages {
   /**
    * Gives the memory its pages now, if the kernel knows how. It must start at a page. False if
    * there are none.
+   *
+   * <p>Where the memory covers a whole huge page, it gets one if the kernel has one. Another
+   * process maps a huge page at once, whereas mapping small pages takes about as long as copying
+   * them.
    */
   public static boolean populate(MemorySegment memory) {
+    long at = -memory.address() & (HUGE_BYTES - 1);
+    while (at + HUGE_BYTES <= memory.byteSize() && tryCollapse(memory.asSlice(at, HUGE_BYTES))) {
+      at += HUGE_BYTES;
+    }
     int errno = advise(memory, MADV_POPULATE_WRITE);
     return errno != Errno.ENOMEM && errno != Errno.EFAULT;
   }
@@ -69,6 +77,12 @@ public final class Pages {
         : "madvise(MADV_COLLAPSE) failed: "
             + Errno.describe(errno)
             + "; it needs Linux 6.1 with transparent huge pages, and free ones";
+  }
+
+  /** The kernel collapses only a range that has a page. */
+  private static boolean tryCollapse(MemorySegment hugePage) {
+    return advise(hugePage.asSlice(0, 1), MADV_POPULATE_WRITE) == 0
+        && advise(hugePage, MADV_COLLAPSE) == 0;
   }
 
   private static int advise(MemorySegment memory, int advice) {
