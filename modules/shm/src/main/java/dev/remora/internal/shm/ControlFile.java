@@ -60,7 +60,7 @@ record ControlFile(MemorySegment memory) {
     return part("lanes")
         .asSlice(Lane.LAYOUT.scale(0, first), Lane.LAYOUT.scale(0, LANES_PER_CONNECTION))
         .elements(Lane.LAYOUT)
-        .map(line -> new Lane(line, answer.generation()))
+        .map(line -> new Lane(line.address(), answer.generation()))
         .toList();
   }
 
@@ -77,7 +77,7 @@ record ControlFile(MemorySegment memory) {
   }
 
   GrantEntries grants() {
-    return new GrantEntries(part("grants"));
+    return new GrantEntries(part("grants").address());
   }
 
   void unmap() {

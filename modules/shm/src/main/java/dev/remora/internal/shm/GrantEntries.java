@@ -1,5 +1,8 @@
 package dev.remora.internal.shm;
 
+import static dev.remora.internal.shm.Addresses.ALL;
+import static dev.remora.internal.shm.Addresses.INT;
+import static dev.remora.internal.shm.Addresses.LONG;
 import static java.lang.foreign.MemoryLayout.PathElement.groupElement;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
@@ -9,10 +12,10 @@ import dev.remora.internal.transport.memory.GrantTable;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.StructLayout;
-import java.lang.invoke.VarHandle;
+import java.util.Objects;
 
 /** The owner's grants as peers read them, indexed by slot. An entry with key zero is empty. */
-record GrantEntries(MemorySegment memory) {
+record GrantEntries(long address) {
   /** In place of a slab's number: the position is an address in the owner's process. */
   static final int NO_SLAB = -1;
 
@@ -24,51 +27,61 @@ record GrantEntries(MemorySegment memory) {
           JAVA_INT.withName("slab"),
           JAVA_INT.withName("writable"));
 
-  private static final VarHandle KEY = field("key");
-  private static final VarHandle SIZE = field("size");
-  private static final VarHandle POSITION = field("position");
-  private static final VarHandle SLAB = field("slab");
-  private static final VarHandle WRITABLE = field("writable");
+  private static final long ENTRY_BYTES = LAYOUT.byteSize();
+  private static final long KEY = field("key");
+  private static final long SIZE = field("size");
+  private static final long POSITION = field("position");
+  private static final long SLAB = field("slab");
+  private static final long WRITABLE = field("writable");
 
-  private static VarHandle field(String name) {
-    return LAYOUT.arrayElementVarHandle(groupElement(name));
+  private static long field(String name) {
+    return LAYOUT.byteOffset(groupElement(name));
   }
 
   void publish(Grant grant, int slab, long position) {
-    long slot = grant.slot();
-    SIZE.set(memory, 0L, slot, grant.memory().byteSize());
-    POSITION.set(memory, 0L, slot, position);
-    SLAB.set(memory, 0L, slot, slab);
-    WRITABLE.set(memory, 0L, slot, grant.memory().isReadOnly() ? 0 : 1);
-    KEY.setVolatile(memory, 0L, slot, grant.key());
+    int slot = grant.slot();
+    LONG.set(ALL, entry(slot) + SIZE, grant.memory().byteSize());
+    LONG.set(ALL, entry(slot) + POSITION, position);
+    INT.set(ALL, entry(slot) + SLAB, slab);
+    INT.set(ALL, entry(slot) + WRITABLE, grant.memory().isReadOnly() ? 0 : 1);
+    LONG.setVolatile(ALL, entry(slot) + KEY, grant.key());
   }
 
   void clearKey(int slot) {
-    KEY.setVolatile(memory, 0L, (long) slot, 0L);
+    LONG.setVolatile(ALL, entry(slot) + KEY, 0L);
   }
 
   /** Whether the slot, which may be anything at all, holds a grant with this key. */
   boolean holds(int slot, long key) {
+    return holds(ALL, slot, key);
+  }
+
+  /** The same through a view of {@link Addresses#ALL}, which throws if its arena is closed. */
+  boolean holds(MemorySegment view, int slot, long key) {
     return key != 0
         && slot >= 0
         && slot < GrantTable.CAPACITY
-        && (long) KEY.getVolatile(memory, 0L, (long) slot) == key;
+        && (long) LONG.getVolatile(view, entry(slot) + KEY) == key;
   }
 
   long size(int slot) {
-    return (long) SIZE.get(memory, 0L, (long) slot);
+    return (long) LONG.get(ALL, entry(slot) + SIZE);
   }
 
   boolean isWritable(int slot) {
-    return (int) WRITABLE.get(memory, 0L, (long) slot) != 0;
+    return (int) INT.get(ALL, entry(slot) + WRITABLE) != 0;
   }
 
   int slab(int slot) {
-    return (int) SLAB.get(memory, 0L, (long) slot);
+    return (int) INT.get(ALL, entry(slot) + SLAB);
   }
 
   /** The first byte's offset in its slab, or its address. */
   long position(int slot) {
-    return (long) POSITION.get(memory, 0L, (long) slot);
+    return (long) LONG.get(ALL, entry(slot) + POSITION);
+  }
+
+  private long entry(int slot) {
+    return address + Objects.checkIndex(slot, GrantTable.CAPACITY) * ENTRY_BYTES;
   }
 }

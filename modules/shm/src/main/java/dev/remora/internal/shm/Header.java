@@ -66,9 +66,9 @@ record Header(MemorySegment memory) {
     return field("mutex");
   }
 
-  /** The mutex's futex word; see {@link LivenessLock}. */
-  MemorySegment livenessWord() {
-    return mutex().asSlice((long) LIVENESS_OFFSET.get(memory, 0L), JAVA_INT);
+  /** The address of the mutex's futex word; see {@link LivenessLock}. */
+  long livenessWord() {
+    return mutex().asSlice((long) LIVENESS_OFFSET.get(memory, 0L), JAVA_INT).address();
   }
 
   /** A byte that means nothing; see {@link ProcessMemory}. */

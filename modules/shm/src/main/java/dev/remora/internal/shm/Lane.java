@@ -1,5 +1,7 @@
 package dev.remora.internal.shm;
 
+import static dev.remora.internal.shm.Addresses.ALL;
+import static dev.remora.internal.shm.Addresses.LONG;
 import static java.lang.foreign.MemoryLayout.PathElement.groupElement;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
@@ -7,7 +9,6 @@ import dev.remora.internal.transport.memory.GrantTable;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.StructLayout;
-import java.lang.invoke.VarHandle;
 
 /**
  * A cache line in the control file, in which one thread at a time announces the grant that it is
@@ -16,26 +17,31 @@ import java.lang.invoke.VarHandle;
  * <p>The state's high bits are the generation. Its low bits are the busy slot plus one, or zero
  * while the lane is idle. A state of zero is a lane that no connection has.
  */
-record Lane(MemorySegment memory, long generation) {
+record Lane(long address, long generation) {
   static final StructLayout LAYOUT =
       MemoryLayout.structLayout(
           JAVA_LONG.withName("state"),
           JAVA_LONG.withName("openGeneration"),
           MemoryLayout.paddingLayout(48));
 
-  private static final VarHandle STATE = LAYOUT.varHandle(groupElement("state"));
-  private static final VarHandle OPEN = LAYOUT.varHandle(groupElement("openGeneration"));
+  private static final long STATE = LAYOUT.byteOffset(groupElement("state"));
+  private static final long OPEN = LAYOUT.byteOffset(groupElement("openGeneration"));
   private static final int SLOT_BITS =
       Integer.SIZE - Integer.numberOfLeadingZeros(GrantTable.CAPACITY);
 
   /** Initiator: whether the owner still accepts accesses through this lane. */
   boolean isOpen() {
-    return (long) OPEN.getVolatile(memory, 0L) == generation;
+    return (long) LONG.getVolatile(ALL, address + OPEN) == generation;
   }
 
   /** Initiator: announces an access to a slot. If true, {@link #leave} must follow. */
   boolean tryEnter(int slot) {
-    if (!STATE.compareAndSet(memory, 0L, idle(), busy(slot))) {
+    return tryEnter(ALL, slot);
+  }
+
+  /** The same through a view of {@link Addresses#ALL}, which throws if its arena is closed. */
+  boolean tryEnter(MemorySegment view, int slot) {
+    if (!LONG.compareAndSet(view, address + STATE, idle(), busy(slot))) {
       return false;
     }
     if (!isOpen()) {
@@ -47,29 +53,29 @@ record Lane(MemorySegment memory, long generation) {
 
   /** Initiator: ends the access. */
   void leave() {
-    STATE.setRelease(memory, 0L, idle());
+    LONG.setRelease(ALL, address + STATE, idle());
   }
 
   /** Owner: gives the lane to this generation. */
   void open() {
-    STATE.setVolatile(memory, 0L, idle());
-    OPEN.setVolatile(memory, 0L, generation);
+    LONG.setVolatile(ALL, address + STATE, idle());
+    LONG.setVolatile(ALL, address + OPEN, generation);
   }
 
   /** Owner: admits no further access, so that a busy initiator cannot hold the lane for ever. */
   void close() {
-    OPEN.setVolatile(memory, 0L, 0L);
+    LONG.setVolatile(ALL, address + OPEN, 0L);
   }
 
   /** Either side: ends this generation's use of the lane for good; false while it is busy. */
   boolean tryRetire() {
-    long seen = (long) STATE.compareAndExchange(memory, 0L, idle(), 0L);
+    long seen = (long) LONG.compareAndExchange(ALL, address + STATE, idle(), 0L);
     return seen == idle() || seen >>> SLOT_BITS != generation;
   }
 
   /** Owner: whether the initiator has announced an access to the slot. */
   boolean isBusyWith(int slot) {
-    return (long) STATE.getVolatile(memory, 0L) == busy(slot);
+    return (long) LONG.getVolatile(ALL, address + STATE) == busy(slot);
   }
 
   private long idle() {

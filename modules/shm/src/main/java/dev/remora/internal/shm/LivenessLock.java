@@ -15,7 +15,6 @@ import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
-import java.lang.invoke.VarHandle;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 
@@ -29,7 +28,6 @@ final class LivenessLock implements AutoCloseable {
   private static final int FUTEX_TID_MASK = 0x3fffffff;
   private static final int PTHREAD_PROCESS_SHARED = 1;
   private static final int PTHREAD_MUTEX_ROBUST = 1;
-  private static final VarHandle WORD = JAVA_INT.varHandle();
 
   // Before glibc 2.34 these functions have a library of their own.
   private static final SymbolLookup PTHREAD =
@@ -63,8 +61,8 @@ final class LivenessLock implements AutoCloseable {
     }
   }
 
-  static boolean isHeld(MemorySegment word) {
-    return ((int) WORD.getVolatile(word, 0L) & FUTEX_TID_MASK) != 0;
+  static boolean isHeld(long wordAddress) {
+    return ((int) Addresses.INT.getVolatile(Addresses.ALL, wordAddress) & FUTEX_TID_MASK) != 0;
   }
 
   /** Where this C library keeps the futex word within the mutex. */

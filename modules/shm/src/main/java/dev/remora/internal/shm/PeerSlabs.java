@@ -11,11 +11,14 @@ import org.jspecify.annotations.Nullable;
 
 /** A link's view of the owner's data file. Each slab is mapped when a chunk first needs it. */
 final class PeerSlabs {
-  /** The unit in which a large grant's pages are mapped ahead of a copy. */
-  private static final long STRETCH_BYTES = 1 << 20;
+  /**
+   * The unit in which a large grant's pages are mapped ahead of a copy. Other operations wait
+   * meanwhile, for some tens of microseconds.
+   */
+  private static final long STRETCH_BYTES = 256 << 10;
 
   /** Smaller grants come and go on pages that are mapped already. */
-  private static final long LARGE_GRANT_BYTES = 8 * STRETCH_BYTES;
+  private static final long LARGE_GRANT_BYTES = 8 << 20;
 
   private final MemFile file;
   private final SlabEntries entries;

@@ -21,21 +21,20 @@ import org.jspecify.annotations.Nullable;
 final class ShmDirectAccess implements DirectAccess {
   private static final long CLOSE_POLL_NANOS = 20_000;
 
-  private final Arena outside;
-  private final GrantEntries outsideGrants;
-  private final Lane[] outsideLanes;
+  private final Arena arena;
+
+  /** {@link Addresses#ALL}, until the arena is closed. */
+  private final MemorySegment untilClosed;
 
   private final GrantEntries grants;
   private final Lane[] lanes;
-  private final MemorySegment livenessWord;
+  private final long livenessWord;
   private final PeerSlabs slabs;
 
   @SuppressWarnings("MustBeClosedChecker") // close() closes the arena.
   ShmDirectAccess(ControlFile control, Answer answer, PeerSlabs slabs) {
-    this.outside = Arena.ofShared();
-    var scoped = new ControlFile(control.memory().reinterpret(outside, null));
-    this.outsideGrants = scoped.grants();
-    this.outsideLanes = scoped.callerLanes(answer).toArray(Lane[]::new);
+    this.arena = Arena.ofShared();
+    this.untilClosed = Addresses.ALL.reinterpret(arena, null);
     this.grants = control.grants();
     this.lanes = control.callerLanes(answer).toArray(Lane[]::new);
     this.livenessWord = control.header().livenessWord();
@@ -108,15 +107,15 @@ final class ShmDirectAccess implements DirectAccess {
   private @Nullable Lane tryEnter(GrantRef remote) {
     try {
       // Stale handles stay out of the lanes, where they would delay the release of their slot.
-      if (!outsideGrants.holds(remote.slot(), remote.key())) {
+      if (!grants.holds(untilClosed, remote.slot(), remote.key())) {
         return null;
       }
       // Each thread starts at a lane of its own, so that threads rarely share a cache line.
       int first = (int) Thread.currentThread().threadId();
       for (int i = 0; i < ControlFile.CALLER_LANES; i++) {
-        int index = (first + i) & (ControlFile.CALLER_LANES - 1);
-        if (outsideLanes[index].tryEnter(remote.slot())) {
-          return lanes[index];
+        Lane lane = lanes[(first + i) & (ControlFile.CALLER_LANES - 1)];
+        if (lane.tryEnter(untilClosed, remote.slot())) {
+          return lane;
         }
       }
       return null;
@@ -150,6 +149,6 @@ final class ShmDirectAccess implements DirectAccess {
         LockSupport.parkNanos(CLOSE_POLL_NANOS);
       }
     }
-    outside.close();
+    arena.close();
   }
 }

@@ -8,7 +8,6 @@ import dev.remora.internal.transport.spi.Completions;
 import dev.remora.internal.transport.spi.DirectAccess;
 import dev.remora.internal.transport.spi.Verb;
 import java.io.IOException;
-import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +17,7 @@ final class ShmLink extends CopyingLink {
   private static final String LANE_CLOSED = "the peer has closed the connection";
 
   private final ControlFile control;
-  private final MemorySegment livenessWord;
+  private final long livenessWord;
   private final GrantEntries grants;
   private final Lane lane;
   private final PeerSlabs slabs;

@@ -16,9 +16,11 @@ import dev.remora.internal.transport.spi.Channel;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Messages between this JVM and another. Neither polls, so a lost wake-up fails a test. */
+@Tag("slow")
 class InboxProcessTest extends ShmFixture {
   /** Four times what a ring holds. */
   private static final int SIZE = 1 << 20;
