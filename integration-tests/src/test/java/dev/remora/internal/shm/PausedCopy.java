@@ -2,6 +2,9 @@ package dev.remora.internal.shm;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.remora.internal.shm.control.Answer;
+import dev.remora.internal.shm.control.ControlFile;
+import dev.remora.internal.shm.control.Lane;
 import java.io.IOException;
 
 /** Takes a connection's lane as its initiator does, and so is a peer that is frozen in mid-copy. */

@@ -7,8 +7,8 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 
 /**
- * Checks that a range is all in one GPU's memory. A NIC would refuse a bad one, but a copy might
- * hit the host's.
+ * Checks that a range is all in one GPU's memory. A NIC would refuse a bad range, but a copy might
+ * overwrite host memory.
  */
 final class Allocations {
   private Allocations() {}

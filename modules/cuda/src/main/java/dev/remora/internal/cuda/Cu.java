@@ -1,6 +1,6 @@
 package dev.remora.internal.cuda;
 
-/** The constants of {@code cuda.h}, against which a test checks them. */
+/** Constants of {@code cuda.h}. A test checks them against that header. */
 final class Cu {
   static final int CUDA_ERROR_OUT_OF_MEMORY = 2;
   static final int CUDA_ERROR_NOT_SUPPORTED = 801;

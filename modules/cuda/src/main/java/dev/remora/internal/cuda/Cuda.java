@@ -6,11 +6,13 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The way in. Any thread may call it. The first call loads the driver, which can take a second. */
+/**
+ * The module's entry point. Thread-safe. The first call loads the driver, which can take a second.
+ */
 public final class Cuda {
   private Cuda() {}
 
-  /** Why there is no GPU to use and what to do about it, or null. */
+  /** Returns why no GPU can be used and how to fix that, or null if one can. */
   public static @Nullable String problem() {
     try {
       return Driver.get().getInt(Call.DEVICE_COUNT) > 0
@@ -28,7 +30,7 @@ public final class Cuda {
         : IntStream.range(0, Driver.get().getInt(Call.DEVICE_COUNT)).mapToObj(Cuda::gpu).toList();
   }
 
-  /** Throws why there is no such GPU. */
+  /** Returns that GPU, or throws an exception that says why it cannot be used. */
   public static Gpu gpu(int ordinal) {
     Driver driver = Driver.get();
     int device = device(ordinal);
@@ -45,8 +47,8 @@ public final class Cuda {
   }
 
   /**
-   * Makes what NICs have written visible on each GPU in use that needs to be told. It does not load
-   * the driver.
+   * Makes what NICs have written visible on each GPU in use that needs an explicit flush. It does
+   * not load the driver.
    */
   public static void flushNicWrites() {
     GpuContext.flushAll();

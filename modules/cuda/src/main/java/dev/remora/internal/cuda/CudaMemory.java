@@ -10,8 +10,8 @@ import java.lang.foreign.MemorySegment;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
- * A checked range of GPU memory. The one from {@link #open} keeps the context until it is released,
- * and its slices must not outlive it.
+ * A checked range of GPU memory. A range from {@link #open} retains the context until it is
+ * released, and its slices must not outlive it.
  */
 public final class CudaMemory implements GpuMemory, Releasable {
 
@@ -105,7 +105,7 @@ public final class CudaMemory implements GpuMemory, Releasable {
     if (!gpu.quietly(Call.PIN, host, host.byteSize(), Cu.CU_MEMHOSTREGISTER_PORTABLE)) {
       return () -> true;
     }
-    // The pin would end with its context, which may outlive this memory so.
+    // Releasing the context would end the pin, so the pin retains the context itself.
     GpuContext held = GpuContext.acquire(gpu.ordinal);
     var pinned = new AtomicBoolean(true);
     return () -> {

@@ -32,7 +32,7 @@ final class Driver {
     }
   }
 
-  /** Throws why there is none. */
+  /** Returns the driver, or throws an exception that says why it cannot be loaded. */
   static synchronized Driver get() {
     if (loaded == null) {
       Driver driver = new Driver(load());
@@ -63,7 +63,7 @@ final class Driver {
     }
   }
 
-  /** A function that an older driver lacks is not supported. */
+  /** A function that an older driver lacks is reported as not supported. */
   int tryCall(Call call, Object... arguments) {
     MethodHandle handle = handles.get(call);
     try {
@@ -84,7 +84,10 @@ final class Driver {
     }
   }
 
-  /** For a function whose first parameter gets a pointer or a size. */
+  /**
+   * Calls a function that stores a pointer or a size through its first parameter, and returns that
+   * value.
+   */
   long getLong(Call call, Object... others) {
     return fetch(call, Long.BYTES, others, out -> out.get(ValueLayout.JAVA_LONG, 0));
   }

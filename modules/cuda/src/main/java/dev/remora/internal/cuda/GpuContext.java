@@ -10,7 +10,7 @@ import java.util.function.Supplier;
 
 /**
  * One GPU's primary context, which CUDA's runtime and the frameworks use too, with a stream of
- * Remora's own. It is kept while it has users.
+ * Remora's own. The context is retained while it has users.
  */
 final class GpuContext {
   private static final Map<Integer, GpuContext> OPEN = new ConcurrentHashMap<>();
@@ -106,7 +106,7 @@ final class GpuContext {
     }
   }
 
-  /** Returns when the bytes are there. */
+  /** Returns once the copy has finished. */
   void copy(Call kind, Object target, Object source, long length) {
     if (length > 0) {
       current(
@@ -118,7 +118,7 @@ final class GpuContext {
     }
   }
 
-  /** For a call that nothing depends on; false if it failed. */
+  /** Makes a call whose failure is tolerable, and returns whether it succeeded. */
   boolean quietly(Call call, Object... arguments) {
     try {
       return current(() -> driver.tryCall(call, arguments)) == 0;

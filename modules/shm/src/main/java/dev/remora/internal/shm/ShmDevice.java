@@ -2,6 +2,24 @@ package dev.remora.internal.shm;
 
 import static java.lang.foreign.ValueLayout.ADDRESS;
 
+import dev.remora.internal.shm.alloc.Cell;
+import dev.remora.internal.shm.alloc.SlabAllocator;
+import dev.remora.internal.shm.control.Answer;
+import dev.remora.internal.shm.control.ControlFile;
+import dev.remora.internal.shm.control.GrantEntries;
+import dev.remora.internal.shm.control.Identity;
+import dev.remora.internal.shm.control.Lanes;
+import dev.remora.internal.shm.control.LivenessLock;
+import dev.remora.internal.shm.control.MemFile;
+import dev.remora.internal.shm.control.Offer;
+import dev.remora.internal.shm.control.PeerProcess;
+import dev.remora.internal.shm.control.Shm;
+import dev.remora.internal.shm.control.Waiter;
+import dev.remora.internal.shm.ring.ChannelOffer;
+import dev.remora.internal.shm.ring.ShmChannel;
+import dev.remora.internal.shm.ring.ShmPendingChannel;
+import dev.remora.internal.shm.rma.ShmLink;
+import dev.remora.internal.shm.rma.ShmPendingLink;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.Releasable;
 import dev.remora.internal.transport.base.TransportException;
@@ -56,7 +74,8 @@ public final class ShmDevice implements Device, Allocator {
     liveness = new LivenessLock(control.header().mutex());
     undo.push(liveness::close);
     control.header().publish(nonce, dataFile.fd(), liveness.wordOffset());
-    // Tries every call that a link needs, so that a lack shows here and not at the first peer.
+    // Tries every call that a link needs, so that a missing one shows here and not at the first
+    // peer.
     ShmLink.connect(new Answer(self, 0, 0, 1)).free();
   }
 
@@ -158,7 +177,7 @@ public final class ShmDevice implements Device, Allocator {
    * {@inheritDoc}
    *
    * <p>Blocks that are still out stay usable until they are released. A peer in mid-copy is not
-   * waited for; the registration that it uses goes on telling whether it has finished.
+   * waited for; the release of the registration that it uses still waits for it.
    */
   @Override
   public void close() {

@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.remora.internal.shm.alloc.SlabAllocator;
 import dev.remora.internal.transport.Bytes;
 import dev.remora.internal.transport.TestNode;
 import dev.remora.internal.transport.base.Fault;

@@ -3,6 +3,7 @@ package dev.remora.internal.shm;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.remora.internal.shm.control.PeerProcess;
 import dev.remora.internal.transport.TestNode;
 import dev.remora.internal.transport.memory.GrantRef;
 import dev.remora.internal.transport.spi.AcceptedChannel;

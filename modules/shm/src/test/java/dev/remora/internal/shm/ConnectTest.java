@@ -4,6 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.remora.internal.shm.control.Answer;
+import dev.remora.internal.shm.control.ControlFile;
+import dev.remora.internal.shm.control.Identity;
+import dev.remora.internal.shm.control.Offer;
 import dev.remora.internal.transport.Prerequisite;
 import dev.remora.internal.transport.TestNode;
 import dev.remora.internal.transport.base.Fault;

@@ -8,6 +8,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.sun.management.ThreadMXBean;
+import dev.remora.internal.shm.control.Answer;
+import dev.remora.internal.shm.control.ControlFile;
+import dev.remora.internal.shm.control.Lane;
 import dev.remora.internal.transport.Bytes;
 import dev.remora.internal.transport.MappedFile;
 import dev.remora.internal.transport.TestConnection;

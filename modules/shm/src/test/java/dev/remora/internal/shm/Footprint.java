@@ -1,5 +1,7 @@
 package dev.remora.internal.shm;
 
+import dev.remora.internal.shm.control.MemFile;
+import dev.remora.internal.shm.control.Offer;
 import dev.remora.internal.transport.TestNode;
 import dev.remora.internal.transport.spi.Device;
 import java.io.BufferedReader;

@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.remora.internal.shm.control.Answer;
+import dev.remora.internal.shm.control.ControlFile;
+import dev.remora.internal.shm.control.Lane;
 import dev.remora.internal.transport.Bytes;
 import dev.remora.internal.transport.TestConnection;
 import dev.remora.internal.transport.TestNode;

@@ -1,5 +1,11 @@
 package dev.remora.internal.shm;
 
+import dev.remora.internal.shm.control.Answer;
+import dev.remora.internal.shm.control.Bell;
+import dev.remora.internal.shm.control.Identity;
+import dev.remora.internal.shm.control.Offer;
+import dev.remora.internal.shm.ring.ChannelAnswer;
+import dev.remora.internal.shm.ring.ChannelOffer;
 import dev.remora.internal.transport.Golden;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;

@@ -2,6 +2,12 @@ package dev.remora.internal.shm;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.remora.internal.shm.control.ControlFile;
+import dev.remora.internal.shm.control.GrantEntries;
+import dev.remora.internal.shm.control.Header;
+import dev.remora.internal.shm.control.Lane;
+import dev.remora.internal.shm.control.SlabEntries;
+import dev.remora.internal.shm.ring.RingFile;
 import dev.remora.internal.transport.Golden;
 import dev.remora.internal.transport.local.FrameRing;
 import java.lang.foreign.StructLayout;

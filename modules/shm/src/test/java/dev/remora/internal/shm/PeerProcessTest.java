@@ -3,6 +3,7 @@ package dev.remora.internal.shm;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.remora.internal.shm.control.PeerProcess;
 import dev.remora.internal.transport.Prerequisite;
 import java.io.IOException;
 import java.nio.file.Files;

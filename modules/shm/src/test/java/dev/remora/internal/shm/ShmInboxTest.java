@@ -6,6 +6,8 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.remora.internal.shm.ring.ChannelAnswer;
+import dev.remora.internal.shm.ring.RingFile;
 import dev.remora.internal.transport.Bytes;
 import dev.remora.internal.transport.InboxContract;
 import dev.remora.internal.transport.TestInbox;

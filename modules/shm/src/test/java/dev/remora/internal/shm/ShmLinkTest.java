@@ -5,6 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.sun.management.ThreadMXBean;
+import dev.remora.internal.shm.control.Answer;
+import dev.remora.internal.shm.control.ControlFile;
+import dev.remora.internal.shm.control.Identity;
+import dev.remora.internal.shm.rma.ProcessMemory;
 import dev.remora.internal.transport.Bytes;
 import dev.remora.internal.transport.TestConnection;
 import dev.remora.internal.transport.TestNode;
