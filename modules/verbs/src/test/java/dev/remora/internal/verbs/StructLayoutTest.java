@@ -18,12 +18,8 @@ class StructLayoutTest {
   private static final String HEADERS =
       """
       #include <errno.h>
-      #include <fcntl.h>
       #include <infiniband/efadv.h>
       #include <infiniband/verbs.h>
-      #include <sys/epoll.h>
-      #include <sys/eventfd.h>
-      #include <sys/resource.h>
       #define AT(member) offsetof(struct verbs_context, member)
       #define VERBS_CONTEXT_TAIL (AT(context) - AT(create_qp_ex))
       """;
@@ -46,8 +42,7 @@ class StructLayoutTest {
             "offsetof(struct ibv_async_event, element.port_num)",
             "offsetof(struct ibv_send_wr, wr.rdma.rkey)",
             "sizeof(struct ibv_recv_wr)",
-            "IBV_WC_WITH_IMM",
-            "sizeof(struct epoll_event)");
+            "IBV_WC_WITH_IMM");
 
     claims.check(HEADERS + whatOldHeadersLack(), folder);
   }

@@ -1,14 +1,12 @@
 package dev.remora.internal.verbs.core;
 
-import static dev.remora.internal.verbs.raw.Constants.F_SETFL;
 import static dev.remora.internal.verbs.raw.Constants.IBV_EVENT_DEVICE_FATAL;
-import static dev.remora.internal.verbs.raw.Constants.O_NONBLOCK;
 
 import dev.remora.internal.transport.os.Errno;
+import dev.remora.internal.transport.os.Libc;
 import dev.remora.internal.verbs.raw.EventVerbs;
 import dev.remora.internal.verbs.raw.IbvAsyncEvent;
 import dev.remora.internal.verbs.raw.IbvContext;
-import dev.remora.internal.verbs.raw.Libc;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -19,7 +17,7 @@ public final class AsyncEvents extends Resource {
   /** One event. The port means something only if the type is about a port. */
   public record Event(int type, int port, String text) {}
 
-  /** A storm of events must not keep the device's owner from its other work. */
+  /** A storm of events must not keep the device's owner from its other jobs. */
   private static final int BATCH = 64;
 
   private final Context context;
@@ -27,7 +25,7 @@ public final class AsyncEvents extends Resource {
 
   AsyncEvents(Context context, Waiter waiter) {
     int fd = IbvContext.ASYNC_FD.get(IbvContext.TYPE.at(context.address()));
-    Calls.system("fcntl(O_NONBLOCK)", errno -> Libc.fcntl(errno, fd, F_SETFL, O_NONBLOCK));
+    Calls.setNonBlocking(fd);
     Waiter.Watch made = waiter.watch(fd);
     super(context);
     this.context = context;

@@ -3,6 +3,8 @@ package dev.remora.internal.verbs.core;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.transport.os.Errno;
+import dev.remora.internal.transport.os.Libc;
+import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -16,12 +18,26 @@ public final class Calls {
 
   /** Runs a verb that returns a new object, or zero with {@code errno} set. */
   public static long create(String call, ToLongFunction<MemorySegment> verb) {
-    return capturing(call, 0, verb);
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment errno = Errno.newState(arena);
+      long result = verb.applyAsLong(errno);
+      if (result == 0) {
+        throw failure(call, Errno.of(errno));
+      }
+      return result;
+    }
   }
 
-  /** Runs a system call that returns -1 with {@code errno} set when it fails. */
-  static int system(String call, ToLongFunction<MemorySegment> function) {
-    return (int) capturing(call, -1, function);
+  static void setNonBlocking(int fd) {
+    try {
+      Libc.setNonBlocking(fd);
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  static TransportException failure(IOException cause) {
+    return new TransportException(Fault.TRANSPORT_ERROR, String.valueOf(cause.getMessage()), cause);
   }
 
   public static void check(String call, int error) {
@@ -44,16 +60,5 @@ public final class Calls {
   /** Some providers negate the error, against the manual. */
   public static String describe(String call, int error) {
     return call + " failed: " + Errno.describe(Math.abs(error));
-  }
-
-  private static long capturing(String call, long failed, ToLongFunction<MemorySegment> function) {
-    try (Arena arena = Arena.ofConfined()) {
-      MemorySegment errno = Errno.newState(arena);
-      long result = function.applyAsLong(errno);
-      if (result == failed) {
-        throw failure(call, Errno.of(errno));
-      }
-      return result;
-    }
   }
 }

@@ -1,17 +1,13 @@
 package dev.remora.internal.verbs.core;
 
-import static dev.remora.internal.verbs.raw.Constants.F_SETFL;
-import static dev.remora.internal.verbs.raw.Constants.O_NONBLOCK;
-
 import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.verbs.raw.IbvCompChannel;
-import dev.remora.internal.verbs.raw.Libc;
 import dev.remora.internal.verbs.raw.QueueVerbs;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 
-/** The file through which a completion queue says that it has news. Reading it never blocks. */
+/** The file through which a completion queue signals a new completion. Reading it never blocks. */
 final class CompletionChannel extends Resource {
   private final long address;
   private final MemorySegment eventOut = Arena.ofAuto().allocate(ValueLayout.ADDRESS, 2);
@@ -28,8 +24,7 @@ final class CompletionChannel extends Resource {
             errno -> QueueVerbs.createCompChannel(errno, context.address()));
     var channel = new CompletionChannel(context, address);
     try {
-      Calls.system(
-          "fcntl(O_NONBLOCK)", errno -> Libc.fcntl(errno, channel.fd(), F_SETFL, O_NONBLOCK));
+      Calls.setNonBlocking(channel.fd());
       return channel;
     } catch (TransportException e) {
       channel.close();

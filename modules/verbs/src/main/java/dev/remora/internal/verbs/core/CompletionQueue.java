@@ -2,9 +2,9 @@ package dev.remora.internal.verbs.core;
 
 import static dev.remora.internal.verbs.raw.Constants.IBV_WC_WITH_IMM;
 
+import dev.remora.internal.transport.os.Libc;
 import dev.remora.internal.verbs.raw.DataPath;
 import dev.remora.internal.verbs.raw.IbvWc;
-import dev.remora.internal.verbs.raw.Libc;
 import dev.remora.internal.verbs.raw.QueueVerbs;
 import dev.remora.internal.verbs.raw.StructArray;
 import org.jspecify.annotations.Nullable;

@@ -2,8 +2,8 @@ package dev.remora.internal.verbs.core;
 
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.transport.os.Libc;
 import dev.remora.internal.verbs.raw.DeviceVerbs;
-import dev.remora.internal.verbs.raw.Libc;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;

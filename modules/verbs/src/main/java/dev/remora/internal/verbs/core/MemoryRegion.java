@@ -1,17 +1,15 @@
 package dev.remora.internal.verbs.core;
 
 import static dev.remora.internal.verbs.raw.Constants.EIO;
-import static dev.remora.internal.verbs.raw.Constants.RLIMIT_MEMLOCK;
 
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.transport.memory.GpuMemory;
 import dev.remora.internal.transport.os.Errno;
+import dev.remora.internal.transport.os.Libc;
 import dev.remora.internal.verbs.raw.DeviceVerbs;
 import dev.remora.internal.verbs.raw.DmaBufVerbs;
 import dev.remora.internal.verbs.raw.IbvMr;
-import dev.remora.internal.verbs.raw.Libc;
-import dev.remora.internal.verbs.raw.Rlimit;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
@@ -152,7 +150,7 @@ public final class MemoryRegion extends Resource {
         "ibv_reg_mr_iova2(%d bytes, %s)"
             .formatted(memory.byteSize(), memory.isReadOnly() ? "read-only" : "read-write");
     String failed = Calls.describe(call, errno);
-    long limit = memlockLimit();
+    long limit = Libc.lockedMemoryLimit();
     // Under a limit of zero the kernel does not try, and gives EPERM.
     if (errno == Errno.ENOMEM || (errno == Errno.EPERM && limit == 0)) {
       return new TransportException(
@@ -180,13 +178,5 @@ public final class MemoryRegion extends Resource {
             + " `ulimit -l unlimited`, LimitMEMLOCK=infinity under systemd, or --ulimit"
             + " memlock=-1 under Docker")
         .formatted(limit, need);
-  }
-
-  /** Negative if there is no limit. */
-  private static long memlockLimit() {
-    try (Arena arena = Arena.ofConfined()) {
-      MemorySegment limit = Rlimit.TYPE.allocate(arena);
-      return Libc.getrlimit(RLIMIT_MEMLOCK, limit) == 0 ? Rlimit.RLIM_CUR.get(limit) : -1;
-    }
   }
 }

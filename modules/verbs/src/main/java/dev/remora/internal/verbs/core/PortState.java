@@ -4,9 +4,9 @@ import static dev.remora.internal.verbs.raw.Constants.IBV_LINK_LAYER_ETHERNET;
 import static dev.remora.internal.verbs.raw.Constants.IBV_PORT_ACTIVE;
 import static dev.remora.internal.verbs.raw.Constants.IBV_QPF_GRH_REQUIRED;
 
+import dev.remora.internal.transport.os.Libc;
 import dev.remora.internal.verbs.raw.DeviceVerbs;
 import dev.remora.internal.verbs.raw.IbvPortAttr;
-import dev.remora.internal.verbs.raw.Libc;
 import java.lang.foreign.MemorySegment;
 
 /**

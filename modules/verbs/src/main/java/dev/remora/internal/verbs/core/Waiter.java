@@ -1,18 +1,11 @@
 package dev.remora.internal.verbs.core;
 
-import static dev.remora.internal.verbs.raw.Constants.EFD_CLOEXEC;
-import static dev.remora.internal.verbs.raw.Constants.EPOLLIN;
-import static dev.remora.internal.verbs.raw.Constants.EPOLLONESHOT;
-import static dev.remora.internal.verbs.raw.Constants.EPOLL_CLOEXEC;
-import static dev.remora.internal.verbs.raw.Constants.EPOLL_CTL_ADD;
-import static dev.remora.internal.verbs.raw.Constants.EPOLL_CTL_DEL;
-import static dev.remora.internal.verbs.raw.Constants.EPOLL_CTL_MOD;
-
-import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.transport.os.Epoll;
+import dev.remora.internal.transport.os.EpollEvent;
 import dev.remora.internal.transport.os.Errno;
+import dev.remora.internal.transport.os.Libc;
 import dev.remora.internal.transport.os.Threads;
-import dev.remora.internal.verbs.raw.EpollEvent;
-import dev.remora.internal.verbs.raw.Libc;
+import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -20,12 +13,15 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** The one thread of a device. It sleeps until a watched file is readable, and says so. */
+/**
+ * A device's one thread. It waits in epoll, and runs the wake-up of each file that turns readable.
+ */
 final class Waiter extends Resource {
   private static final long STOP_ID = 0;
   private static final int BATCH = 64;
+  private static final int ONCE_READABLE = EpollEvent.IN | EpollEvent.ONESHOT;
 
-  private final int epoll;
+  private final Epoll epoll;
   private final int stopSignal;
   private final Thread thread;
   private final Map<Long, Watch> watches = new ConcurrentHashMap<>();
@@ -35,18 +31,22 @@ final class Waiter extends Resource {
   private volatile boolean stopping;
 
   Waiter(String deviceName) {
-    epoll = Calls.system("epoll_create1", errno -> Libc.epollCreate(errno, EPOLL_CLOEXEC));
+    Epoll made = null;
     int signal = -1;
-    try (Arena arena = Arena.ofConfined()) {
-      signal = Calls.system("eventfd", errno -> Libc.eventfd(errno, 0, EFD_CLOEXEC));
-      add(signal, event(arena, STOP_ID));
-    } catch (TransportException e) {
+    try {
+      made = Epoll.create();
+      signal = Libc.eventfd();
+      made.add(signal, ONCE_READABLE, STOP_ID);
+    } catch (IOException e) {
       if (signal >= 0) {
         Libc.close(signal);
       }
-      Libc.close(epoll);
-      throw e;
+      if (made != null) {
+        made.close();
+      }
+      throw Calls.failure(e);
     }
+    epoll = made;
     stopSignal = signal;
     thread =
         Thread.ofPlatform().daemon().name("remora-verbs-waiter-" + deviceName).start(this::run);
@@ -55,9 +55,12 @@ final class Waiter extends Resource {
   /** The watch must be closed before the file is. */
   Watch watch(int fd) {
     long id = lastId.incrementAndGet();
-    MemorySegment event = event(Arena.ofAuto(), id);
-    add(fd, event);
-    Watch watch = new Watch(id, fd, event);
+    try {
+      epoll.add(fd, ONCE_READABLE, id);
+    } catch (IOException e) {
+      throw Calls.failure(e);
+    }
+    Watch watch = new Watch(id, fd);
     watches.put(id, watch);
     return watch;
   }
@@ -70,70 +73,55 @@ final class Waiter extends Resource {
   @Override
   protected void destroy() {
     stopping = true;
-    Libc.eventfdWrite(stopSignal, 1);
+    Libc.writeLong(stopSignal, 1);
     Threads.join(thread);
     Libc.close(stopSignal);
-    Libc.close(epoll);
-  }
-
-  private static MemorySegment event(Arena arena, long id) {
-    MemorySegment event = EpollEvent.TYPE.allocate(arena);
-    EpollEvent.EVENTS.set(event, EPOLLIN | EPOLLONESHOT);
-    EpollEvent.setData(event, id);
-    return event;
-  }
-
-  private void add(int fd, MemorySegment event) {
-    Calls.system(
-        "epoll_ctl(EPOLL_CTL_ADD)",
-        errno -> Libc.epollCtl(errno, epoll, EPOLL_CTL_ADD, fd, event.address()));
+    epoll.close();
   }
 
   private void run() {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment errno = Errno.newState(arena);
-      MemorySegment events = EpollEvent.TYPE.allocate(arena, BATCH);
+      EpollEvent events = EpollEvent.allocate(arena, BATCH);
       while (!stopping) {
-        int count = Libc.epollWait(errno, epoll, events, BATCH, -1);
-        if (count < 0 && Errno.of(errno) != Errno.EINTR) {
-          Calls.warnIfFailed("epoll_wait", Errno.of(errno));
-          return;
-        }
+        int count = epoll.await(events, -1, errno);
         for (int i = 0; i < count; i++) {
-          Watch watch = watches.get(EpollEvent.data(events.asSlice(i * EpollEvent.TYPE.size())));
+          Watch watch = watches.get(events.data(i));
           if (watch != null) {
             watch.fire();
           }
         }
       }
+    } catch (IOException e) {
+      Calls.LOG.log(Level.WARNING, "completion events go unnoticed from now on", e);
     }
   }
 
-  /** One file, reported once for each time that it is armed. It has one owner. */
+  /** A one-shot watch on one file. It has one owner. */
   public final class Watch extends Resource {
     private final long id;
     private final int fd;
-    private final MemorySegment event;
+    private final EpollEvent event;
     private volatile Runnable wake = () -> {};
     private volatile boolean armed;
 
-    private Watch(long id, int fd, MemorySegment event) {
+    private Watch(long id, int fd) {
       super(Waiter.this);
       this.id = id;
       this.fd = fd;
-      this.event = event;
+      event = EpollEvent.of(Arena.ofAuto(), ONCE_READABLE, id);
     }
 
-    /** Sets what the next report runs, and tells whether one is still to come. */
+    /** Replaces the wake-up, and returns whether the watch is still armed. */
     public boolean redirect(Runnable newWake) {
       wake = newWake;
       return armed;
     }
 
-    /** Asks for one report; false if the kernel refused. */
+    /** Has the wake-up run once, when the file is readable. False if the kernel refused. */
     boolean arm() {
       armed = true;
-      return Libc.epollCtl(epoll, EPOLL_CTL_MOD, fd, event.address()) == 0;
+      return epoll.modify(fd, event);
     }
 
     private void fire() {
@@ -152,7 +140,7 @@ final class Waiter extends Resource {
     @Override
     protected void destroy() {
       watches.remove(id);
-      Libc.epollCtl(epoll, EPOLL_CTL_DEL, fd, event.address());
+      epoll.remove(fd);
     }
   }
 }

@@ -35,8 +35,8 @@ import static dev.remora.internal.verbs.raw.Mlx5Constants.MLX5_CQ_DOORBELL;
 import static dev.remora.internal.verbs.raw.Mlx5Constants.MLX5_INLINE_SCATTER_32;
 import static dev.remora.internal.verbs.raw.Mlx5Constants.MLX5_INLINE_SCATTER_64;
 
+import dev.remora.internal.transport.os.Libc;
 import dev.remora.internal.verbs.core.CompletionSource;
-import dev.remora.internal.verbs.raw.Libc;
 import dev.remora.internal.verbs.raw.Mlx5Cqe64;
 import dev.remora.internal.verbs.raw.Mlx5ErrCqe;
 import dev.remora.internal.verbs.raw.Mlx5dvCq;

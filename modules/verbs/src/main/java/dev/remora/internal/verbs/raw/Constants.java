@@ -92,17 +92,6 @@ public final class Constants {
   public static final int EIO = 5;
   public static final int ENODATA = 61;
   public static final int EOPNOTSUPP = 95;
-  public static final int F_SETFL = 4;
-  public static final int O_NONBLOCK = 0x800;
-  public static final int RLIMIT_MEMLOCK = 8;
-  public static final int EFD_CLOEXEC = 0x80000;
-
-  public static final int EPOLL_CLOEXEC = 0x80000;
-  public static final int EPOLL_CTL_ADD = 1;
-  public static final int EPOLL_CTL_DEL = 2;
-  public static final int EPOLL_CTL_MOD = 3;
-  public static final int EPOLLIN = 1;
-  public static final int EPOLLONESHOT = 1 << 30;
 
   private Constants() {}
 }
