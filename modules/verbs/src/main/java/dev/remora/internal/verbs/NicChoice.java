@@ -12,7 +12,8 @@ import java.util.Optional;
 import java.util.function.IntFunction;
 
 /**
- * Where a node with some settings would send from, for other programs that should do the same.
+ * The device, port and GID that a node would choose, so that tools such as perftest can use the
+ * same.
  *
  * @param gidIndex empty where the port is addressed by its LID
  */

@@ -30,7 +30,10 @@ final class NicOpener {
     return opened;
   }
 
-  /** Sees to it that the best usable device for a selector is open, or throws why none is. */
+  /**
+   * Opens the best usable device for a selector, unless it is open already. Throws if there is
+   * none.
+   */
   void openBest(String selector) {
     NicSelector parsed = NicSelector.parse(selector);
     List<String> problems = new ArrayList<>();
@@ -53,7 +56,7 @@ final class NicOpener {
             : String.join("; ", problems));
   }
 
-  /** Opens what it can of these, and returns a line about each that it cannot. */
+  /** Opens a device for each selector, and returns a log line for each that fails. */
   List<String> openOthers(List<String> selectors) {
     boolean all = selectors.equals(VerbsSettings.ALL_DEVICES);
     List<String> problems = new ArrayList<>();

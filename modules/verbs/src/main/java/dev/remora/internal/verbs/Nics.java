@@ -29,7 +29,7 @@ public final class Nics {
   private final List<Device> others;
   private final List<String> leftOut;
 
-  /** An answer stays, so that a selector keeps its NIC, and sysfs is read once for it. */
+  /** Cached, so that a selector keeps its NIC, and sysfs is read once for it. */
   private final Map<NicSelector, Integer> numbers = new ConcurrentHashMap<>();
 
   private Nics(
@@ -88,7 +88,7 @@ public final class Nics {
     return main;
   }
 
-  /** Those that serve the regions that are placed on them; none without a main one. */
+  /** The other NICs, which serve only the regions placed on them. Empty without a main NIC. */
   public List<Device> others() {
     return others;
   }
@@ -103,7 +103,7 @@ public final class Nics {
     return leftOut;
   }
 
-  /** For a caller that only wanted to know which devices open. */
+  /** Closes all the devices. */
   public void closeAll() {
     if (main instanceof Availability.Available(Device device)) {
       device.close();

@@ -62,7 +62,7 @@ public final class VerbsDevice implements Device {
     return openNic().health().fatal() == null ? registrations.add(grant) : () -> true;
   }
 
-  /** If that fails, the release tries it again. */
+  /** If shutting peers out fails, the grant's release tries again. */
   @Override
   public void bar(Grant grant) {
     registrations.tryBar(grant);

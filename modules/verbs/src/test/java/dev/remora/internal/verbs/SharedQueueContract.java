@@ -67,7 +67,14 @@ abstract class SharedQueueContract {
     finish();
 
     good.forEach(RecordedTransfer::assertCompleted);
-    bad.forEach(put -> put.assertFailed(Fault.STALE_HANDLE));
+    for (int i = 0; i < bad.size(); i++) {
+      // The requests behind the refused one did not run, and wait for a link that never comes.
+      assertThat(
+              bad.get(i)
+                  .assertFailed(i % DEPTH == 0 ? Fault.STALE_HANDLE : Fault.UNREACHABLE)
+                  .touched())
+          .isFalse();
+    }
     Bytes.assertSame(target.memory(), source.memory());
   }
 
@@ -176,7 +183,7 @@ abstract class SharedQueueContract {
       int count = 0;
       for (TransferQueue queue : queues) {
         if (queue.size() > 0 && queue.link() == null) {
-          queue.failAll(Fault.STALE_HANDLE, queue.lossDetail());
+          queue.failAll(Fault.UNREACHABLE, queue.lossDetail());
           count++;
         } else if (queue.size() > 0) {
           queue.link().arm(wakeUps::release);

@@ -12,9 +12,9 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The file through which a device tells what has happened to it. Reading it never blocks. */
+/** A device's file of async events. Reading it never blocks. */
 public final class AsyncEvents extends Resource {
-  /** One event. The port means something only if the type is about a port. */
+  /** One event. {@code port} is valid only for port events. */
   public record Event(int type, int port, String text) {}
 
   /** A storm of events must not keep the device's owner from its other jobs. */

@@ -10,7 +10,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.function.ToLongFunction;
 
-/** Turns what C returns into exceptions, or during clean-up into log lines. */
+/** Turns the error codes of verbs into exceptions, or during clean-up into log lines. */
 public final class Calls {
   public static final System.Logger LOG = System.getLogger("dev.remora.verbs");
 

@@ -9,13 +9,15 @@ import dev.remora.internal.verbs.raw.QueueVerbs;
 import dev.remora.internal.verbs.raw.StructArray;
 import org.jspecify.annotations.Nullable;
 
-/** Where a queue pair's requests end. It has one owner. */
+/** A completion queue, with the completions of its last poll. One thread polls it. */
 public final class CompletionQueue extends Resource implements CompletionSource {
   private static final int BATCH = 32;
 
   private final DataPath dataPath;
   private final long address;
   private final StructArray polled;
+  private final long firstPolled;
+  private final int batch;
 
   /** A queue without a channel can only be polled. */
   public CompletionQueue(Context context, int entries, @Nullable CompletionChannel channel) {
@@ -27,7 +29,9 @@ public final class CompletionQueue extends Resource implements CompletionSource 
     super(channel == null ? context : channel);
     dataPath = context.dataPath();
     address = made;
-    polled = new StructArray(IbvWc.TYPE, Math.min(entries, BATCH));
+    batch = Math.min(entries, BATCH);
+    polled = new StructArray(IbvWc.TYPE, batch);
+    firstPolled = polled.at(0);
   }
 
   public long address() {
@@ -36,7 +40,7 @@ public final class CompletionQueue extends Resource implements CompletionSource 
 
   @Override
   public int poll() {
-    return dataPath.pollCq(address, polled.length(), polled.at(0));
+    return dataPath.pollCq(address, batch, firstPolled);
   }
 
   @Override
@@ -72,7 +76,7 @@ public final class CompletionQueue extends Resource implements CompletionSource 
 
   /** The most completions that one poll takes. */
   public int batch() {
-    return polled.length();
+    return batch;
   }
 
   /** The bytes in a receive that succeeded. */

@@ -1,6 +1,9 @@
 package dev.remora.internal.verbs.core;
 
-/** Where the owner of a send queue learns how its requests ended. Statuses are those of verbs. */
+/**
+ * A completion queue that is read through libibverbs or straight from its ring. Statuses are those
+ * of verbs.
+ */
 public interface CompletionSource {
   /** Takes some completions, which stay readable until the next call. Negative on failure. */
   int poll();

@@ -14,10 +14,10 @@ import java.lang.foreign.MemorySegment;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** An open device, and what can be asked of it. */
+/** An open {@code ibv_context}, and its queries. */
 public final class Context extends Resource {
   /**
-   * What the device can do at the most.
+   * The device's limits.
    *
    * @param ranges scatter entries in a request, be it a read
    * @param completions entries in a completion queue

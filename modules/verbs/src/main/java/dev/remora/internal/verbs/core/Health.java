@@ -12,17 +12,18 @@ import static dev.remora.internal.verbs.raw.Constants.IBV_EVENT_QP_REQ_ERR;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What async events mean for a device's links. It belongs to the device's owner.
+ * Fails a device's links and channels when async events report an outage. It belongs to the
+ * device's owner.
  *
- * <p>That the port is down is not kept here. Each new connection asks the port itself, so a missed
- * event cannot leave a working port unused.
+ * <p>It does not record whether the port is down. Each new connection asks the port itself, so a
+ * missed event cannot leave a working port unused.
  */
 public final class Health {
   /** The time between two outages. A link lasts no longer than the one in which it was dialled. */
   public static final class Uptime {
     private volatile @Nullable String end;
 
-    /** What ended it, or null while it lasts. Any thread may ask. */
+    /** The outage that ended this period, or null while it lasts. Any thread may ask. */
     public @Nullable String end() {
       return end;
     }

@@ -70,8 +70,8 @@ public final class MemoryRegion extends Resource {
   }
 
   /**
-   * By dma-buf, or else by its address, which the kernel takes if nvidia-peermem is loaded. Throws
-   * why neither works.
+   * Registers GPU memory as a dma-buf, or else by its address, which needs nvidia-peermem. If
+   * neither works, the exception gives both reasons.
    */
   public static MemoryRegion registerGpu(
       ProtectionDomain domain, GpuMemory gpu, long iova, int access) {
@@ -129,7 +129,7 @@ public final class MemoryRegion extends Resource {
     return rkey;
   }
 
-  /** Takes the memory from the NIC; false if that failed, and peers may still reach it. */
+  /** Deregisters the memory; false if that failed, and peers may still reach it. */
   public boolean tryDeregister() {
     if (registered) {
       int error = DeviceVerbs.deregMr(address);

@@ -6,7 +6,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The port in use. It is looked at anew for each connection, as addresses and MTUs change. Any
+ * The port in use. It is queried again for each connection, as addresses and MTUs change. Any
  * thread may ask.
  */
 public final class Port {

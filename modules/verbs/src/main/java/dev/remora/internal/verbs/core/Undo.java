@@ -3,7 +3,10 @@ package dev.remora.internal.verbs.core;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
-/** Closes what a step has made so far, the newest first, unless the step gets to its end. */
+/**
+ * Closes the resources of a set-up that fails, the newest first. One that succeeds calls {@link
+ * #keepFor}.
+ */
 public final class Undo implements AutoCloseable {
   private final Deque<Resource> made = new ArrayDeque<>();
 

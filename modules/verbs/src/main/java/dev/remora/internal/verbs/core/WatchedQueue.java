@@ -6,7 +6,7 @@ import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
 import org.jspecify.annotations.Nullable;
 
-/** A completion queue whose owner can sleep until it has news. */
+/** A completion queue whose owner can sleep until a completion arrives. */
 public record WatchedQueue(
     CompletionChannel channel, Waiter.Watch watch, CompletionQueue completions) {
   /** Leaves it to {@code undo} to free the parts if the caller then fails. */

@@ -8,7 +8,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.OptionalInt;
 
-/** What the kernel tells of devices without their being opened. Any of it may be missing. */
+/** Reads facts about devices from sysfs, without opening them. Any of the files may be missing. */
 public record Sysfs(Path root) {
 
   public static final Sysfs HOST = new Sysfs(Path.of("/sys"));

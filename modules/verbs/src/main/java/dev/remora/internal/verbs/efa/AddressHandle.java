@@ -12,7 +12,10 @@ import dev.remora.internal.verbs.raw.IbvGlobalRoute;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
-/** The way to a peer's EFA. The device also serves no request from a peer that it has none for. */
+/**
+ * An address handle for a peer's EFA. The device needs it to send to that peer, and to serve the
+ * peer's requests.
+ */
 final class AddressHandle extends Resource {
   private final long address;
 

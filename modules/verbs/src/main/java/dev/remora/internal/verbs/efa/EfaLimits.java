@@ -18,7 +18,7 @@ import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an EFA device can do at the most.
+ * The limits of an EFA device.
  *
  * @param rdmaBytes the most bytes of one read or write
  */

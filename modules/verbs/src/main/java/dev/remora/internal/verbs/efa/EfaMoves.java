@@ -22,7 +22,7 @@ final class EfaMoves {
   private final MemoryRegion sink;
   private final int packetBytes;
 
-  /** What the NIC has, by slot. */
+  /** The chunks that have been posted, by slot. */
   private final @Nullable Chunk[] posted;
 
   /** A stack of the slots that are empty. */

@@ -47,7 +47,10 @@ final class Requests {
     this.destination = destination;
   }
 
-  /** What a queue pair for these requests is created with. All of its work ends in one queue. */
+  /**
+   * The attributes of a queue pair for these requests. Its sends and receives share one completion
+   * queue.
+   */
   static MemorySegment attributes(
       Arena arena,
       int type,

@@ -66,7 +66,7 @@ final class MemoryWindows implements AutoCloseable {
     }
   }
 
-  /** Takes a window from peers. False if that failed, and must be tried again. */
+  /** Revokes a window. False if that failed, and must be tried again. */
   boolean tryClose(MemoryWindow window, MemoryRegion region) {
     if (binder != null && idle.size() < MOST_IDLE) {
       try {

@@ -30,7 +30,7 @@ final class Pinner {
   private final Snapshots copies = new Snapshots(PAGE_BYTES);
   private boolean toldOfSnapshots;
 
-  /** Zeros that nobody writes, of which each empty grant gets one. */
+  /** Read-only zeros. An empty grant registers one byte of them. */
   private final MemorySegment blank = Arena.ofAuto().allocate(PAGE_BYTES, PAGE_BYTES);
 
   Pinner(ProtectionDomain domain, long maxRegionBytes) {

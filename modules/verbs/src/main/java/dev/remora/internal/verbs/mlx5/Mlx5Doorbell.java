@@ -7,7 +7,7 @@ import java.nio.ByteOrder;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * Tells the NIC of news: first in a record in host memory, then in a register of the device.
+ * Rings a doorbell: first in a record in host memory, then in a register of the device.
  *
  * <p>The register may be mapped write-combining. Such a store can overtake earlier ones, linger in
  * the core, and merge with the next one to the same register, which other queues share. On x86-64 a

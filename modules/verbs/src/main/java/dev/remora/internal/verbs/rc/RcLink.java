@@ -29,6 +29,10 @@ public final class RcLink implements Link {
   private final Abilities abilities;
   private final Reports reports = new Reports();
   private boolean lastWasRefused;
+
+  /** What {@link #hasRoom} returns. It is worked out where its inputs change and are at hand. */
+  private boolean room = true;
+
   private @Nullable String failure;
   private boolean closed;
   private @Nullable Rejection rejection;
@@ -80,22 +84,22 @@ public final class RcLink implements Link {
 
   @Override
   public boolean hasRoom() {
-    return failure == null && ring.hasRoom() && reports.hasRoom();
+    return room;
   }
 
   @Override
   public void post(Chunk chunk) {
-    ChunkStatus refusal =
-        chunk.isFenced() && lastWasRefused
-            ? ChunkStatus.NOT_RUN
-            : isOutOfRange(chunk) ? ChunkStatus.DENIED : null;
-    if (refusal == null && !ring.tryAdd(chunk)) {
-      refusal = ChunkStatus.BAD_MEMORY;
+    if (ring.tryAddPlain(chunk)) {
+      lastWasRefused = false;
+      room &= ring.hasRoom();
+      return;
     }
+    ChunkStatus refusal = addOrRefuse(chunk);
     lastWasRefused = refusal != null;
     if (refusal != null) {
       reports.refuse(chunk, refusal, ring.next());
     }
+    updateRoom();
   }
 
   @Override
@@ -106,8 +110,9 @@ public final class RcLink implements Link {
     if (outage != null) {
       fail(outage);
     }
-    if (failure == null && ring.unsent() > 0) {
-      count += ring.unsent();
+    int unsent = ring.unsent();
+    if (failure == null && unsent > 0) {
+      count += unsent;
       ended.onDoorbell();
       int error = ring.ringDoorbell();
       if (error != 0) {
@@ -118,7 +123,13 @@ public final class RcLink implements Link {
       ended.poll();
       count += reportEnded(completions);
     }
-    return count + reports.reportRefusedBefore(ring.oldest(), completions);
+    if (!reports.isEmpty()) {
+      count += reports.reportRefusedBefore(ring.oldest(), completions);
+    }
+    if (!room) {
+      updateRoom();
+    }
+    return count;
   }
 
   @Override
@@ -161,13 +172,22 @@ public final class RcLink implements Link {
     reports.reportRefusedBefore(ring.next(), completions);
   }
 
-  /** A NIC sees only the sum, which a negative offset or a wrap could bring back into range. */
+  /** Returns why the chunk has not become a request, or null if it has. */
+  private @Nullable ChunkStatus addOrRefuse(Chunk chunk) {
+    if (chunk.isFenced() && lastWasRefused) {
+      return ChunkStatus.NOT_RUN;
+    }
+    if (isOutOfRange(chunk)) {
+      return ChunkStatus.DENIED;
+    }
+    return ring.tryAdd(chunk) ? null : ChunkStatus.BAD_MEMORY;
+  }
+
+  /** Whether the remote address overflows, or is an atomic's and not aligned. */
   public static boolean isOutOfRange(Chunk chunk) {
     long base = chunk.remote().base();
     long offset = chunk.remoteOffset();
-    return base < 0
-        || offset < 0
-        || offset > Long.MAX_VALUE - base - chunk.length()
+    return SendRing.overflows(base, offset, chunk.length())
         || (chunk.verb().isAtomic() && (base + offset) % Long.BYTES != 0);
   }
 
@@ -188,7 +208,15 @@ public final class RcLink implements Link {
     return (int) (ring.oldest() - oldest) + 1;
   }
 
+  private void updateRoom() {
+    room = failure == null && ring.hasRoom() && reports.hasRoom();
+  }
+
   private void reportDoneBefore(long end, Completions completions) {
+    if (reports.isEmpty() && ring.tryFinishPlain(end, completions)) {
+      reports.onDone();
+      return;
+    }
     for (long number = ring.oldest(); number < end; number++) {
       reports.report(number, ring.finishOldest(), ChunkStatus.DONE, true, completions);
     }
@@ -212,6 +240,7 @@ public final class RcLink implements Link {
   private void fail(@Nullable String why) {
     if (failure == null) {
       failure = why;
+      room &= why == null;
     }
   }
 }

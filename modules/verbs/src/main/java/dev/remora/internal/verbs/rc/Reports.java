@@ -49,12 +49,17 @@ public final class Reports {
       waiting--;
       Chunk chunk = refused.remove();
       ChunkStatus reason = reasons.remove();
-      // A fenced chunk has no fault of its own unless its turn would have come.
+      // A fenced chunk counts as refused only if the chunk before it succeeded.
       boolean hadNoTurn = chunk.isFenced() && !lastWasDone;
       lastWasDone = false;
       completions.onChunk(chunk, hadNoTurn ? ChunkStatus.NOT_RUN : reason, false);
     }
     return count;
+  }
+
+  /** The chunk of the oldest request has been reported as done, and no refused chunk waits. */
+  void onDone() {
+    lastWasDone = true;
   }
 
   /** Reports the chunk of the oldest request. */

@@ -5,6 +5,7 @@ import static dev.remora.internal.verbs.raw.Constants.IBV_SEND_SIGNALED;
 
 import dev.remora.internal.transport.memory.MemoryFaults;
 import dev.remora.internal.verbs.core.QueuePair;
+import dev.remora.internal.verbs.raw.AddressSpace;
 import dev.remora.internal.verbs.raw.IbvSendWr;
 import dev.remora.internal.verbs.raw.IbvSge;
 import dev.remora.internal.verbs.raw.StructArray;
@@ -12,15 +13,17 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.ref.Reference;
+import java.util.Objects;
 
 /**
  * The requests that wait for one doorbell. The provider copies them, with their scatter entries and
  * inline bytes, so the same memory serves each doorbell.
  */
 final class RequestChain implements RequestWriter {
-  /** Past this, one more doorbell costs nothing that can be measured. */
+  /** A longer chain would save no measurable time. */
   private static final int MAX_REQUESTS = 4096;
 
+  private static final int SPARE_LISTS = 16;
   private static final long REQUEST_BYTES = IbvSendWr.TYPE.size();
 
   private final ConnectedQueuePair queuePair;
@@ -28,7 +31,14 @@ final class RequestChain implements RequestWriter {
   private final int inlineBytes;
   private final StructArray requests;
   private final StructArray ranges;
+
+  /** The last index in {@code ranges} from which the longest scatter list still fits. */
+  private final int lastRangesStart;
+
   private final MemorySegment inlineCopies;
+  private final long inlineStart;
+  private final long firstRequest;
+  private final long refusedAddress;
   private final MemorySegment refusedOut;
   private int size;
 
@@ -44,9 +54,14 @@ final class RequestChain implements RequestWriter {
     inlineBytes = shape.inlineBytes();
     Arena arena = Arena.ofAuto();
     requests = new StructArray(IbvSendWr.TYPE, capacity);
-    ranges = new StructArray(IbvSge.TYPE, capacity * shape.ranges());
+    // Long scatter lists are rare, so an idle link keeps room for only a few in one doorbell.
+    lastRangesStart = capacity + SPARE_LISTS * shape.ranges();
+    ranges = new StructArray(IbvSge.TYPE, lastRangesStart + shape.ranges());
     inlineCopies = arena.allocate((long) capacity * inlineBytes);
+    inlineStart = inlineCopies.address();
     refusedOut = arena.allocate(ValueLayout.ADDRESS);
+    refusedAddress = refusedOut.address();
+    firstRequest = requests.at(0);
   }
 
   @Override
@@ -56,7 +71,7 @@ final class RequestChain implements RequestWriter {
 
   @Override
   public boolean hasRoom() {
-    return size < capacity;
+    return size < capacity && rangesEnd <= lastRangesStart;
   }
 
   @Override
@@ -80,7 +95,9 @@ final class RequestChain implements RequestWriter {
   @Override
   public boolean tryCopy(MemorySegment source, long offset, long at, long length) {
     try {
-      MemoryFaults.copy(source, offset, inlineCopies, (long) size * inlineBytes + at, length);
+      Objects.checkFromIndexSize(at, length, inlineBytes);
+      AddressSpace.copy(source, offset, copyAddress() + at, length);
+      MemoryFaults.throwPending();
       return true;
     } catch (IllegalStateException | InternalError closedOrTruncated) {
       return false;
@@ -123,15 +140,15 @@ final class RequestChain implements RequestWriter {
 
   @Override
   public int ringDoorbell() {
-    long first = requests.at(0);
+
     long last = requests.at(size - 1);
-    refusedOut.set(ValueLayout.JAVA_LONG, 0, 0);
+
     signal(last);
     IbvSendWr.NEXT.set(last, 0);
     rangesStart = 0;
     rangesEnd = 0;
     try {
-      int error = queuePair.post(first, refusedOut.address());
+      int error = queuePair.post(firstRequest, refusedAddress);
       size = error == 0 ? 0 : countRefused();
       return error;
     } finally {
@@ -142,7 +159,7 @@ final class RequestChain implements RequestWriter {
 
   /** Where the next request's inline bytes go. */
   private long copyAddress() {
-    return inlineCopies.address() + (long) size * inlineBytes;
+    return inlineStart + (long) Objects.checkIndex(size, capacity) * inlineBytes;
   }
 
   private static void signal(long request) {
@@ -168,6 +185,7 @@ final class RequestChain implements RequestWriter {
 
   /** If the provider names no request, all must count as taken. */
   private int countRefused() {
+    // The first error ends the link, so the word has been zero until this post.
     long refused = refusedOut.get(ValueLayout.JAVA_LONG, 0);
     int taken = 0;
     while (taken < size && requests.at(taken) != refused) {

@@ -13,6 +13,8 @@ import static dev.remora.internal.verbs.raw.Constants.IBV_WR_RDMA_WRITE;
 import dev.remora.internal.transport.memory.Grant;
 import dev.remora.internal.transport.memory.GrantRef;
 import dev.remora.internal.transport.spi.Chunk;
+import dev.remora.internal.transport.spi.ChunkStatus;
+import dev.remora.internal.transport.spi.Completions;
 import dev.remora.internal.transport.spi.Verb;
 import dev.remora.internal.verbs.core.MemoryRegion;
 import java.lang.foreign.ValueLayout;
@@ -23,14 +25,14 @@ import org.jspecify.annotations.Nullable;
  * Turns chunks into the requests of one send queue, and keeps them until those end.
  *
  * <p>Requests are numbered as they are added, and the number is their {@code wr_id}. Those from
- * {@code oldest} on are the NIC's, but for the newest, which wait in the chain for the doorbell.
- * The NIC ends them in order, so only some ask for a completion.
+ * {@code oldest} to {@code next} are outstanding, and the last {@link #unsent} of them wait for the
+ * doorbell. The NIC ends them in order, so only some ask for a completion.
  */
 public final class SendRing {
   /** Keeps a link of 400 Gbit/s busy for 80 microseconds; more only delays the chunk behind it. */
   public static final long MAX_BYTES = 4L << 20;
 
-  /** Past this a completion costs little beside its transfer, whose result should not wait. */
+  /** A request is signalled after this many bytes, so that results do not wait for later ones. */
   private static final long SIGNAL_BYTES = 16L << 10;
 
   private final RequestWriter chain;
@@ -38,14 +40,18 @@ public final class SendRing {
   private final MemoryRegion results;
   private final int signalEvery;
   private final int depth;
-  private final @Nullable Chunk[] chunks;
+
+  /**
+   * Each is a {@link Chunk}. A store into an array of an interface type needs a slow type check.
+   */
+  private final @Nullable Object[] chunks;
+
   private long oldest;
   private long next;
 
   private long newestRead = -1;
 
-  /** The number of the newest request that brings bytes back: a read or an atomic. */
-  private long newestFetch = -1;
+  private long newestAtomic = -1;
 
   private long bytes;
   private int unsignalled;
@@ -59,7 +65,7 @@ public final class SendRing {
     this.chain = chain;
     this.depth = depth;
     signalEvery = Math.max(1, depth / 4);
-    chunks = new Chunk[Integer.highestOneBit(2 * depth - 1)];
+    chunks = new Object[Integer.highestOneBit(2 * depth - 1)];
   }
 
   boolean hasRoom() {
@@ -86,44 +92,56 @@ public final class SendRing {
     return number < next - unsent();
   }
 
-  /** Writes the request for a chunk; false, with nothing added, if its local memory has gone. */
-  boolean tryAdd(Chunk chunk) {
-    boolean plain = chunk.verb().isMove() && chunk.pieces() == 1 && chunk.length() > 0;
-    return plain ? tryAddPlain(chunk) : tryAddAny(chunk);
-  }
-
-  /** What {@link #tryAddAny} does for the usual chunk, with each value read once and no loop. */
-  private boolean tryAddPlain(Chunk chunk) {
-    boolean reads = chunk.verb() == Verb.READ;
+  /**
+   * The fast path, for a valid, unfenced move of one range. It reads each value of the chunk once.
+   * Returns false, with nothing added, for any other chunk.
+   */
+  boolean tryAddPlain(Chunk chunk) {
+    Verb verb = chunk.verb();
     long length = chunk.length();
+    if (verb.isAtomic() || length == 0 || chunk.pieces() != 1 || chunk.isFenced()) {
+      return false;
+    }
     Grant local = chunk.local();
     long localOffset = chunk.localOffset();
     GrantRef remote = chunk.remote();
-    long remoteAddress = remote.base() + chunk.remoteOffset();
+    long base = remote.base();
+    long remoteOffset = chunk.remoteOffset();
     int rkey = remote.rkey();
+    if (overflows(base, remoteOffset, length)) {
+      return false;
+    }
+    boolean reads = verb == Verb.READ;
     int opcode = reads ? IBV_WR_RDMA_READ : IBV_WR_RDMA_WRITE;
-    int flags = fenceIfDue(opcode, chunk);
+    int flags = !reads && newestRead >= oldest ? IBV_SEND_FENCE : 0;
     long address = 0;
     chain.start(opcode);
-    if (!reads && mayInline(chunk)) {
+    if (!reads && chain.fitsInline(length) && local.gpu() == null) {
       flags |= IBV_SEND_INLINE;
       if (!chain.tryCopy(local.memory(), localOffset, 0, length)) {
         return false;
       }
-    } else {
+    } else if (local.isOpen()) {
       address = local.localAddress() + localOffset;
-      if (!local.isOpen()) {
-        return false;
-      }
+    } else {
+      return false;
     }
-    int lkey = local.lkey();
     flags |= signalIfDue(length);
-    long request = chain.addWithRange(keep(chunk, opcode), opcode, flags, address, length, lkey);
-    chain.setRemote(request, remoteAddress, rkey);
+    long number = keep(chunk, length, reads, false);
+    chain.setRemote(
+        chain.addWithRange(number, opcode, flags, address, length, local.lkey()),
+        base + remoteOffset,
+        rkey);
     return true;
   }
 
-  private boolean tryAddAny(Chunk chunk) {
+  /** A NIC sees only the sum, which a negative offset or a wrap could bring back into range. */
+  static boolean overflows(long base, long offset, long length) {
+    return (base | offset | (base + offset) | (base + offset + length)) < 0;
+  }
+
+  /** Writes the request for any chunk; false, with nothing added, if its local memory has gone. */
+  boolean tryAdd(Chunk chunk) {
     int opcode = opcode(chunk);
     boolean reads = opcode == IBV_WR_RDMA_READ || chunk.verb().isAtomic();
     boolean inline = !reads && chunk.length() > 0 && mayInline(chunk);
@@ -137,7 +155,8 @@ public final class SendRing {
     int flags =
         (inline ? IBV_SEND_INLINE : 0) | fenceIfDue(opcode, chunk) | signalIfDue(chunk.length());
 
-    writeRemoteEnd(chain.add(keep(chunk, opcode), opcode, flags), chunk);
+    long number = keep(chunk, chunk.length(), opcode == IBV_WR_RDMA_READ, chunk.verb().isAtomic());
+    writeRemoteEnd(chain.add(number, opcode, flags), chunk);
     return true;
   }
 
@@ -161,20 +180,20 @@ public final class SendRing {
     return effectBehindRead || followsFetch(chunk) ? IBV_SEND_FENCE : 0;
   }
 
+  /** Whether the chunk depends on one that may still bring bytes back: a read or an atomic. */
   private boolean followsFetch(Chunk chunk) {
-    return newestFetch >= oldest && chunk.isFenced();
+    return Math.max(newestRead, newestAtomic) >= oldest && chunk.isFenced();
   }
 
   /** Keeps the chunk of the next request, and returns that request's number. */
-  private long keep(Chunk chunk, int opcode) {
+  private long keep(Chunk chunk, long length, boolean isRead, boolean isAtomic) {
     long number = next++;
-    if (opcode == IBV_WR_RDMA_READ) {
+    if (isRead) {
       newestRead = number;
-      newestFetch = number;
-    } else if (chunk.verb().isAtomic()) {
-      newestFetch = number;
+    } else if (isAtomic) {
+      newestAtomic = number;
     }
-    bytes += chunk.length();
+    bytes += length;
     chunks[slot(number)] = chunk;
     return number;
   }
@@ -188,7 +207,7 @@ public final class SendRing {
 
   /** The chunk of a request that has not been removed. */
   Chunk chunk(long number) {
-    return Objects.requireNonNull(chunks[slot(number)]);
+    return (Chunk) Objects.requireNonNull(chunks[slot(number)]);
   }
 
   Chunk removeOldest() {
@@ -208,12 +227,32 @@ public final class SendRing {
     return chunk;
   }
 
+  /**
+   * The fast path for reporting the requests before {@code end} as done. Returns false, with
+   * nothing reported, if there are none or one may be an atomic.
+   */
+  boolean tryFinishPlain(long end, Completions completions) {
+    long number = oldest;
+    if (number >= end || newestAtomic >= number) {
+      return false;
+    }
+    @Nullable Object[] held = chunks;
+    for (; number < end; number++) {
+      int slot = (int) number & (held.length - 1);
+      var chunk = (Chunk) Objects.requireNonNull(held[slot]);
+      held[slot] = null;
+      oldest = number + 1;
+      bytes -= chunk.length();
+      completions.onChunk(chunk, ChunkStatus.DONE, true);
+    }
+    return true;
+  }
+
   static boolean becomesRead(Chunk chunk) {
     return chunk.verb() == Verb.READ || isEmptyMove(chunk);
   }
 
   private static int opcode(Chunk chunk) {
-
     return switch (chunk.verb()) {
       case READ -> IBV_WR_RDMA_READ;
       case WRITE -> isEmptyMove(chunk) ? IBV_WR_RDMA_READ : IBV_WR_RDMA_WRITE;

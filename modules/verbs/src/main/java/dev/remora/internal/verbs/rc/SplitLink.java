@@ -17,13 +17,12 @@ public final class SplitLink implements Link {
   private final RcLink writes;
   private final RcLink reads;
 
-  /** Where the last chunk went. A fenced chunk must follow it there. */
-  private RcLink last;
+  /** Whether the last chunk went to {@code reads}. A fenced chunk must follow it there. */
+  private boolean lastWasRead;
 
   SplitLink(RcLink writes, RcLink reads) {
     this.writes = writes;
     this.reads = reads;
-    last = writes;
   }
 
   @Override
@@ -56,9 +55,9 @@ public final class SplitLink implements Link {
   @Override
   public void post(Chunk chunk) {
     if (!chunk.isFenced()) {
-      last = SendRing.becomesRead(chunk) && !chunk.flushesWrites() ? reads : writes;
+      lastWasRead = SendRing.becomesRead(chunk) && !chunk.flushesWrites();
     }
-    last.post(chunk);
+    (lastWasRead ? reads : writes).post(chunk);
   }
 
   @Override
