@@ -18,6 +18,7 @@ import dev.remora.internal.transport.memory.Grant;
 import dev.remora.internal.transport.memory.GrantRef;
 import dev.remora.internal.transport.memory.Pieces;
 import dev.remora.internal.transport.os.Libc;
+import dev.remora.internal.transport.os.Pages;
 import dev.remora.internal.transport.queue.Transfer;
 import dev.remora.internal.transport.queue.TransferQueue;
 import dev.remora.internal.transport.spi.Availability;
@@ -74,6 +75,23 @@ class ShmLinkTest extends ShmFixture {
 
     assertThat(Footprint.now())
         .isEqualTo(new Footprint(idle.files(), idle.mappings() + 2, idle.threads()));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void firstPutToALargeGrantTakesNoPagesOutsideIt(boolean populated) throws Exception {
+    long size = 9 << 20;
+    MemorySegment memory = far.allocate(16 << 20).memory().asSlice(Pages.BASE_BYTES, size);
+    Grant source = near.register(size);
+    Bytes.fill(source.memory(), 1);
+    if (populated) {
+      assertThat(Pages.populate(memory)).isTrue();
+    }
+
+    connection.run(Verb.WRITE, source, far.grant(memory).ref()).assertCompleted();
+
+    Bytes.assertSame(memory, source.memory());
+    assertThat(Footprint.residentBytes(far.device())).isEqualTo(size);
   }
 
   @Test
