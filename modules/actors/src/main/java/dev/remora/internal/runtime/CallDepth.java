@@ -7,9 +7,9 @@ package dev.remora.internal.runtime;
  */
 public final class CallDepth {
   /** Walking the stack takes microseconds, so it is done only once in so many calls. */
-  private static final int CALLS_PER_WALK = 128;
+  private static final int CALLS_PER_WALK = 256;
 
-  /** With the frames of those calls on top, this stays far below a default stack of 1 MiB. */
+  /** With the frames of those calls on top, this stays well below a default stack of 1 MiB. */
   private static final int MOST_FRAMES = 512;
 
   private static final StackWalker STACK =

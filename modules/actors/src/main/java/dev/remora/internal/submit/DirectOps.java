@@ -29,6 +29,12 @@ final class DirectOps {
   private final Paths paths;
   private final Placement placement;
 
+  /**
+   * The results of moves without a tag, by size. They are immutable, so threads may race on this.
+   */
+  private final RdmaResult.@Nullable Completed[] untagged =
+      new RdmaResult.Completed[(int) DirectAccess.MAX_BYTES + 1];
+
   DirectOps(Node node, Paths paths, Placement placement) {
     this.node = node;
     this.paths = paths;
@@ -82,8 +88,19 @@ final class DirectOps {
       local.release();
     }
     return outcome == DirectAccess.Outcome.DONE
-        ? RdmaInternals.completed(op.tag(), size, direct.transport())
+        ? completed(op.tag(), (int) size, direct.transport())
         : failure(op, outcome);
+  }
+
+  private RdmaResult completed(long tag, int size, String transport) {
+    RdmaResult.Completed result = tag == 0 ? untagged[size] : null;
+    if (result == null || !result.transport().equals(transport)) {
+      result = RdmaInternals.completed(tag, size, transport);
+      if (tag == 0) {
+        untagged[size] = result;
+      }
+    }
+    return result;
   }
 
   private static @Nullable RdmaResult atomic(
