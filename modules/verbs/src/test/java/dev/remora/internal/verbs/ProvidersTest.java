@@ -14,7 +14,10 @@ import dev.remora.internal.transport.queue.TransferQueue;
 import dev.remora.internal.transport.spi.Availability;
 import dev.remora.internal.transport.spi.Verb;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Semaphore;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -114,6 +117,25 @@ class ProvidersTest {
     @Override
     protected TestSettings settings() {
       return new TestSettings().device("mlx5_0");
+    }
+
+    /** The stand-in reports an overrun as a misuse. */
+    @Test
+    void queuesHoldACompletionForEveryRequestOfEveryLink() {
+      List<TransferQueue> links = Stream.generate(this::connect).limit(20).toList();
+      List<RecordedTransfer> puts = new ArrayList<>();
+      try (var _ = StandInFabric.stall(SLOW_BYTES)) {
+        for (TransferQueue link : links) {
+          while (link.link().hasRoom()) {
+            puts.add(put(link, SLOW_BYTES));
+            link.pump(System.nanoTime());
+          }
+        }
+      }
+
+      finish();
+
+      assertThat(puts).hasSize(20 * DEPTH).allSatisfy(RecordedTransfer::assertCompleted);
     }
 
     /** The completion arrives before the arming, so it raises no event. */

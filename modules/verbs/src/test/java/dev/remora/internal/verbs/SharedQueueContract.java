@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Test;
 /** Many links of one poller, which is the test's thread. */
 abstract class SharedQueueContract {
   private static final int POLLER = 0;
-  private static final int DEPTH = 16;
+  static final int DEPTH = 16;
 
   private final List<TransferQueue> queues = new ArrayList<>();
   private final Semaphore wakeUps = new Semaphore(0);
@@ -49,9 +49,8 @@ abstract class SharedQueueContract {
     }
   }
 
-  /** Each refusal flushes a full send queue, which is the most completions that one can cause. */
   @Test
-  void brokenLinksNeitherOverflowTheQueueNorDisturbTheirNeighbours() {
+  void brokenLinksDoNotDisturbTheirNeighbours() {
     Grant dead = node.allocate(8);
     node.revoke(dead);
     List<RecordedTransfer> good = new ArrayList<>();
