@@ -56,7 +56,7 @@ public final class Inboxes extends Actor<Inboxes.Command> {
   /** Closes every inbox, and refuses new ones. */
   public record CloseAll() implements Command {}
 
-  record Await(Waits waits, Waits.Wait request) implements Command {}
+  record WaitRequested(Waits waits) implements Command {}
 
   record TotalReached(Waits waits) implements Command {}
 
@@ -97,7 +97,7 @@ public final class Inboxes extends Actor<Inboxes.Command> {
   @Override
   protected void onMessage(Command message) {
     switch (message) {
-      case Await it -> it.waits.add(it.request);
+      case WaitRequested it -> it.waits.onRequested();
       case TotalReached it -> it.waits.settle();
       case WaitDue it -> it.waits.onTimer(it.place);
       case Open it -> allocate(it);

@@ -40,7 +40,6 @@ public final class OpenInbox {
 
   private final Node node;
   private final RdmaInbox handle;
-  private final ActorRef<Inboxes.Command> actor;
 
   /** Takes over the region of the slots. */
   OpenInbox(
@@ -52,7 +51,6 @@ public final class OpenInbox {
       Executor blocking) {
     this.node = node;
     this.id = id;
-    this.actor = actor;
     handle = RdmaInternals.inbox(id);
     receiver = request.receiver();
     waits = new Waits(node.clock(), actor, node.settings().limits().backlog());
@@ -86,7 +84,7 @@ public final class OpenInbox {
           "remora.limits.backlog = %d operations are waiting for arrivals at the inbox"
               .formatted(node.settings().limits().backlog()));
     }
-    actor.tell(new Inboxes.Await(waits, new Waits.Wait(op, total, deadlineNanos, onResult)));
+    waits.request(new Waits.Wait(op, total, deadlineNanos, onResult));
   }
 
   /** Completes when the inbox has closed, or fails with the error that closed it. */

@@ -8,6 +8,7 @@ import dev.remora.RdmaResult;
 import dev.remora.internal.runtime.Clock;
 import dev.remora.internal.runtime.Failures;
 import dev.remora.internal.runtime.Limiter;
+import dev.remora.internal.runtime.RequestQueue;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
 import java.time.Duration;
@@ -37,6 +38,7 @@ final class Waits {
   private record Pending(Wait request, Cancellable timer) {}
 
   final Limiter limiter;
+  private final RequestQueue<Wait> requests = new RequestQueue<>();
   private final Clock clock;
   private final ActorRef<Inboxes.Command> actor;
   private final AtomicLong arrivals = new AtomicLong();
@@ -64,7 +66,17 @@ final class Waits {
     }
   }
 
-  void add(Wait wait) {
+  /** Any thread may call it. */
+  void request(Wait wait) {
+    requests.add(wait);
+    actor.tell(new Inboxes.WaitRequested(this));
+  }
+
+  void onRequested() {
+    requests.takeOne(this::add);
+  }
+
+  private void add(Wait wait) {
     keep(new Place(wait.total, ++lastNumber), wait);
     settle();
   }
@@ -88,6 +100,12 @@ final class Waits {
   /** Fails the waits whose total has not been reached, and all such that are still to come. */
   void close(TransportException why) {
     ended = why;
+    requests.close(
+        wait -> {
+          limiter.leave();
+          wait.onResult.accept(
+              arrivals.get() >= wait.total ? completed(wait) : Failures.refused(wait.op, why));
+        });
     settle();
   }
 
@@ -98,7 +116,7 @@ final class Waits {
       // Set before the count is read, so that an arrival is seen here or sees this.
       lowestTotal.set(wait.total);
       if (arrivals.get() >= wait.total) {
-        end(first.getKey(), RdmaInternals.completed(wait.op.tag(), 0, "local"));
+        end(first.getKey(), completed(wait));
       } else if (ended != null) {
         end(first.getKey(), Failures.refused(wait.op, ended));
       } else {
@@ -122,5 +140,9 @@ final class Waits {
     done.timer.cancel();
     limiter.leave();
     done.request.onResult.accept(result);
+  }
+
+  private static RdmaResult completed(Wait wait) {
+    return RdmaInternals.completed(wait.op.tag(), 0, "local");
   }
 }

@@ -27,11 +27,10 @@ import dev.remora.internal.runtime.Clock;
 import dev.remora.internal.runtime.ClusterView;
 import dev.remora.internal.runtime.DepartedNodes;
 import dev.remora.internal.runtime.Dispatchers;
-import dev.remora.internal.runtime.Limiter;
 import dev.remora.internal.runtime.Mailbox;
 import dev.remora.internal.runtime.Node;
 import dev.remora.internal.runtime.Promises;
-import dev.remora.internal.submit.RemoteCalls;
+import dev.remora.internal.submit.RemoteCallsRef;
 import dev.remora.internal.submit.Router;
 import dev.remora.internal.submit.Submissions;
 import dev.remora.internal.submit.Tickets;
@@ -135,13 +134,14 @@ final class Assembly {
     var peers = new Peers(context, services, paths, departed);
     var connects = new ConnectRequests(node, messenger, mailbox, peers);
 
-    var forwarded = new Limiter(settings.limits().forwarded());
-    var calls =
-        context.spawn(
-            RemoteCalls.create(node, messenger, forwarded, departed),
-            "remote-calls",
-            Dispatchers.CONTROL);
-    var router = new Router(node, paths, openInboxes, pooledMemory, forwarded, calls);
+    var remoteCalls =
+        new RemoteCallsRef(
+            node,
+            messenger,
+            departed,
+            behavior -> context.spawn(behavior, "remote-calls", Dispatchers.CONTROL));
+    var calls = remoteCalls.actor();
+    var router = new Router(node, paths, openInboxes, pooledMemory, remoteCalls);
     var submissions =
         new Submissions(
             node.clock(),

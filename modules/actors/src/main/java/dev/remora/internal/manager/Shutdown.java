@@ -98,7 +98,7 @@ final class Shutdown {
 
   /** Frees what the stopped actors have left. */
   void releaseAfterStop() {
-    leftovers.paths.closeAlone();
+    leftovers.paths.closeAfterStop();
     leftovers.devices.close();
     leftovers.promises.refuseAll(node.shutDown());
     leftovers.regionTable.releaseAfterStop();

@@ -129,8 +129,9 @@ final class Inbound {
             paths.receive(
                 accepted.channel(), inbox -> services.inboxes().find(paths.node(), inbox));
         if (path == null) {
-          accepted.channel().close();
+          paths.unattached().discard(accepted.channel());
         } else {
+          paths.unattached().remove(accepted.channel());
           onAccepted(request, new Receiving(path), accepted.answer());
         }
       }
@@ -197,7 +198,11 @@ final class Inbound {
         id.carriesMessages()
             ? device
                 .acceptChannel(request.offer(), paths.pollerNumberOf(id))
-                .thenApply(it -> new ChannelAccepted(request, it))
+                .thenApply(
+                    it -> {
+                      paths.unattached().add(it.channel());
+                      return new ChannelAccepted(request, it);
+                    })
             : device.accept(request.offer()).thenApply(it -> new LinkAccepted(request, device, it));
     var _ =
         accepting

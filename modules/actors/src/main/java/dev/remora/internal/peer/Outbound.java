@@ -21,6 +21,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import org.apache.pekko.actor.Cancellable;
@@ -39,6 +40,8 @@ import org.slf4j.event.Level;
  */
 final class Outbound {
   private static final Logger LOG = LoggerFactory.getLogger(Outbound.class);
+
+  private static final long EARLY_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
   /** Shared by all peers, so that a peer's successor for the same node goes on counting. */
   private static final AtomicLong EPOCHS = new AtomicLong();
@@ -82,6 +85,11 @@ final class Outbound {
   private long epoch;
   private long evictedEpoch;
   private int failures;
+  private long attachedNanos;
+
+  /** How many carriers in a row were lost right after their handshake. */
+  private int earlyLosses;
+
   private boolean connecting;
   private boolean pausing;
   private boolean attached;
@@ -110,7 +118,10 @@ final class Outbound {
     return attached;
   }
 
-  /** Starts to connect, after a pause if that failed the last time. */
+  /**
+   * Starts to connect, after a pause if that failed the last time or connections keep breaking at
+   * once.
+   */
   void connect() {
     if (closed || connecting) {
       return;
@@ -119,7 +130,9 @@ final class Outbound {
     untried.clear();
     untried.addAll(devices.transports());
     refusals.clear();
-    pausing = failures > 0;
+    // The pause after early losses does not grow, because on a NIC each stale handle costs a
+    // connection.
+    pausing = failures > 0 || earlyLosses > 2;
     if (pausing) {
       after(Backoff.after(failures), new PauseOver());
     } else {
@@ -154,7 +167,10 @@ final class Outbound {
       path.peer().setFeatures(Protocol.common(accepted.features()));
       pipe(
           taken.device.connect(taken.dialed, accepted.answer()),
-          it -> new Connected(it, taken),
+          carrier -> {
+            path.peer().unattached().add(carrier);
+            return new Connected(carrier, taken);
+          },
           taken.device,
           true);
     }
@@ -171,6 +187,14 @@ final class Outbound {
   void onEvicted(Wire.Evicted evicted) {
     if (evicted.epoch() == epoch) {
       evictedEpoch = epoch;
+      Offer unanswered = take(epoch);
+      if (unanswered != null) {
+        // The target has accepted and closed this try, and will not answer it again.
+        unanswered.device.discard(unanswered.dialed);
+        hangUp();
+        untried.addFirst(unanswered.device.transport());
+        tryNext();
+      }
       detachIfEvicted();
     }
   }
@@ -181,6 +205,7 @@ final class Outbound {
   void onLost(String why, boolean unfit) {
     LOG.debug("{} lost its connection to {}: {}", node.id(), peer, why);
     attached = false;
+    earlyLosses = node.clock().nanoTime() - attachedNanos < EARLY_NANOS ? earlyLosses + 1 : 0;
     if (unfit) {
       ruledOut.put(lastTransport, why);
     }
@@ -207,6 +232,12 @@ final class Outbound {
       return;
     }
     long number = EPOCHS.incrementAndGet();
+    // Read after the number is taken, so that a retired peer never outnumbers its successor.
+    if (path.peer().isClosed()) {
+      closed = true;
+      connecting = false;
+      return;
+    }
     epoch = number;
     pipe(
         device.dial(path.id(), path.peer().pollerNumberOf(path.id())),
@@ -280,11 +311,13 @@ final class Outbound {
       transfers.setReadBackTarget(taken.dialed.readBackTarget());
     }
     if (closed || !path.attach(carrier)) {
-      Peer.discard(carrier);
+      path.peer().unattached().discard(carrier);
       hangUp();
       return;
     }
+    path.peer().unattached().remove(carrier);
     attached = true;
+    attachedNanos = node.clock().nanoTime();
     report(transport);
     listener.onConnected(path.id(), transport);
     detachIfEvicted();

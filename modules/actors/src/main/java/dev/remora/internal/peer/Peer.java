@@ -13,8 +13,6 @@ import dev.remora.internal.runtime.Stages;
 import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.transport.local.LocalChannel;
 import dev.remora.internal.transport.local.LocalLink;
-import dev.remora.internal.transport.spi.Carrier;
-import dev.remora.internal.transport.spi.Channel;
 import dev.remora.internal.transport.spi.Link;
 import dev.remora.internal.wire.Wire;
 import java.util.ArrayList;
@@ -86,15 +84,6 @@ public final class Peer extends Actor<Peer.Command> {
 
   static Behavior<Command> create(PeerServices services, PeerPaths paths) {
     return Behaviors.setup(context -> new Peer(context, services, paths));
-  }
-
-  /** Closes a carrier that no path has had. */
-  static void discard(Carrier carrier) {
-    if (carrier instanceof Link link) {
-      link.close((_, _, _) -> {});
-    } else {
-      ((Channel) carrier).close();
-    }
   }
 
   @Override

@@ -22,7 +22,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -209,10 +208,12 @@ public final class Peers {
   private CompletableFuture<Done> disconnect(Address address) {
     var why =
         new TransportException(Fault.UNREACHABLE, node.id() + " has disconnected from " + address);
-    List<PeerPaths> leaving = others().filter(it -> it.node().address().equals(address)).toList();
-    leaving.forEach(it -> retire(it, why));
+    others().filter(it -> it.node().address().equals(address)).forEach(it -> retire(it, why));
     return Stages.all(
-        leaving.stream().map(running::get).filter(Objects::nonNull).map(Running::stopped).toList());
+        running.entrySet().stream()
+            .filter(it -> it.getKey().isClosed() && it.getKey().node().address().equals(address))
+            .map(it -> it.getValue().stopped)
+            .toList());
   }
 
   private void retire(PeerPaths peer, TransportException why) {

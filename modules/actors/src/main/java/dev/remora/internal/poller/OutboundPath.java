@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 public abstract sealed class OutboundPath<T> extends Path permits TransferPath, SendPath {
   private static final long LONGEST_TIMER_NANOS = TimeUnit.HOURS.toNanos(1);
 
+  /** After this long without traffic, the carrier is checked before it gets work. */
+  private static final long QUIET_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+
   private sealed interface Command {}
 
   private record Attach(Carrier carrier) implements Command {}
@@ -42,8 +45,6 @@ public abstract sealed class OutboundPath<T> extends Path permits TransferPath, 
 
   /** Guarded by this object's lock, so that no carrier is attached behind the close. */
   private boolean closeAsked;
-
-  private volatile @Nullable TransportException abandoned;
 
   // The rest belongs to the poller.
   private @Nullable TransportException closed;
@@ -116,7 +117,7 @@ public abstract sealed class OutboundPath<T> extends Path permits TransferPath, 
   abstract boolean isBusy();
 
   /** Returns the work's deadline. */
-  abstract long enqueue(T work, long nowNanos);
+  abstract long enqueue(T work);
 
   abstract void attachNow(Carrier carrier);
 
@@ -143,6 +144,10 @@ public abstract sealed class OutboundPath<T> extends Path permits TransferPath, 
   @Override
   final int pump(long nowNanos) {
     finishDetach();
+    // An idle carrier that fails may wake nobody. Work that is posted to it would end as UNKNOWN.
+    if (carrier() != null && !isBusy() && nowNanos - lastProgressNanos > QUIET_NANOS) {
+      pumpCarrier(nowNanos);
+    }
     int count = takeIncoming(nowNanos);
     for (; !isLent() && !commands.isEmpty(); count++) {
       obey(nowNanos);
@@ -186,20 +191,19 @@ public abstract sealed class OutboundPath<T> extends Path permits TransferPath, 
   }
 
   @Override
-  final synchronized void closeAlone(TransportException why) {
-    abandoned = why;
+  final synchronized void closeAfterStop(TransportException why) {
     closeAsked = true;
     closed = why;
-    failAlone(why);
+    failAndClose(why);
     for (Command command = commands.poll(); command != null; command = commands.poll()) {
       if (command instanceof Attach(Carrier carrier)) {
         attachNow(carrier);
-        failAlone(why);
+        failAndClose(why);
       }
     }
   }
 
-  private void failAlone(TransportException why) {
+  private void failAndClose(TransportException why) {
     closeCarrier();
     takeIncoming(clock.nanoTime());
     failAll(why);
@@ -209,9 +213,8 @@ public abstract sealed class OutboundPath<T> extends Path permits TransferPath, 
 
   private void onAdded() {
     wake();
-    TransportException why = abandoned;
-    if (why != null) {
-      closeAlone(why);
+    if (peer.isAbandoned()) {
+      closeAfterStop(peer.self.shutDown());
     }
   }
 
@@ -223,7 +226,7 @@ public abstract sealed class OutboundPath<T> extends Path permits TransferPath, 
   private int takeIncoming(long nowNanos) {
     int count = 0;
     for (T work = incoming.poll(); work != null; work = incoming.poll(), count++) {
-      long deadline = enqueue(work, nowNanos);
+      long deadline = enqueue(work);
       if (closed == null && (timer == null || deadline - timerDueNanos < 0)) {
         expireIn(deadline - nowNanos, nowNanos);
       }

@@ -82,7 +82,7 @@ public abstract sealed class Path permits OutboundPath, ReceivePath {
   abstract void onCrash(TransportException failure);
 
   /** Fails and frees everything on the calling thread, once the node's actors have stopped. */
-  abstract void closeAlone(TransportException why);
+  abstract void closeAfterStop(TransportException why);
 
   final void wake() {
     if (!awake.get() && !awake.getAndSet(true)) {

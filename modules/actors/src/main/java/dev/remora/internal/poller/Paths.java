@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 public final class Paths {
   private static final int RECENT = 1024;
 
+  final UnattachedCarriers unattached = new UnattachedCarriers();
+  volatile boolean abandoned;
+
   private final Node node;
   private final ActorRef<PathEvent> manager;
   private final List<PollerRef> pollers;
@@ -100,11 +103,13 @@ public final class Paths {
    * Fails all work and closes every carrier on the calling thread, once the node's actors have
    * stopped.
    */
-  public void closeAlone() {
+  public void closeAfterStop() {
     refuseAll();
+    abandoned = true;
+    unattached.close();
     for (PeerPaths peer : unsettled) {
       close(peer, node.shutDown());
-      peer.openPaths().forEach(path -> path.closeAlone(node.shutDown()));
+      peer.openPaths().forEach(path -> path.closeAfterStop(node.shutDown()));
     }
   }
 

@@ -120,6 +120,15 @@ public final class PeerPaths {
     return open.isEmpty();
   }
 
+  public UnattachedCarriers unattached() {
+    return all.unattached;
+  }
+
+  /** Whether the pollers have stopped. */
+  boolean isAbandoned() {
+    return all.abandoned;
+  }
+
   PollerRef pollerOf(PathId id) {
     return id.kind() == PathId.Kind.OWN_GPUS
         ? all.gpuPoller()

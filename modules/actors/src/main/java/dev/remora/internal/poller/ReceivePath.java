@@ -64,7 +64,7 @@ public final class ReceivePath extends Path {
   }
 
   @Override
-  void closeAlone(TransportException why) {
+  void closeAfterStop(TransportException why) {
     end(why.getMessage());
     closeCarrier();
   }

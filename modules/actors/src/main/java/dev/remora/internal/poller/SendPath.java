@@ -6,14 +6,10 @@ import dev.remora.internal.transport.message.Message;
 import dev.remora.internal.transport.message.Outbox;
 import dev.remora.internal.transport.spi.Carrier;
 import dev.remora.internal.transport.spi.Channel;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** The path whose channel carries this node's messages to all of a peer's inboxes. */
 public final class SendPath extends OutboundPath<Message> {
-  /** After this long without traffic, the channel is checked before it gets a message. */
-  private static final long QUIET_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
-
   private final Outbox outbox;
 
   SendPath(PeerPaths peer) {
@@ -37,12 +33,7 @@ public final class SendPath extends OutboundPath<Message> {
   }
 
   @Override
-  long enqueue(Message message, long nowNanos) {
-    // A message that is written to a dead channel ends as UNKNOWN, while one that waits is sent on
-    // the next.
-    if (outbox.isIdle() && nowNanos - lastProgressNanos > QUIET_NANOS) {
-      pumpCarrier(nowNanos);
-    }
+  long enqueue(Message message) {
     outbox.add(message);
     return message.deadlineNanos();
   }

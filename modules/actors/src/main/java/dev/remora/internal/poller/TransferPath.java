@@ -60,7 +60,7 @@ public final class TransferPath extends OutboundPath<Transfer> {
   }
 
   @Override
-  long enqueue(Transfer transfer, long nowNanos) {
+  long enqueue(Transfer transfer) {
     queue.add(transfer);
     return transfer.deadlineNanos();
   }

@@ -7,6 +7,7 @@ import dev.remora.internal.runtime.Actor;
 import dev.remora.internal.runtime.DepartedNodes;
 import dev.remora.internal.runtime.Limiter;
 import dev.remora.internal.runtime.Node;
+import dev.remora.internal.runtime.RequestQueue;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.wire.Messenger;
@@ -45,9 +46,11 @@ public final class RemoteCalls extends Actor<RemoteCalls.Command> {
   /** A message for this actor. */
   public sealed interface Command extends DeadLetterSuppression {}
 
-  /** Sends a remote call. The caller has already counted it against {@code limits.forwarded}. */
-  record Send(RemoteCall call, long deadlineNanos, Consumer<RdmaResult> onResult)
-      implements Command {}
+  /** A call that has been counted against {@code limits.forwarded}. */
+  record Request(RemoteCall call, long deadlineNanos, Consumer<RdmaResult> onResult) {}
+
+  /** The queue has one more request. */
+  record Requested() implements Command {}
 
   public record Answered(Wire.Ran ran) implements Command {}
 
@@ -72,12 +75,12 @@ public final class RemoteCalls extends Actor<RemoteCalls.Command> {
 
   private static final class Pending {
     final long id;
-    final Send request;
+    final Request request;
     final Pair pair;
     @Nullable Cancellable timer;
     boolean sent;
 
-    Pending(long id, Send request) {
+    Pending(long id, Request request) {
       this.id = id;
       this.request = request;
       this.pair = new Pair(request.call.runner().incarnation(), request.call.partner());
@@ -87,6 +90,7 @@ public final class RemoteCalls extends Actor<RemoteCalls.Command> {
   private final Node node;
   private final Messenger messenger;
   private final Limiter limiter;
+  private final RequestQueue<Request> requests;
   private final DepartedNodes departed;
   private final Map<Long, Pending> open = new HashMap<>();
   private final Map<Pair, Window> windows = new HashMap<>();
@@ -97,23 +101,30 @@ public final class RemoteCalls extends Actor<RemoteCalls.Command> {
       Node node,
       Messenger messenger,
       Limiter limiter,
+      RequestQueue<Request> requests,
       DepartedNodes departed) {
     super(context, node.clock());
     this.messenger = messenger;
     this.node = node;
     this.limiter = limiter;
+    this.requests = requests;
     this.departed = departed;
   }
 
-  public static Behavior<Command> create(
-      Node node, Messenger messenger, Limiter limiter, DepartedNodes departed) {
-    return Behaviors.setup(context -> new RemoteCalls(context, node, messenger, limiter, departed));
+  static Behavior<Command> create(
+      Node node,
+      Messenger messenger,
+      Limiter limiter,
+      RequestQueue<Request> requests,
+      DepartedNodes departed) {
+    return Behaviors.setup(
+        context -> new RemoteCalls(context, node, messenger, limiter, requests, departed));
   }
 
   @Override
   protected void onMessage(Command message) {
     switch (message) {
-      case Send request -> onSend(request);
+      case Requested _ -> requests.takeOne(this::onRequest);
       case Answered(Wire.Ran ran) -> {
         Pending pending = open.get(ran.id());
         if (pending != null) {
@@ -128,11 +139,11 @@ public final class RemoteCalls extends Actor<RemoteCalls.Command> {
     }
   }
 
-  private void onSend(Send request) {
+  private void onRequest(Request request) {
     Pending pending = new Pending(++lastId, request);
     open.put(pending.id, pending);
     windows.computeIfAbsent(pending.pair, _ -> new Window()).waiting.add(pending);
-    var gone = limiter.isClosed() ? node.shutDown() : departed.whyGone(request.call.runner());
+    var gone = departed.whyGone(request.call.runner());
     if (gone == null) {
       keepDeadline(pending);
     } else {
@@ -216,6 +227,12 @@ public final class RemoteCalls extends Actor<RemoteCalls.Command> {
   @Override
   protected void onStop() {
     limiter.close();
-    abandon(_ -> true, node.shutDown());
+    TransportException why = node.shutDown();
+    requests.close(
+        request -> {
+          limiter.leave();
+          request.onResult.accept(request.call.failure(why.fault(), false, why.getMessage()));
+        });
+    abandon(_ -> true, why);
   }
 }

@@ -11,7 +11,6 @@ import dev.remora.internal.model.Action;
 import dev.remora.internal.model.NodeId;
 import dev.remora.internal.poller.Paths;
 import dev.remora.internal.runtime.Failures;
-import dev.remora.internal.runtime.Limiter;
 import dev.remora.internal.runtime.Node;
 import dev.remora.internal.runtime.Runner;
 import dev.remora.internal.staging.GpuEnds;
@@ -22,7 +21,6 @@ import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.wire.RemoteCall;
 import dev.remora.internal.wire.WireSizes;
 import java.util.function.Consumer;
-import org.apache.pekko.actor.typed.ActorRef;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,25 +31,21 @@ public final class Router implements Runner, Steps {
   private final Node node;
   private final Paths paths;
   private final OpenInboxes inboxes;
-  private final Limiter forwarded;
-  private final ActorRef<RemoteCalls.Command> remoteCalls;
+  private final RemoteCallsRef remoteCalls;
   private final Placement placement;
   private final Staging staging;
   private final Transfers transfers;
   private final DirectOps direct;
 
-  /** {@code forwarded} counts the remote calls that have no result. */
   public Router(
       Node node,
       Paths paths,
       OpenInboxes inboxes,
       PooledMemory pooledMemory,
-      Limiter forwarded,
-      ActorRef<RemoteCalls.Command> remoteCalls) {
+      RemoteCallsRef remoteCalls) {
     this.node = node;
     this.paths = paths;
     this.inboxes = inboxes;
-    this.forwarded = forwarded;
     this.remoteCalls = remoteCalls;
     placement = new Placement(node);
     transfers = new Transfers(node, paths, placement, this::takeOver);
@@ -88,20 +82,14 @@ public final class Router implements Runner, Steps {
 
   @Override
   public void call(RemoteCall call, long deadlineNanos, Consumer<RdmaResult> onResult) {
-    if (!forwarded.tryEnter()) {
-      throw forwarded.isClosed()
-          ? node.shutDown()
-          : new TransportException(
-              Fault.OVERLOADED,
-              "remora.limits.forwarded = %d operations are waiting for other nodes to run them; wait for some results first"
-                  .formatted(node.settings().limits().forwarded()));
+    if (!remoteCalls.trySend(call, deadlineNanos, onResult)) {
+      throw remoteCalls.refusal();
     }
-    remoteCalls.tell(new RemoteCalls.Send(call, deadlineNanos, onResult));
   }
 
   /** Whether no operation is under way, here or on another node. */
   public boolean isIdle() {
-    return paths.backlog() == 0 && forwarded.inside() == 0 && staging.isIdle();
+    return paths.backlog() == 0 && remoteCalls.open() == 0 && staging.isIdle();
   }
 
   /** As {@link #start}, for a part of a batch or sequence with that deadline. */
@@ -126,8 +114,7 @@ public final class Router implements Runner, Steps {
     if (node.is(runner)
         || GpuEnds.haveGpu(run.first())
         || run.size() < MoveRun.FEWEST_TO_FORWARD
-        || WireSizes.of(first, limit) + WireSizes.ofNumbers(2L * run.size()) > limit
-        || !forwarded.tryEnter()) {
+        || WireSizes.of(first, limit) + WireSizes.ofNumbers(2L * run.size()) > limit) {
       return false;
     }
     var call =
@@ -137,8 +124,7 @@ public final class Router implements Runner, Steps {
             run.targetOffsets(),
             runner,
             placement.partner(run.first()));
-    remoteCalls.tell(new RemoteCalls.Send(call, deadlineNanos, onResult));
-    return true;
+    return remoteCalls.trySend(call, deadlineNanos, onResult);
   }
 
   Placement placement() {

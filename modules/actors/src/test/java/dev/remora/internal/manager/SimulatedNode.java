@@ -27,14 +27,13 @@ import dev.remora.internal.poller.Paths;
 import dev.remora.internal.runtime.ClusterView;
 import dev.remora.internal.runtime.DepartedNodes;
 import dev.remora.internal.runtime.Dispatchers;
-import dev.remora.internal.runtime.Limiter;
 import dev.remora.internal.runtime.Mailbox;
 import dev.remora.internal.runtime.Node;
 import dev.remora.internal.runtime.Promises;
 import dev.remora.internal.simulation.RecordingMessenger;
 import dev.remora.internal.simulation.ScriptedDevice;
 import dev.remora.internal.simulation.Simulation;
-import dev.remora.internal.submit.RemoteCalls;
+import dev.remora.internal.submit.RemoteCallsRef;
 import dev.remora.internal.submit.Router;
 import dev.remora.internal.submit.Submissions;
 import dev.remora.internal.submit.Tickets;
@@ -176,11 +175,14 @@ public final class SimulatedNode {
             node, devices, paced, open::destination, events::add, meters, self.narrow());
     var peers = new Peers(context, services, paths, departed);
     var connects = new ConnectRequests(node, paced, mailbox, peers);
-    var forwarded = new Limiter(settings.limits().forwarded());
-    var calls =
-        context.spawnAnonymous(
-            RemoteCalls.create(node, paced, forwarded, departed), Dispatchers.CONTROL);
-    var router = new Router(node, paths, open, pooledMemory, forwarded, calls);
+    var remoteCalls =
+        new RemoteCallsRef(
+            node,
+            paced,
+            departed,
+            behavior -> context.spawnAnonymous(behavior, Dispatchers.CONTROL));
+    var calls = remoteCalls.actor();
+    var router = new Router(node, paths, open, pooledMemory, remoteCalls);
     var submissions = new Submissions(node.clock(), router, router, () -> true, null);
     var tickets =
         context.spawnAnonymous(

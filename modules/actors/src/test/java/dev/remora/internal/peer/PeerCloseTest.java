@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -67,6 +68,13 @@ class PeerCloseTest extends TwoNodes {
       List<CompletionStage<?>> requests = actAtRandom(new SplittableRandom(seed));
       sim.advanceMillis(11_000);
       assertThat(requests).as("seed %d", seed).allMatch(it -> it.toCompletableFuture().isDone());
+      assertThat(requests)
+          .as("seed %d", seed)
+          .map(CompletionStage::toCompletableFuture)
+          .filteredOn(CompletableFuture::isCompletedExceptionally)
+          .map(it -> it.exceptionNow().getMessage())
+          .noneMatch(it -> it.contains("did not answer") || it.contains("crashed"));
+      assertEveryEndHasItsPartner("seed " + seed);
       sim.get(a.close());
       sim.get(b.close());
       assertThat(List.of(a.shm, a.tcp, b.shm, b.tcp))

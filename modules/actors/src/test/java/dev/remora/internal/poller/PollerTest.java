@@ -301,7 +301,7 @@ class PollerTest {
   }
 
   @Test
-  void closeAloneEndsEveryTransferOnceAndClosesAttachedLentAndUnseenLinks() {
+  void closeAfterStopEndsEveryTransferOnceAndClosesAttachedLentAndUnseenLinks() {
     TransferPath lending = newPath();
     TransferPath connecting = newPath();
     List<WatchedLink> links = List.of(attach(path), attach(lending), new WatchedLink());
@@ -311,7 +311,7 @@ class PollerTest {
     connecting.attach(links.get(2));
     Write queued = add(connecting, SECOND);
 
-    paths.closeAlone();
+    paths.closeAfterStop();
     Write late = add();
     assertThat(links).allMatch(it -> it.script.closed);
     assertThat(posted).allMatch(it -> it.results.equals(List.of("SHUT_DOWN touched")));

@@ -9,10 +9,10 @@ import dev.remora.RdmaResult;
 import dev.remora.RdmaResult.Outcome;
 import dev.remora.RdmaResult.Reason;
 import dev.remora.internal.runtime.DepartedNodes;
-import dev.remora.internal.runtime.Limiter;
 import dev.remora.internal.runtime.Node;
 import dev.remora.internal.simulation.RecordingMessenger;
 import dev.remora.internal.simulation.Simulation;
+import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.wire.RemoteCall;
 import dev.remora.internal.wire.Wire;
@@ -33,20 +33,19 @@ class RemoteCallsTest {
   private final Node node = sim.node("a", "");
   private final Node runner = sim.node("b", "");
   private final RecordingMessenger messenger = new RecordingMessenger();
-  private final Limiter limiter = new Limiter(10_000);
   private final DepartedNodes departed = new DepartedNodes(node);
-  private final ActorRef<RemoteCalls.Command> calls =
-      sim.spawn(RemoteCalls.create(node, messenger, limiter, departed));
+  private final RemoteCallsRef entrance = new RemoteCallsRef(node, messenger, departed, sim::spawn);
+  private final ActorRef<RemoteCalls.Command> calls = entrance.actor();
 
   private List<RdmaResult> call(Node to, RemoteCall.Partner partner, int seconds) {
     List<RdmaResult> results = new ArrayList<>();
     RdmaBuffer buffer = Handles.buffer(to, 8);
-    assertThat(limiter.tryEnter()).isTrue();
-    calls.tell(
-        new RemoteCalls.Send(
-            new RemoteCall.Operation(RdmaOp.put(buffer, buffer), to.id(), partner),
-            sim.clock.nanoTime() + Duration.ofSeconds(seconds).toNanos(),
-            results::add));
+    assertThat(
+            entrance.trySend(
+                new RemoteCall.Operation(RdmaOp.put(buffer, buffer), to.id(), partner),
+                sim.clock.nanoTime() + Duration.ofSeconds(seconds).toNanos(),
+                results::add))
+        .isTrue();
     sim.settle();
     return results;
   }
@@ -104,7 +103,7 @@ class RemoteCallsTest {
     answer(0);
     assertFailed(results, Reason.TIMEOUT, Outcome.UNKNOWN);
     assertThat(messenger.sent).hasSize(1);
-    assertThat(limiter.inside()).isZero();
+    assertThat(entrance.open()).isZero();
   }
 
   @Test
@@ -136,7 +135,7 @@ class RemoteCallsTest {
     calls.tell(new RemoteCalls.Close());
     assertFailed(call(runner, PARTNER, 60), Reason.SHUT_DOWN, Outcome.NOT_APPLIED);
     assertFailed(sent, Reason.SHUT_DOWN, Outcome.UNKNOWN);
-    assertThat(limiter.inside()).isZero();
-    assertThat(limiter.tryEnter()).isFalse();
+    assertThat(entrance.open()).isZero();
+    assertThat(entrance.refusal().fault()).isEqualTo(Fault.SHUT_DOWN);
   }
 }
