@@ -23,8 +23,9 @@
       <outputDirectory>.</outputDirectory>
       <includes>
         <include>README.md</include>
+        <include>CHANGELOG.md</include>
         <include>conf/*.conf</include>
-        <include>docs/*</include>
+        <include>docs/**</include>
         <!-- The docs link to these. -->
         <include>modules/*/src/main/resources/reference.conf</include>
         <include>examples/src/main/**</include>

@@ -223,7 +223,7 @@ class MetricsTest {
   void manualListsEveryMeterWithItsTags() throws IOException {
     get(a.rdma().put(here, there));
     List<String> rows =
-        Files.readAllLines(Path.of("../docs/metrics.md")).stream()
+        Files.readAllLines(Path.of("../docs/operate/metrics.md")).stream()
             .filter(line -> line.startsWith("| `remora."))
             .toList();
 

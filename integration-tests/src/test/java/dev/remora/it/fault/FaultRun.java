@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
 
-/** One run of the fault test: storms of faults, each followed by a calm. See docs/fault-test.md. */
+/** One run of the fault test, which docs/internals/fault-test.md describes. */
 final class FaultRun {
   /** How long after a storm its timeouts and back-offs may still fail an operation. */
   private static final Duration RECOVERY = Pace.seconds(2);

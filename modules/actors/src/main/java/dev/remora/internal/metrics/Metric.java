@@ -3,7 +3,7 @@ package dev.remora.internal.metrics;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The catalogue of meters. Their names and tags are public, and docs/metrics.md lists them. */
+/** The catalogue of meters. Their names and tags are public; see docs/operate/metrics.md. */
 public enum Metric {
   OPERATIONS(
       "remora.operations",
