@@ -17,10 +17,12 @@ import dev.remora.it.Nodes.Member;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.apache.pekko.actor.testkit.typed.javadsl.TestProbe;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Nodes with an EFA. The classes at its end run in a JVM with a stand-in libibverbs. */
+@Tag("slow")
 class EfaNodesTest {
   @Test
   void transportChoiceAndGpuMemory(@TempDir Path folder) {

@@ -27,7 +27,7 @@ class LayersTest {
     "transport, .transport, base os memory spi queue message local",
     "shm, .shm, control alloc ring rma TOP",
     "tcp, .tcp, frames io connect TOP",
-    "verbs, .verbs, raw core discovery rc mlx5 efa TOP",
+    "verbs, .verbs, raw core discovery channel rc memory mlx5 efa TOP",
     "actors, '', model API config runtime metrics wire device memory poller peer inbox staging"
         + " submit manager",
   })

@@ -156,6 +156,7 @@ public final class Router implements Runner, Steps {
     Action action = actionOf(op);
     Checks.check(action);
     NodeId runner = placement.runner(action);
+    Action.Notice notice = action.notice();
     long limit = node.settings().limits().forwardedBytes();
     if (!node.is(runner) && WireSizes.of(op, limit) <= limit) {
       call(new RemoteCall.Operation(op, runner, placement.partner(action)), deadline, onResult);
@@ -168,7 +169,7 @@ public final class Router implements Runner, Steps {
               .formatted(runner, limit));
     } else if (action instanceof Action.Await wait) {
       inboxes.require(wait.inbox()).await(op, wait.total(), deadline, onResult);
-    } else if (action.notice() instanceof Action.Notice notice) {
+    } else if (notice != null) {
       putThenSignal(op, notice, deadline, onResult);
     } else if (staging.takes(action)) {
       staging.start(op, placement.farEnd(action), placement.hasSource(action), deadline, onResult);
