@@ -4,6 +4,7 @@ import static dev.remora.Results.filled;
 import static dev.remora.Results.get;
 import static dev.remora.Results.refusal;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.remora.Grant;
 import dev.remora.RdmaBuffer;
@@ -14,11 +15,13 @@ import dev.remora.RdmaResult;
 import dev.remora.RdmaResult.Reason;
 import dev.remora.Results;
 import dev.remora.internal.transport.Bytes;
+import dev.remora.internal.wire.Wire;
 import dev.remora.it.Nodes.Member;
 import java.lang.foreign.ValueLayout;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -130,6 +133,22 @@ class DirectOperationsTest {
     assertThat(get(composed)).isEqualTo(1_099_999);
   }
 
+  @Test
+  void chainFitsASmallStackAlsoAfterALoopOnTheSameThread() {
+    RdmaBuffer word = target.buffer().slice(0, 8);
+    var last = new CompletableFuture<CompletionStage<RdmaResult.Completed>>();
+
+    var _ =
+        last.completeAsync(
+            () -> {
+              IntStream.range(0, 1000).forEach(_ -> get(A.rdma().run(RdmaOp.fetchAdd(word, 0))));
+              return addRecursively(word, 2000);
+            },
+            task -> Thread.ofPlatform().stackSize(256 << 10).start(task));
+
+    assertThat(get(get(last)).previous()).isEqualTo(1999);
+  }
+
   private static CompletionStage<RdmaResult.Completed> addRecursively(RdmaBuffer word, int left) {
     var added = A.rdma().run(RdmaOp.fetchAdd(word, 1));
     return left == 1 ? added : added.thenCompose(_ -> addRecursively(word, left - 1));
@@ -161,6 +180,11 @@ class DirectOperationsTest {
     RdmaRegion back = get(A.rdma().allocate(size));
     int links = A.faults().links.get();
 
+    A.faults().holds = Wire.Connect.class::isInstance;
+    assertThat(get(A.rdma().put(large.buffer(), far.buffer())).bytes()).isEqualTo(size);
+    A.faults().heal();
+    await().atMost(Results.PATIENCE).until(() -> A.faults().links.get() > links);
+    far.segment().fill((byte) 0);
     assertThat(get(A.rdma().put(large.buffer(), far.buffer())).bytes()).isEqualTo(size);
     get(A.rdma().get(far.buffer().slice(0, size), back.buffer()));
 

@@ -96,7 +96,8 @@ public final class Peer extends Actor<Peer.Command> {
       case UserData(ByteString data) -> announcerOf(PathId.MAIN).onUserData(data);
       case Connect(var reply) -> {
         connecting.add(reply);
-        paths.main().probe(true);
+        paths.main().connect();
+        paths.main().probe();
       }
       case Describe(var reply) -> Stages.answer(reply, this::describe);
       case PredecessorStopped _ -> predecessorStopped = true;
@@ -168,7 +169,13 @@ public final class Peer extends Actor<Peer.Command> {
   /** A path within the node needs no device, and so no handshake. */
   private void attachLocal(OutboundPath<?> path) {
     if (path.id().carriesMessages()) {
-      LocalChannel.Ends ends = LocalChannel.open();
+      LocalChannel.Ends ends;
+      try {
+        ends = LocalChannel.open();
+      } catch (TransportException noMemory) {
+        path.refuse(noMemory);
+        return;
+      }
       paths.receive(ends.receiver(), inbox -> services.inboxes().find(paths.node(), inbox));
       path.attach(ends.sender());
     } else {
@@ -191,7 +198,7 @@ public final class Peer extends Actor<Peer.Command> {
   private CompletableFuture<List<RdmaConnection>> describe() {
     var outState = new CompletableFuture<Optional<String>>();
     probing.add(outState);
-    paths.main().probe(false);
+    paths.main().probe();
     var out = announcerOf(PathId.MAIN).describe(true);
     var in = announcerOf(PathId.MAIN).describe(false);
     return outState.thenCombine(
@@ -207,6 +214,7 @@ public final class Peer extends Actor<Peer.Command> {
     outbounds.values().forEach(Outbound::close);
     inbounds.values().forEach(inbound -> inbound.close(why.getMessage()));
     failConnecting(why);
+    answerProbes(Optional.empty());
   }
 
   private Inbound inboundOf(PathId id) {

@@ -32,7 +32,9 @@ public abstract sealed class OutboundPath<T> extends Path permits TransferPath, 
 
   private record Detach(String why) implements Command {}
 
-  private record Probe(boolean connects) implements Command {}
+  private record Connect() implements Command {}
+
+  private record Probe() implements Command {}
 
   private record Expire() implements Command {}
 
@@ -92,12 +94,14 @@ public abstract sealed class OutboundPath<T> extends Path permits TransferPath, 
     tell(new Detach(why));
   }
 
-  /**
-   * Is answered by {@link PathEvent.Probed}. {@code connects}: also ask for a carrier if there is
-   * none.
-   */
-  public final void probe(boolean connects) {
-    tell(new Probe(connects));
+  /** Asks for a carrier, even without work, unless the path has one. */
+  public final void connect() {
+    tell(new Connect());
+  }
+
+  /** Is answered by {@link PathEvent.Probed}, unless the path has been closed. */
+  public final void probe() {
+    tell(new Probe());
   }
 
   @Override
@@ -255,11 +259,15 @@ public abstract sealed class OutboundPath<T> extends Path permits TransferPath, 
         failAll(why);
       }
       case Detach(String why) -> detachNow(why);
-      case Probe(boolean connects) -> {
-        if (connects && carrier() == null && closed == null) {
+      case Connect _ -> {
+        if (carrier() == null && closed == null) {
           want();
         }
-        answerProbe();
+      }
+      case Probe _ -> {
+        if (closed == null) {
+          answerProbe();
+        }
       }
       case Expire _ -> expireIn(expire(clock.nanoTime()), nowNanos);
       case Close(TransportException why) -> closed = why;

@@ -14,7 +14,10 @@ public final class SendPath extends OutboundPath<Message> {
 
   SendPath(PeerPaths peer) {
     super(peer, PathId.MESSAGES);
-    outbox = new Outbox(peer.self.settings().timeoutGrace().toNanos());
+    outbox =
+        new Outbox(
+            peer.self.settings().timeoutGrace().toNanos(),
+            peer.self.settings().connectTimeout().toNanos());
   }
 
   @Override

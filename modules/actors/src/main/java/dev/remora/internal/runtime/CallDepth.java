@@ -1,22 +1,31 @@
 package dev.remora.internal.runtime;
 
+import java.util.stream.Stream;
+
 /**
  * Bounds the recursion of a chain of futures that are already complete. In {@code
  * put(..).thenCompose(next)}, each such future runs {@code next} on the caller's stack; one that
  * completes later lets the stack unwind.
  */
 public final class CallDepth {
-  /** Walking the stack takes microseconds, so it is done only once in so many calls. */
-  private static final int CALLS_PER_WALK = 256;
+  /**
+   * Walking the stack takes microseconds, so it is done once in many calls while the stack does not
+   * grow.
+   */
+  private static final int MOST_CALLS_PER_WALK = 128;
 
-  /** With the frames of those calls on top, this stays well below a default stack of 1 MiB. */
-  private static final int MOST_FRAMES = 512;
+  private static final int FEWEST_CALLS_PER_WALK = 8;
+
+  /** A stack of up to so many frames may grow. */
+  private static final int SHALLOW_FRAMES = 256;
 
   private static final StackWalker STACK =
       StackWalker.getInstance(StackWalker.Option.DROP_METHOD_INFO);
   private static final ThreadLocal<CallDepth> OF_THREAD = ThreadLocal.withInitial(CallDepth::new);
 
-  private int callsLeft = CALLS_PER_WALK;
+  private int callsPerWalk = FEWEST_CALLS_PER_WALK;
+  private int callsLeft = FEWEST_CALLS_PER_WALK;
+  private long lastFrames;
 
   private CallDepth() {}
 
@@ -27,8 +36,13 @@ public final class CallDepth {
   }
 
   private boolean walk() {
-    boolean shallow = STACK.walk(frames -> frames.skip(MOST_FRAMES).findAny().isEmpty());
-    callsLeft = shallow ? CALLS_PER_WALK : 0;
-    return shallow;
+    long frames = STACK.walk(Stream::count);
+    boolean grown = frames > lastFrames;
+    boolean allowed = !grown || frames <= SHALLOW_FRAMES;
+    lastFrames = frames;
+    callsPerWalk = grown ? FEWEST_CALLS_PER_WALK : Math.min(2 * callsPerWalk, MOST_CALLS_PER_WALK);
+    // The next future may complete before its continuation is added, and so unwind nothing.
+    callsLeft = allowed ? callsPerWalk : 0;
+    return allowed;
   }
 }

@@ -54,16 +54,18 @@ final class OpMessage extends Message {
       Action.Send send,
       long deadlineNanos,
       Consumer<RdmaResult> onResult) {
-    PeerPaths peer = paths.to(send.inbox().owner());
-    if (!peer.messages().tryEnter(send.inbox().number())) {
-      throw node.backlogFull(send.inbox());
-    }
     Handle handle = send.source();
-    Grant source;
+    Grant source = handle == null ? Grant.NONE : Pins.pin(node, handle, false);
+    PeerPaths peer;
     try {
-      source = handle == null ? Grant.NONE : Pins.pin(node, handle, false);
+      peer = paths.to(send.inbox().owner());
+      if (!peer.messages().tryEnter(send.inbox().number())) {
+        throw node.backlogFull(send.inbox());
+      }
     } catch (TransportException refused) {
-      peer.messages().leave(send.inbox().number());
+      if (handle != null) {
+        source.release();
+      }
       throw refused;
     }
     peer.sends().add(new OpMessage(op, send, source, peer.messages(), deadlineNanos, onResult));

@@ -29,6 +29,7 @@ final class OpTransfer extends Transfer {
   private final Pins pins;
   private final Consumer<RdmaResult> onResult;
   private final Fallback fallback;
+  private int batchParts;
   private boolean wasSkipped;
 
   OpTransfer(
@@ -66,6 +67,17 @@ final class OpTransfer extends Transfer {
   void release() {
     pins.release();
     path.peer().transfers().leave();
+    if (batchParts > 0) {
+      path.peer().batchParts().leave(batchParts);
+    }
+  }
+
+  /**
+   * Counts the parts of a batch that are its rows, until its release. Returns false at the limit.
+   */
+  boolean tryCarryParts(int count) {
+    batchParts = path.peer().batchParts().tryEnter(count) ? count : 0;
+    return batchParts > 0;
   }
 
   @Override
@@ -109,6 +121,7 @@ final class OpTransfer extends Transfer {
                             op.tag(), Failures.faultOf(failed), true, failed.message())
                         : completed),
             (_, _, _, _) -> onResult.accept(completed));
+    read.batchParts = batchParts;
     read.flushWrites();
     return read;
   }

@@ -4,7 +4,9 @@ import dev.remora.RdmaInternals;
 import dev.remora.RdmaOp;
 import dev.remora.RdmaResult;
 import dev.remora.internal.model.Action;
+import dev.remora.internal.model.PathId;
 import dev.remora.internal.poller.PeerPaths;
+import dev.remora.internal.poller.TransferPath;
 import dev.remora.internal.runtime.Failures;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
@@ -50,7 +52,8 @@ final class StripedMove {
     if (peer == null
         || peer.main().direct() == null
         || !peer.supports(Protocol.STRIPES)
-        || transfers.node.is(peer.node())) {
+        || transfers.node.is(peer.node())
+        || !areConnected(peer, shares)) {
       return false;
     }
     var whole = new StripedMove(op, shares, onResult);
@@ -81,6 +84,22 @@ final class StripedMove {
     }
     made.forEach(transfer -> transfer.path.add(transfer));
     return true;
+  }
+
+  /**
+   * Connects the missing stripes for later moves. This one must not wait for a handshake, which may
+   * fail.
+   */
+  private static boolean areConnected(PeerPaths peer, int shares) {
+    boolean all = true;
+    for (int stripe = 1; stripe < shares; stripe++) {
+      TransferPath path = peer.path(PathId.ofStripe(stripe));
+      if (path.direct() == null) {
+        path.connect();
+        all = false;
+      }
+    }
+    return all;
   }
 
   private void onShare(int share, RdmaResult result) {

@@ -7,7 +7,6 @@ import dev.remora.RdmaOp;
 import dev.remora.RdmaResult;
 import dev.remora.internal.model.Action;
 import dev.remora.internal.poller.Paths;
-import dev.remora.internal.runtime.Limiter;
 import dev.remora.internal.runtime.Node;
 import dev.remora.internal.staging.GpuEnds;
 import dev.remora.internal.transport.base.TransportException;
@@ -75,26 +74,16 @@ final class Transfers {
     if (!node.is(placement.runner(first)) || first.target().readOnly() || GpuEnds.haveGpu(first)) {
       return null;
     }
-    Limiter parts;
     try {
-      parts = paths.to(placement.farEnd(first)).batchParts();
-    } catch (TransportException shutDown) {
-      return null;
-    }
-    if (!parts.tryEnter(run.size())) {
-      return null;
-    }
-    Consumer<RdmaResult> counted =
-        result -> {
-          parts.leave(run.size());
-          onResult.accept(result);
-        };
-    try {
-      return new TransferBuilder(this, run.parts().get(run.from()), deadlineNanos, counted).of(run);
+      OpTransfer transfer =
+          new TransferBuilder(this, run.parts().get(run.from()), deadlineNanos, onResult).of(run);
+      if (transfer.tryCarryParts(run.size())) {
+        return transfer;
+      }
+      transfer.release();
     } catch (TransportException refused) {
       // Each part gets its own refusal.
-      parts.leave(run.size());
-      return null;
     }
+    return null;
   }
 }

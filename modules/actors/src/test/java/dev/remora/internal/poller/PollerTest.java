@@ -253,7 +253,7 @@ class PollerTest {
   @Test
   void probedLinkIsLeftAloneUntilItIsTakenBack() {
     WatchedLink link = attach(path);
-    path.probe(false);
+    path.probe();
     sim.settle();
     assertThat(events).containsExactly(new PathEvent.Probed(path, link));
     add();

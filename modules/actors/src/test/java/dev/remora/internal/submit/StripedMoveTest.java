@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.remora.RdmaOp;
 import dev.remora.RdmaResult.Outcome;
 import dev.remora.RdmaResult.Reason;
+import dev.remora.internal.model.PathId;
 import dev.remora.internal.simulation.TwoNodes;
 import dev.remora.internal.transport.local.LocalLink;
 import dev.remora.internal.transport.spi.ChunkStatus;
@@ -16,10 +17,16 @@ import org.junit.jupiter.params.provider.ValueSource;
 class StripedMoveTest extends TwoNodes {
   private static final long MIB = 1 << 20;
 
+  private boolean stripesConnected = true;
+
   private RdmaOp connectForPut(String settings, long size, boolean mapped) {
     start("threads = 3, " + settings);
     a.shm.onLink = link -> link.direct = mapped ? new LocalLink(b.node.grants()).direct() : null;
     sim.get(a.rdma.connect(b.address()));
+    if (stripesConnected) {
+      a.paths.to(b.node.id()).path(PathId.ofStripe(1)).connect();
+      sim.settle();
+    }
     return RdmaOp.put(a.buffer(size), Handles.buffer(b.node, size));
   }
 
@@ -47,8 +54,9 @@ class StripedMoveTest extends TwoNodes {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"small", "not mapped", "no feature", "no room"})
+  @ValueSource(strings = {"small", "not mapped", "no feature", "no room", "not connected"})
   void moveStaysWholeWhenItCannotBeStriped(String why) {
+    stripesConnected = !why.equals("not connected");
     long size = 8 * MIB - (why.equals("small") ? 1 : 0);
     RdmaOp put =
         connectForPut(

@@ -42,7 +42,7 @@ final class ChildMain {
   private final TransferQueue queue = new TransferQueue(0, false, null);
   private final PendingLink pending = node.device().dial(TestNode.newPoller());
   private final Pending<Channel> pendingChannel = node.device().dialChannel(TestNode.newPoller());
-  private final Outbox outbox = new Outbox(0);
+  private final Outbox outbox = new Outbox(0, 0);
   private final Sleeper sleeper = new Sleeper();
   private TestInbox inbox;
   private Intake intake;

@@ -78,7 +78,7 @@ class InboxProcessTest extends ShmFixture {
 
   @Test
   void sleepingSenderIsWokenByItsReceiverAndByItsDeath() throws IOException {
-    var outbox = new Outbox(0);
+    var outbox = new Outbox(0, 0);
     try (var child = new ChildNode()) {
       channel = child.channelFrom(near.device(), SIZE);
       outbox.attach(channel);

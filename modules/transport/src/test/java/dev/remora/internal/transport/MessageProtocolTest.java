@@ -20,11 +20,11 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -37,12 +37,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** An outbox and an intake on one thread, with a clock that the test sets. */
 class MessageProtocolTest {
   private static final long GRACE = 50;
+  private static final long SILENCE = 1000;
   private static final long FAR_OFF = 1_000_000;
   private static final int MAX_BYTES = 400_000;
   private static final Grant SOURCE = InboxContract.source(MAX_BYTES + 1);
 
   private final TestInbox inbox = new TestInbox(MAX_BYTES);
-  private final Outbox outbox = new Outbox(GRACE);
+  private final Outbox outbox = new Outbox(GRACE, SILENCE);
   private Intake intake = connect();
 
   private Intake connect() {
@@ -105,6 +106,54 @@ class MessageProtocolTest {
     assertThat(late.assertFailed(Fault.TIMEOUT).touched()).isTrue();
     settle();
     patient.assertCompleted();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"8,false", "400000,false", "8,true"})
+  void channelThatAnswersNoWithdrawalFailsAfterTheGraceOrLaterIfOthersWouldFailWithIt(
+      int length, boolean others) {
+    if (others) {
+      add(8, 0, FAR_OFF);
+    }
+    add(length, 1, 10);
+    outbox.pump(0);
+
+    long now = 10;
+    for (now += outbox.expire(now); outbox.failure() == null; ) {
+      long wait = outbox.expire(now);
+      now += outbox.failure() == null ? wait : 0;
+      assertThat(now).isBetween(0L, FAR_OFF - 1);
+    }
+
+    assertThat(now).isEqualTo(10 + (others ? SILENCE : GRACE));
+  }
+
+  @Test
+  void fullInboxIsNoSilence() {
+    add(8, 1, 10);
+    settle();
+    outbox.expire(10);
+    settle();
+
+    assertThat(outbox.expire(10 + SILENCE)).isEqualTo(Long.MAX_VALUE);
+    assertThat(outbox.failure()).isNull();
+  }
+
+  @Test
+  void roomThatNobodyClaimsWakesAnArmedRingOnlyOnce() {
+    LocalChannel.Ends ends = LocalChannel.open();
+    Channel out = ends.sender();
+    while (out.claim(out.maxFrameBytes()) != Channel.NO_ROOM) {
+      out.commit();
+    }
+    out.flush();
+    ends.receiver().progress((_, _, _) -> {});
+    var wakeUps = new AtomicInteger();
+
+    out.arm(wakeUps::incrementAndGet);
+    out.arm(wakeUps::incrementAndGet);
+
+    assertThat(wakeUps).hasValue(1);
   }
 
   @Test
@@ -274,7 +323,8 @@ class MessageProtocolTest {
       } else if (step < 35) {
         outbox.expire(now);
       } else if (step == 35) {
-        assertThat(Arrays.asList(outbox.failure(), intake.failure())).containsOnlyNulls();
+        assertThat(intake.failure()).isNull();
+        assertThat(outbox.failure()).matches(why -> why == null || why.contains("not answered"));
         outbox.detach("cut");
         intake.pump();
         intake.close();

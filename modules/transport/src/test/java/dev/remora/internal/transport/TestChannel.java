@@ -27,7 +27,7 @@ import java.util.function.BooleanSupplier;
  * spins, so a lost wake-up fails the test.
  */
 public final class TestChannel implements AutoCloseable {
-  public final Outbox outbox = new Outbox(TimeUnit.MINUTES.toNanos(1));
+  public final Outbox outbox = new Outbox(TimeUnit.MINUTES.toNanos(1), 0);
 
   private final Device from;
   private final Device to;

@@ -1,5 +1,7 @@
 package dev.remora.internal.transport.local;
 
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.transport.spi.Channel;
 import java.lang.foreign.Arena;
 import java.util.Objects;
@@ -25,13 +27,25 @@ public final class LocalChannel extends RingChannel {
   }
 
   public static Ends open() {
-    var there = new FrameRing(Arena.ofAuto().allocate(FrameRing.LAYOUT));
-    var back = new FrameRing(Arena.ofAuto().allocate(FrameRing.LAYOUT));
+    var there = newRing();
+    var back = newRing();
     var senderWake = new AtomicReference<Runnable>(() -> {});
     var receiverWake = new AtomicReference<Runnable>(() -> {});
     return new Ends(
         new LocalChannel(there, back, senderWake, receiverWake),
         new LocalChannel(back, there, receiverWake, senderWake));
+  }
+
+  private static FrameRing newRing() {
+    try {
+      return new FrameRing(Arena.ofAuto().allocate(FrameRing.LAYOUT));
+    } catch (OutOfMemoryError e) {
+      // Pekko would end the JVM for it.
+      throw new TransportException(
+          Fault.OUT_OF_MEMORY,
+          "there is no memory for sends within this node; raise -XX:MaxDirectMemorySize",
+          e);
+    }
   }
 
   @Override

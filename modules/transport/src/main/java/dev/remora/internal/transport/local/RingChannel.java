@@ -137,6 +137,7 @@ public abstract class RingChannel implements Channel {
       if (lacksRoom) {
         out.setWriterSleeps();
         if (out.consumed() + FrameRing.CAPACITY != roomUpTo) {
+          lacksRoom = false;
           wake.run();
         }
       }

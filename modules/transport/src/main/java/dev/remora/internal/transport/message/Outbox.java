@@ -25,6 +25,7 @@ public final class Outbox {
   private static final String LATE = "its time ran out";
 
   private final long graceNanos;
+  private final long silenceNanos;
   private final Map<Long, Lane> lanes = new HashMap<>();
   private final Deque<Lane> line = new ArrayDeque<>();
   private final ControlFrames withdrawals = new ControlFrames();
@@ -32,11 +33,23 @@ public final class Outbox {
   private @Nullable Channel channel;
   private String transport = "";
   private @Nullable String violation;
+
+  /** Whether a timeout has withdrawn a message since the receiver's last frame, and when. */
+  private boolean unanswered;
+
+  private long unansweredSinceNanos;
   private long lastId;
   private int size;
 
-  /** {@code graceNanos} is how long a withdrawn message waits for the receiver's verdict. */
-  public Outbox(long graceNanos) {
+  /**
+   * Makes an empty outbox.
+   *
+   * @param graceNanos how long a withdrawn message waits for the receiver's verdict
+   * @param silenceNanos how long the receiver may answer nothing after a withdrawal, before its
+   *     channel counts as broken even though other messages then fail
+   */
+  public Outbox(long graceNanos, long silenceNanos) {
+    this.silenceNanos = Math.max(graceNanos, silenceNanos);
     this.graceNanos = graceNanos;
   }
 
@@ -66,6 +79,7 @@ public final class Outbox {
     channel = newChannel;
     transport = newChannel.transport();
     violation = null;
+    unanswered = false;
   }
 
   /** Why the channel must be detached, or null. */
@@ -130,24 +144,41 @@ public final class Outbox {
   }
 
   /**
-   * Withdraws the messages whose deadline has passed.
+   * Withdraws the messages whose deadline has passed, and fails a channel that has gone silent.
    *
    * @return the nanoseconds until it must be called again, or {@link Long#MAX_VALUE}
    */
   public long expire(long nowNanos) {
     long wait = Long.MAX_VALUE;
+    boolean othersMayArrive = false;
     for (Lane lane : List.copyOf(lanes.values())) {
       for (Message message : lane.open()) {
         long left = message.deadlineNanos - nowNanos;
         if (left <= 0) {
           left += graceNanos;
+          boolean wasWithdrawn = message.withdrawn;
           timeOut(lane, message, left <= 0);
+          if (message.withdrawn && !wasWithdrawn && !unanswered) {
+            unanswered = true;
+            unansweredSinceNanos = nowNanos;
+          }
         }
         wait = message.ended ? wait : Math.min(wait, left);
       }
+      othersMayArrive |=
+          lane.announced.values().stream().anyMatch(it -> it.isWhole() && !it.withdrawn);
       update(lane);
     }
-    return wait;
+    return Math.min(wait, checkSilence(othersMayArrive ? silenceNanos : graceNanos, nowNanos));
+  }
+
+  /** A live receiver answers a withdrawal at once, even if its inbox is full. */
+  private long checkSilence(long patienceNanos, long nowNanos) {
+    long left = unansweredSinceNanos + patienceNanos - nowNanos;
+    if (unanswered && left <= 0 && channel != null) {
+      violation = "the peer has not answered the withdrawal of a message that timed out";
+    }
+    return unanswered && left > 0 ? left : Long.MAX_VALUE;
   }
 
   private void timeOut(Lane lane, Message message, boolean pastGrace) {
@@ -225,6 +256,7 @@ public final class Outbox {
   }
 
   private void onFrame(MemorySegment buffer, long offset, int length) {
+    unanswered = false;
     var frame = new Frame(buffer, offset);
     Lane lane = length == Frame.BYTES ? lanes.get(frame.inbox()) : null;
     Message message = lane == null ? null : lane.announced.get(frame.id());
