@@ -1,4 +1,4 @@
-# Prometheus rules for nodes that are scraped as the job "remora". See docs/operate/deployment.md.
+# Prometheus rules for nodes that are scraped as the job "remora". See docs/operate/endpoint.md.
 groups:
   - name: remora
     rules:

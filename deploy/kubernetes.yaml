@@ -1,4 +1,4 @@
-# Three nodes that find each other with Cluster Bootstrap. See docs/operate/deployment.md.
+# Three nodes that find each other with Cluster Bootstrap. See docs/operate/endpoint.md.
 apiVersion: v1
 kind: Service
 metadata:
