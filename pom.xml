@@ -293,6 +293,7 @@
               </sourceFileIncludes>
               <sourceFileExcludes>
                 <exclude>dev/remora/RdmaInternals.java</exclude>
+                <exclude>dev/remora/RdmaRequest.java</exclude>
               </sourceFileExcludes>
               <doclint>all,-missing</doclint>
               <failOnWarnings>true</failOnWarnings>

@@ -2,7 +2,6 @@ package dev.remora;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.remora.internal.wire.Request;
 import java.util.List;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.annotation.DoNotInherit;
@@ -30,7 +29,7 @@ public final class RdmaManager {
    * system.ignoreRef()}.
    */
   public static Command run(RdmaOp op, ActorRef<RdmaResult> replyTo) {
-    return new Request.Run(requireNonNull(op, "op"), requireNonNull(replyTo, "replyTo"));
+    return new RdmaRequest.Run(requireNonNull(op, "op"), requireNonNull(replyTo, "replyTo"));
   }
 
   /**
@@ -38,7 +37,7 @@ public final class RdmaManager {
    * #poll} for {@code remora.ticket-expiry}.
    */
   public static Command submit(RdmaOp op, ActorRef<RdmaTicket> replyTo) {
-    return new Request.Submit(requireNonNull(op, "op"), requireNonNull(replyTo, "replyTo"));
+    return new RdmaRequest.Submit(requireNonNull(op, "op"), requireNonNull(replyTo, "replyTo"));
   }
 
   /**
@@ -46,6 +45,6 @@ public final class RdmaManager {
    * answer. Tickets of other nodes are polled there.
    */
   public static Command poll(List<RdmaTicket> tickets, ActorRef<RdmaPolled> replyTo) {
-    return new Request.Poll(List.copyOf(tickets), requireNonNull(replyTo, "replyTo"));
+    return new RdmaRequest.Poll(List.copyOf(tickets), requireNonNull(replyTo, "replyTo"));
   }
 }

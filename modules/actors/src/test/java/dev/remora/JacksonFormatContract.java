@@ -194,7 +194,8 @@ public abstract class JacksonFormatContract {
   }
 
   private static boolean isPublic(Sample sample) {
-    return !sample.value.getClass().getName().contains(".internal.");
+    return !(sample.value instanceof RdmaRequest)
+        && !sample.value.getClass().getName().contains(".internal.");
   }
 
   private Object readMessage(byte[] bytes, Sample sample) {

@@ -4,7 +4,6 @@ import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
-import com.tngtech.archunit.core.domain.properties.CanBeAnnotated;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import java.util.List;
@@ -27,7 +26,6 @@ final class Codebase {
   static final DescribedPredicate<JavaClass> PUBLIC_API =
       JavaClass.Predicates.resideInAnyPackage(PUBLIC_PACKAGES)
           .and(DescribedPredicate.describe("are visible", Codebase::isVisible))
-          .and(DescribedPredicate.not(CanBeAnnotated.Predicates.annotatedWith(InternalApi.class)))
           .as("are public API");
 
   /** Maven gives a module as its classes or as its jar, and either lies in its target folder. */
@@ -61,6 +59,7 @@ final class Codebase {
 
   private static boolean isVisible(JavaClass type) {
     return isVisible(type.getModifiers())
+        && !type.isAnnotatedWith(InternalApi.class)
         && type.getEnclosingClass().map(Codebase::isVisible).orElse(true);
   }
 }

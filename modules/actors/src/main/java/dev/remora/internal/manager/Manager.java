@@ -2,6 +2,7 @@ package dev.remora.internal.manager;
 
 import dev.remora.RdmaManager;
 import dev.remora.RdmaOp;
+import dev.remora.RdmaRequest;
 import dev.remora.RdmaResult;
 import dev.remora.internal.peer.ConnectRequests;
 import dev.remora.internal.peer.Peers;
@@ -11,7 +12,6 @@ import dev.remora.internal.runtime.Node;
 import dev.remora.internal.submit.Submissions;
 import dev.remora.internal.submit.Tickets;
 import dev.remora.internal.wire.Envelope;
-import dev.remora.internal.wire.Request;
 import dev.remora.internal.wire.WireSizes;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.javadsl.ActorContext;
@@ -53,7 +53,7 @@ final class Manager extends Actor<RdmaManager.Command> {
   @Override
   protected void onMessage(RdmaManager.Command message) {
     // Ahead of the switch, whose type tests would cost a small put a tenth of its time.
-    if (message instanceof Request.Run(RdmaOp op, var replyTo)) {
+    if (message instanceof RdmaRequest.Run(RdmaOp op, var replyTo)) {
       run(op, replyTo);
     } else {
       route(message);
@@ -82,8 +82,8 @@ final class Manager extends Actor<RdmaManager.Command> {
 
   private void route(RdmaManager.Command message) {
     switch (message) {
-      case Request.Submit submit -> tickets.tell(new Tickets.Submit(submit));
-      case Request.Poll poll -> tickets.tell(new Tickets.Poll(poll));
+      case RdmaRequest.Submit submit -> tickets.tell(new Tickets.Submit(submit));
+      case RdmaRequest.Poll poll -> tickets.tell(new Tickets.Poll(poll));
       case Envelope envelope -> envelopes.onEnvelope(envelope);
       case PathEvent event -> peers.onPathEvent(event);
       case Peers.Command command -> peers.onCommand(command);

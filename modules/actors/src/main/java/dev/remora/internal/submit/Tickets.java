@@ -2,6 +2,7 @@ package dev.remora.internal.submit;
 
 import dev.remora.RdmaInternals;
 import dev.remora.RdmaPolled;
+import dev.remora.RdmaRequest;
 import dev.remora.RdmaResult;
 import dev.remora.RdmaTicket;
 import dev.remora.internal.config.Settings;
@@ -12,7 +13,6 @@ import dev.remora.internal.runtime.DepartedNodes;
 import dev.remora.internal.runtime.Node;
 import dev.remora.internal.runtime.Runner;
 import dev.remora.internal.wire.Messenger;
-import dev.remora.internal.wire.Request;
 import dev.remora.internal.wire.Wire;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -41,9 +41,9 @@ public final class Tickets extends Actor<Tickets.Command> {
   /** A message for this actor. */
   public sealed interface Command extends DeadLetterSuppression {}
 
-  public record Submit(Request.Submit request) implements Command {}
+  public record Submit(RdmaRequest.Submit request) implements Command {}
 
-  public record Poll(Request.Poll request) implements Command {}
+  public record Poll(RdmaRequest.Poll request) implements Command {}
 
   public record Asked(NodeId from, Wire.Poll poll) implements Command {}
 
@@ -103,8 +103,8 @@ public final class Tickets extends Actor<Tickets.Command> {
   @Override
   protected void onMessage(Command message) {
     switch (message) {
-      case Submit(Request.Submit request) -> onSubmit(request);
-      case Poll(Request.Poll request) -> onPoll(request);
+      case Submit(RdmaRequest.Submit request) -> onSubmit(request);
+      case Poll(RdmaRequest.Poll request) -> onPoll(request);
       case Asked(NodeId from, Wire.Poll poll) -> onAsked(from, poll);
       case Collected(NodeId from, Wire.Collected(long id)) ->
           table.onCollected(new TicketTable.RemotePoll(from.incarnation(), id));
@@ -126,7 +126,7 @@ public final class Tickets extends Actor<Tickets.Command> {
     messenger.send(from, new Wire.Polled(poll.id(), answer.build()));
   }
 
-  private void onSubmit(Request.Submit request) {
+  private void onSubmit(RdmaRequest.Submit request) {
     Ticket ticket = table.issue(request.op().tag());
     if (!TicketTable.isRefused(ticket)) {
       ActorRef<Command> self = context.getSelf();
@@ -149,7 +149,7 @@ public final class Tickets extends Actor<Tickets.Command> {
     next.ifPresent(delay -> tellAfter(delay, new ExpiryDue()));
   }
 
-  private void onPoll(Request.Poll request) {
+  private void onPoll(RdmaRequest.Poll request) {
     boolean overRemoting = request.replyTo().path().address().hasGlobalScope();
     var answer = new PollAnswer(overRemoting ? messageBytes() : Long.MAX_VALUE);
     Round round = new Round(new ArrayDeque<>(), answer, request.replyTo());

@@ -1,6 +1,7 @@
 package dev.remora.internal.wire;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.remora.RdmaRequest;
 import org.apache.pekko.serialization.jackson.JacksonMigration;
 
 /**
@@ -18,7 +19,7 @@ public final class ClassNameManifests extends JacksonMigration {
     if (className.endsWith(".Envelope")) {
       throw Protocol.mismatch("a node that runs Remora 0.1.0", 1, 1);
     }
-    return Request.class.getName() + className.substring(className.indexOf('$'));
+    return RdmaRequest.class.getName() + className.substring(className.indexOf('$'));
   }
 
   @Override

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.dataformat.cbor.CBORFactory;
+import dev.remora.RdmaRequest;
 import dev.remora.internal.model.NodeId;
 import java.io.IOException;
 import java.io.NotSerializableException;
@@ -25,9 +26,9 @@ public final class WireSerializer extends SerializerWithStringManifest {
   private static final Map<String, Class<?>> TYPES =
       Map.of(
           "envelope", Envelope.class,
-          "run", Request.Run.class,
-          "submit", Request.Submit.class,
-          "poll", Request.Poll.class);
+          "run", RdmaRequest.Run.class,
+          "submit", RdmaRequest.Submit.class,
+          "poll", RdmaRequest.Poll.class);
   private static final Map<Class<?>, String> MANIFESTS =
       TYPES.entrySet().stream().collect(Collectors.toMap(Map.Entry::getValue, Map.Entry::getKey));
 
