@@ -149,6 +149,20 @@ class DirectOperationsTest {
     assertThat(get(get(last)).previous()).isEqualTo(1999);
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {2, 7, 16})
+  void chainUnwindsThoughEachStepAlsoStartsOperationsThatItDoesNotAwait(int others) {
+    assertThat(get(stepWithOthers(others, 10_000)).bytes()).isEqualTo(64);
+  }
+
+  private CompletionStage<RdmaResult.Completed> stepWithOthers(int others, int left) {
+    for (int i = 0; i < others; i++) {
+      A.rdma().put(source.buffer(), target.buffer());
+    }
+    var last = A.rdma().put(source.buffer(), target.buffer());
+    return left == 1 ? last : last.thenCompose(_ -> stepWithOthers(others, left - 1));
+  }
+
   private static CompletionStage<RdmaResult.Completed> addRecursively(RdmaBuffer word, int left) {
     var added = A.rdma().run(RdmaOp.fetchAdd(word, 1));
     return left == 1 ? added : added.thenCompose(_ -> addRecursively(word, left - 1));

@@ -83,7 +83,7 @@ class NicDefaultsTest {
     }
 
     @Test
-    void inboxOnANicWithoutSharedReceiveQueuesIsReachedOverTcp() {
+    void inboxOnANicWithoutSharedReceiveQueuesIsReachedOverVerbs() {
       try (Nodes nodes = new Nodes("auto")) {
         Member owner = nodes.start("remora.verbs.device = irdma0", Faults.without("shm"));
         Member sender = nodes.start("remora.verbs.device = irdma0");
@@ -92,7 +92,7 @@ class NicDefaultsTest {
 
         var sent = get(sender.rdma().run(RdmaOp.send(filled(sender.rdma(), 8, 1).buffer(), inbox)));
 
-        assertThat(sent.transport()).isEqualTo("tcp");
+        assertThat(sent.transport()).isEqualTo("verbs");
         assertThat(arrivals.receiveMessage().length()).isEqualTo(8);
         assertThat(TransportChoiceTest.put(sender, get(owner.rdma().allocate(100))))
             .isEqualTo("verbs");

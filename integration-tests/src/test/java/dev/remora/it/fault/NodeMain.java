@@ -54,6 +54,10 @@ final class NodeMain {
     System.setErr(log);
     System.setProperty("org.slf4j.simpleLogger.showDateTime", "true");
     System.setProperty("org.slf4j.simpleLogger.dateTimeFormat", "HH:mm:ss.SSS");
+    // So that the log says why, if the node shuts down.
+    System.setProperty("org.slf4j.simpleLogger.log.org.apache.pekko.cluster", "info");
+    System.setProperty(
+        "org.slf4j.simpleLogger.log.org.apache.pekko.actor.CoordinatedShutdown", "info");
     Jvm.haltOnUncaught();
     String settings =
         "include \"%s\"\npekko.remote.artery.canonical.port = %s"

@@ -1,6 +1,7 @@
 package dev.remora.internal.memory;
 
 import dev.remora.internal.runtime.Stages;
+import dev.remora.internal.transport.memory.CloseActions;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Collections;
@@ -73,7 +74,7 @@ final class ArenaWatch {
 
   private void addCloseAction(MemorySegment segment) {
     try {
-      var _ = segment.reinterpret(new ScopeOnly(segment.scope()), _ -> cutOffAll().join());
+      CloseActions.add(segment, () -> cutOffAll().join());
     } catch (IllegalStateException closed) {
       throw Segments.refusal(segment, "has been closed or released");
     } catch (IllegalCallerException noNativeAccess) {
@@ -101,20 +102,5 @@ final class ArenaWatch {
 
   private synchronized void forget(RegionState region) {
     regions.remove(region);
-  }
-
-  /**
-   * Stands in for a segment's arena, which is unknown; {@code reinterpret} needs only the scope.
-   */
-  private record ScopeOnly(MemorySegment.Scope scope) implements Arena {
-    @Override
-    public MemorySegment allocate(long byteSize, long byteAlignment) {
-      throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public void close() {
-      throw new UnsupportedOperationException();
-    }
   }
 }

@@ -19,6 +19,9 @@ public final class CallDepth {
   /** A stack of up to so many frames may grow. */
   private static final int SHALLOW_FRAMES = 256;
 
+  /** A deeper stack may be a chain that goes on from other calls than those that were refused. */
+  private static final int MOST_FRAMES = 768;
+
   private static final StackWalker STACK =
       StackWalker.getInstance(StackWalker.Option.DROP_METHOD_INFO);
   private static final ThreadLocal<CallDepth> OF_THREAD = ThreadLocal.withInitial(CallDepth::new);
@@ -38,7 +41,7 @@ public final class CallDepth {
   private boolean walk() {
     long frames = STACK.walk(Stream::count);
     boolean grown = frames > lastFrames;
-    boolean allowed = !grown || frames <= SHALLOW_FRAMES;
+    boolean allowed = frames <= (grown ? SHALLOW_FRAMES : MOST_FRAMES);
     lastFrames = frames;
     callsPerWalk = grown ? FEWEST_CALLS_PER_WALK : Math.min(2 * callsPerWalk, MOST_CALLS_PER_WALK);
     // The next future may complete before its continuation is added, and so unwind nothing.

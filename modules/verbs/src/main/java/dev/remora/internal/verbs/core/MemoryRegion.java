@@ -45,7 +45,18 @@ public final class MemoryRegion extends Resource {
 
   /** Registers new zeroed memory at its real address. */
   public static MemoryRegion allocate(ProtectionDomain domain, long bytes, int access) {
-    MemorySegment memory = Arena.ofAuto().allocate(bytes, Long.BYTES);
+    MemorySegment memory;
+    try {
+      memory = Arena.ofAuto().allocate(bytes, Long.BYTES);
+    } catch (OutOfMemoryError e) {
+      // Pekko would end the JVM for it.
+      throw new TransportException(
+          Fault.OUT_OF_MEMORY,
+          "there are no "
+              + bytes
+              + " bytes for a connection's buffers; raise -XX:MaxDirectMemorySize",
+          e);
+    }
     return register(domain, memory, memory.address(), access);
   }
 
