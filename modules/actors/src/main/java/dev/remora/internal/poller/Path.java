@@ -7,9 +7,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * One connection to or from a peer, with the work that waits for it. Its {@link Poller} makes all
- * package-private calls. Any thread may make the public ones, which leave a note and wake the
- * poller.
+ * One connection to or from a peer, with its work: the transfers or messages that wait for it. Its
+ * {@link Poller} makes all package-private calls. Any thread may make the public ones, which leave
+ * a note and wake the poller.
  */
 public abstract sealed class Path permits OutboundPath, ReceivePath {
   final PeerPaths peer;
@@ -55,7 +55,7 @@ public abstract sealed class Path permits OutboundPath, ReceivePath {
     takeBack();
   }
 
-  /** Ends the loan of the carrier. */
+  /** Gives the poller back the carrier that a {@link PathEvent} has lent. */
   public final void takeBack() {
     lent = false;
     signal();
@@ -64,7 +64,9 @@ public abstract sealed class Path permits OutboundPath, ReceivePath {
   /** Fails the path's work, has its carrier closed, and then reports {@link PathEvent.Closed}. */
   public abstract void close(TransportException why);
 
-  /** Does what is due. Returns zero if nothing happened. It is not called during a loan. */
+  /**
+   * Does what is due. Returns zero if nothing happened. It is not called while the carrier is lent.
+   */
   abstract int pump(long nowNanos);
 
   /** How long to poll without progress before the path sleeps. */

@@ -18,6 +18,13 @@ public final class PollerQueues implements LinkQueues.Factory {
 
   private static final int MAX_ENTRIES = 1 << 16;
 
+  /**
+   * With this, libmlx5 aborts if one thread destroys a queue pair while another polls its
+   * completion queue.
+   */
+  private static final boolean SHARING_IS_UNSAFE =
+      "1".equals(System.getenv("MLX5_SINGLE_THREADED"));
+
   private final Nic nic;
   private final Map<Integer, List<SharedCompletionQueue>> byPoller = new HashMap<>();
 
@@ -36,14 +43,18 @@ public final class PollerQueues implements LinkQueues.Factory {
     Health.Uptime uptime = nic.health().uptime();
     int members = 0;
     for (SharedCompletionQueue queue : byPoller.getOrDefault(poller, List.of())) {
-      SharedCompletionQueue.Member member = queue.tryJoin(entries, uptime);
+      SharedCompletionQueue.Member member =
+          SHARING_IS_UNSAFE ? null : queue.tryJoin(entries, uptime);
       if (member != null) {
         return member;
       }
       members += queue.openMembers();
     }
     long wanted =
-        (long) entries * Math.clamp(members, FIRST_MEMBERS, SharedCompletionQueue.MAX_MEMBERS);
+        SHARING_IS_UNSAFE
+            ? entries
+            : (long) entries
+                * Math.clamp(members, FIRST_MEMBERS, SharedCompletionQueue.MAX_MEMBERS);
     int most = Math.max(entries, Math.min(MAX_ENTRIES, nic.limits().completions()));
     var queue =
         new SharedCompletionQueue(
