@@ -1,6 +1,6 @@
 package dev.remora;
 
-import dev.remora.internal.model.Lifetime;
+import dev.remora.internal.model.RegionSpec;
 import dev.remora.internal.model.Share;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +38,7 @@ public final class Grant {
    */
   public Grant withLease(Duration lease) {
     return new Grant(
-        new Share(share.readOnly(), share.offset(), share.size(), Lifetime.checked(lease)));
+        new Share(share.readOnly(), share.offset(), share.size(), RegionSpec.checkedLease(lease)));
   }
 
   @Override

@@ -54,7 +54,7 @@ public final class RdmaInternals {
 
   public static RdmaResult.Completed completed(
       long tag, long bytes, String transport, long previous, List<RdmaResult> parts) {
-    return new RdmaResult.Completed(tag, bytes, transport, previous, parts);
+    return new RdmaResult.Completed(tag, bytes, transport, previous, parts, false);
   }
 
   public static RdmaResult.Failed failed(
@@ -103,10 +103,6 @@ public final class RdmaInternals {
   public static RdmaPolled polled(
       Map<RdmaTicket, RdmaResult> results, List<RdmaTicket> pending, List<RdmaTicket> unknown) {
     return new RdmaPolled(results, pending, unknown);
-  }
-
-  public static boolean wantsHugePages(RegionOptions options) {
-    return options.hugePages;
   }
 
   public static RdmaResult.Completed staged(RdmaResult.Completed it) {

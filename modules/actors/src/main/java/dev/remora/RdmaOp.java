@@ -228,13 +228,7 @@ public abstract sealed class RdmaOp {
      */
     public Put notifying(RdmaInbox inbox, int immediate) {
       var notice = new Action.Notice(idOf(inbox), immediate);
-      Action notifying =
-          switch (action) {
-            case Action.Move it -> new Action.Move(it.kind(), it.source(), it.target(), notice);
-            case Action.Gather it -> new Action.Gather(it.sources(), it.target(), notice);
-            default -> throw new AssertionError(action);
-          };
-      return new Put(notifying, tag(), timeoutNanos);
+      return new Put(action.withNotice(notice), tag(), timeoutNanos);
     }
 
     @Override

@@ -30,10 +30,6 @@ public sealed interface RdmaResult {
 
     private final boolean staged;
 
-    Completed(long tag, long bytes, String transport, long previous, List<RdmaResult> parts) {
-      this(tag, bytes, transport, previous, parts, false);
-    }
-
     Completed(
         long tag,
         long bytes,

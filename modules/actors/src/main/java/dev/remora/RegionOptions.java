@@ -2,10 +2,8 @@ package dev.remora;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.remora.internal.model.Lifetime;
 import dev.remora.internal.model.RegionSpec;
 import java.time.Duration;
-import java.util.Objects;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.jspecify.annotations.Nullable;
 
@@ -13,15 +11,16 @@ import org.jspecify.annotations.Nullable;
  * Says how a region is made, and when it is released without being asked to be. An immutable value.
  */
 public final class RegionOptions {
-  private static final RegionOptions DEFAULTS =
-      new RegionOptions(new RegionSpec(new Lifetime(null, null), null), false);
+  private static final RegionOptions DEFAULTS = new RegionOptions(null, null, null, false);
 
   final RegionSpec spec;
-  final boolean hugePages;
 
-  private RegionOptions(RegionSpec spec, boolean hugePages) {
-    this.spec = spec;
-    this.hugePages = hugePages;
+  private RegionOptions(
+      @Nullable ActorRef<?> owner,
+      @Nullable Duration lease,
+      @Nullable String nic,
+      boolean hugePages) {
+    spec = new RegionSpec(owner, lease, nic, hugePages, "");
   }
 
   /** The region lives until it is released, or its node stops. */
@@ -33,7 +32,8 @@ public final class RegionOptions {
    * The region is released when {@code owner} stops. A supervised restart is no stop, and keeps it.
    */
   public RegionOptions withOwner(ActorRef<?> owner) {
-    return with(new Lifetime(requireNonNull(owner, "owner"), spec.lifetime().lease()));
+    return new RegionOptions(
+        requireNonNull(owner, "owner"), spec.lease(), spec.nic(), spec.hugePages());
   }
 
   /**
@@ -42,7 +42,8 @@ public final class RegionOptions {
    * have ended.
    */
   public RegionOptions withLease(Duration lease) {
-    return with(new Lifetime(spec.lifetime().owner(), Lifetime.checked(lease)));
+    return new RegionOptions(
+        spec.owner(), RegionSpec.checkedLease(lease), spec.nic(), spec.hugePages());
   }
 
   /**
@@ -51,7 +52,7 @@ public final class RegionOptions {
    * Registered memory stays as it is.
    */
   public RegionOptions withHugePages() {
-    return new RegionOptions(spec, true);
+    return new RegionOptions(spec.owner(), spec.lease(), spec.nic(), true);
   }
 
   /**
@@ -61,32 +62,26 @@ public final class RegionOptions {
    */
   public RegionOptions withNic(String selector) {
     return new RegionOptions(
-        new RegionSpec(spec.lifetime(), requireNonNull(selector, "selector")), hugePages);
-  }
-
-  private RegionOptions with(Lifetime lifetime) {
-    return new RegionOptions(new RegionSpec(lifetime, spec.nic()), hugePages);
+        spec.owner(), spec.lease(), requireNonNull(selector, "selector"), spec.hugePages());
   }
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof RegionOptions that
-        && spec.equals(that.spec)
-        && hugePages == that.hugePages;
+    return other instanceof RegionOptions that && spec.equals(that.spec);
   }
 
   @Override
   public int hashCode() {
-    return Objects.hash(spec, hugePages);
+    return spec.hashCode();
   }
 
   @Override
   public String toString() {
     return "RegionOptions(owner "
-        + spec.lifetime().owner()
+        + spec.owner()
         + ", lease "
-        + spec.lifetime().lease()
+        + spec.lease()
         + (spec.nic() == null ? "" : ", NIC " + spec.nic())
-        + (hugePages ? ", huge pages)" : ")");
+        + (spec.hugePages() ? ", huge pages)" : ")");
   }
 }

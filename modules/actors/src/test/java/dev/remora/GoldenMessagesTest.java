@@ -44,7 +44,8 @@ class GoldenMessagesTest extends JacksonFormatContract {
   private static final RdmaInbox INBOX = new RdmaInbox(new InboxId(NODE, Long.MAX_VALUE, 15));
   private static final RdmaOp.Put PUT = RdmaOp.put(SOURCE, TARGET);
   private static final RdmaOp SIGNAL = RdmaOp.signal(INBOX, 0);
-  private static final Completed COMPLETED = new Completed(16, 1L << 40, "shm", 0, List.of());
+  private static final Completed COMPLETED =
+      new Completed(16, 1L << 40, "shm", 0, List.of(), false);
   private static final RdmaTicket TICKET = ticket(17);
   private static final RdmaPolled POLLED =
       new RdmaPolled(Map.of(TICKET, COMPLETED), List.of(ticket(18)), List.of(ticket(19)));
@@ -160,7 +161,7 @@ class GoldenMessagesTest extends JacksonFormatContract {
   private static List<Sample> results() {
     List<Sample> all = new ArrayList<>();
     all.add(new Sample("transfer", COMPLETED));
-    all.add(new Sample("atomic", new Completed(1, 8, "verbs", -3, List.of())));
+    all.add(new Sample("atomic", new Completed(1, 8, "verbs", -3, List.of(), false)));
     all.add(new Sample("staged-parts", new Completed(2, 3, "mixed", 0, List.of(COMPLETED), true)));
     all.add(
         new Sample(

@@ -42,7 +42,7 @@ class LocalSystemTest {
     RdmaOp op = RdmaOp.put(source.buffer(), target.buffer()).withTag(7);
     rdma.manager().tell(RdmaManager.run(op, probe.ref()));
 
-    probe.expectMessage(new RdmaResult.Completed(7, 3_000_001, "local", 0, List.of()));
+    probe.expectMessage(new RdmaResult.Completed(7, 3_000_001, "local", 0, List.of(), false));
     Bytes.assertSame(target.segment().asSlice(0, 3_000_001), source.segment());
     Bytes.assertZero(target.segment().asSlice(3_000_001));
   }

@@ -33,7 +33,7 @@ class SerializationTest {
           .withTag(Long.MIN_VALUE)
           .withTimeout(Duration.ofNanos(5));
   static final RdmaResult.Completed COMPLETED =
-      new RdmaResult.Completed(1, 2, "shm", -3, List.of());
+      new RdmaResult.Completed(1, 2, "shm", -3, List.of(), false);
   static final RdmaResult.Failed FAILED =
       new RdmaResult.Failed(
           1, RdmaResult.Reason.TIMEOUT, RdmaResult.Outcome.UNKNOWN, "\"é\"\n", List.of(COMPLETED));

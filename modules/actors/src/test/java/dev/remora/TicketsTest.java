@@ -52,7 +52,8 @@ class TicketsTest {
     start("");
     RdmaTicket ticket = submit(5);
     assertThat(ticket.tag()).isEqualTo(5);
-    assertThat(resultOf(ticket)).isEqualTo(new RdmaResult.Completed(5, 8, "local", 0, List.of()));
+    assertThat(resultOf(ticket))
+        .isEqualTo(new RdmaResult.Completed(5, 8, "local", 0, List.of(), false));
     assertThat(poll(ticket).unknown()).containsExactly(ticket);
   }
 

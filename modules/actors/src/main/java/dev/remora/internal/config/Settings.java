@@ -8,7 +8,6 @@ import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * The checked settings. {@code reference.conf} explains each.
@@ -57,11 +56,10 @@ public record Settings(
   /** Reads the {@code remora} section; throws a {@link ConfigException} that names a bad value. */
   public static Settings from(Config config) {
     var in = new SettingReader(config, "remora.");
-    String transport =
-        in.choice("transport", Stream.concat(Stream.of("auto"), TRANSPORTS.stream()).toList());
+
     int cores = Runtime.getRuntime().availableProcessors();
     return new Settings(
-        transport.equals("auto") ? TRANSPORTS : List.of(transport),
+        in.choiceOrAuto("transport", TRANSPORTS).map(List::of).orElse(TRANSPORTS),
         in.numberOrAuto("threads", 1, 256, Math.clamp(cores / 4, 1, 4)),
         spin(in),
         // Idle inboxes that polled for ever would slow every other actor on their threads.

@@ -1,5 +1,7 @@
 package dev.remora.internal.device;
 
+import static dev.remora.internal.runtime.Stages.ask;
+
 import dev.remora.internal.model.PathId;
 import dev.remora.internal.runtime.Clock;
 import dev.remora.internal.runtime.Dispatchers;
@@ -13,7 +15,6 @@ import dev.remora.internal.transport.spi.Device;
 import dev.remora.internal.transport.spi.PassiveEnd;
 import dev.remora.internal.transport.spi.Pending;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
 import org.apache.pekko.Done;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.javadsl.ActorContext;
@@ -56,12 +57,12 @@ public final class DeviceRef {
   }
 
   public CompletableFuture<Block> allocate(long size) {
-    return ask(reply -> new DeviceActor.Allocate(size, reply));
+    return ask(actor, reply -> new DeviceActor.Allocate(size, reply));
   }
 
   /** See {@link Device#register}. */
   public CompletableFuture<Releasable> register(Grant grant) {
-    return ask(reply -> new DeviceActor.Register(grant, reply));
+    return ask(actor, reply -> new DeviceActor.Register(grant, reply));
   }
 
   /** See {@link Device#bar}. */
@@ -71,12 +72,12 @@ public final class DeviceRef {
 
   /** Starts the link or the channel that a path needs. */
   public CompletableFuture<Dialed> dial(PathId path, int poller) {
-    return ask(reply -> new DeviceActor.Dial(path, poller, reply));
+    return ask(actor, reply -> new DeviceActor.Dial(path, poller, reply));
   }
 
   /** See {@link Pending#connect}. */
   public CompletableFuture<Carrier> connect(Dialed dialed, byte[] answer) {
-    return ask(reply -> new DeviceActor.Connect(dialed.pending, answer, reply));
+    return ask(actor, reply -> new DeviceActor.Connect(dialed.pending, answer, reply));
   }
 
   /** Closes a connection that will get no answer. */
@@ -85,28 +86,21 @@ public final class DeviceRef {
   }
 
   public CompletableFuture<AcceptedLink> accept(byte[] offer) {
-    return ask(reply -> new DeviceActor.Accept(offer, reply));
+    return ask(actor, reply -> new DeviceActor.Accept(offer, reply));
   }
 
   public CompletableFuture<AcceptedChannel> acceptChannel(byte[] offer, int poller) {
-    return ask(reply -> new DeviceActor.AcceptChannel(offer, poller, reply));
+    return ask(actor, reply -> new DeviceActor.AcceptChannel(offer, poller, reply));
   }
 
   public CompletableFuture<String> stateOf(PassiveEnd end) {
-    return ask(reply -> new DeviceActor.AskState(end, reply));
+    return ask(actor, reply -> new DeviceActor.AskState(end, reply));
   }
 
   /**
    * Tries until a resource of the device is released. The stage never fails, but may stay pending.
    */
   public CompletableFuture<Done> release(Releasable resource) {
-    return ask(reply -> new DeviceActor.Release(resource, reply));
-  }
-
-  private <T> CompletableFuture<T> ask(
-      Function<CompletableFuture<T>, DeviceActor.Command> message) {
-    var reply = new CompletableFuture<T>();
-    actor.tell(message.apply(reply));
-    return reply;
+    return ask(actor, reply -> new DeviceActor.Release(resource, reply));
   }
 }

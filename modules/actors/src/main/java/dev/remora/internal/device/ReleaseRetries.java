@@ -9,7 +9,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Releases resources inside one actor, and retries those that are still in use. */
-public final class ReleaseRetries {
+public record ReleaseRetries(Mailbox mailbox) {
   private static final Logger LOG = LoggerFactory.getLogger(ReleaseRetries.class);
 
   /**
@@ -17,12 +17,6 @@ public final class ReleaseRetries {
    * tick.
    */
   private static final long QUICK_NANOS = 500_000;
-
-  private final Mailbox mailbox;
-
-  public ReleaseRetries(Mailbox mailbox) {
-    this.mailbox = mailbox;
-  }
 
   /** Completes {@code done} once the resource is released, and never before. */
   public void release(Releasable resource, CompletableFuture<Done> done) {
@@ -39,7 +33,8 @@ public final class ReleaseRetries {
     }
   }
 
-  private static boolean tryRelease(Releasable resource) {
+  /** One try. A release that throws is logged, and counts as not done. */
+  public static boolean tryRelease(Releasable resource) {
     try {
       return resource.tryRelease();
     } catch (RuntimeException e) {

@@ -8,7 +8,6 @@ import dev.remora.RdmaInternals;
 import dev.remora.RdmaRegion;
 import dev.remora.internal.memory.RegionCommand;
 import dev.remora.internal.model.InboxId;
-import dev.remora.internal.model.Lifetime;
 import dev.remora.internal.model.RegionSpec;
 import dev.remora.internal.model.Slots;
 import dev.remora.internal.runtime.Actor;
@@ -136,11 +135,10 @@ public final class Inboxes extends Actor<Inboxes.Command> {
               Fault.INVALID, request.receiver + " is on another node; open the inbox there"));
       return;
     }
-    var region = new CompletableFuture<RdmaRegion>();
-    var spec = new RegionSpec(new Lifetime(request.receiver, null), null, "openInbox");
-    regions.tell(
-        new RegionCommand.Allocate(
-            request.slots.count() * request.slots.strideBytes(), false, spec, region));
+    long size = request.slots.count() * request.slots.strideBytes();
+    var spec = RegionSpec.of(request.receiver, "openInbox");
+    CompletableFuture<RdmaRegion> region =
+        Stages.ask(regions, reply -> new RegionCommand.Allocate(size, spec, reply));
     ActorRef<Command> self = context.getSelf();
     var _ =
         region.whenComplete(

@@ -68,15 +68,14 @@ final class Receives {
               .formatted(node.settings().limits().backlog()));
     }
     var receive = new Receive(grant, buffer.offset(), false);
-    var ready = new CompletableFuture<Receive>();
-    Stages.answer(
-        ready,
-        () ->
-            grant.gpu() == null
-                ? CompletableFuture.completedFuture(receive)
-                : pooledMemory
-                    .window(buffer, queue.maxBytes())
-                    .thenApply(window -> GpuReceive.stage(node, receive, window)));
+    CompletableFuture<Receive> ready =
+        Stages.attempt(
+            () ->
+                grant.gpu() == null
+                    ? CompletableFuture.completedFuture(receive)
+                    : pooledMemory
+                        .window(buffer, queue.maxBytes())
+                        .thenApply(window -> GpuReceive.stage(node, receive, window)));
     CompletableFuture<Done> done =
         postInOrder(ready, pooledMemory.copier())
             .whenComplete(

@@ -15,7 +15,6 @@ import java.time.Duration;
 import java.util.Comparator;
 import java.util.NavigableMap;
 import java.util.TreeMap;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.apache.pekko.actor.Cancellable;
@@ -27,8 +26,6 @@ import org.jspecify.annotations.Nullable;
  * count does not.
  */
 final class Waits {
-  /** Pekko's scheduler refuses delays of many months. */
-  private static final long LONGEST_TIMER_NANOS = TimeUnit.DAYS.toNanos(1);
 
   /** An operation that has been counted against the limiter. */
   record Wait(RdmaOp op, long total, long deadlineNanos, Consumer<RdmaResult> onResult) {}
@@ -127,8 +124,7 @@ final class Waits {
   }
 
   private void keep(Place place, Wait wait) {
-    Duration delay =
-        Duration.ofNanos(Math.clamp(wait.deadlineNanos - clock.nanoTime(), 0, LONGEST_TIMER_NANOS));
+    Duration delay = Clock.timerDelay(wait.deadlineNanos - clock.nanoTime());
     pending.put(
         place,
         new Pending(

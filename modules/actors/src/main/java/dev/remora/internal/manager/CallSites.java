@@ -28,6 +28,6 @@ final class CallSites {
                     .findFirst()
                     .map(Object::toString)
                     .orElse("an unknown caller"));
-    return new RegionSpec(given.lifetime(), given.nic(), caller);
+    return new RegionSpec(given.owner(), given.lease(), given.nic(), given.hugePages(), caller);
   }
 }

@@ -7,6 +7,7 @@ import dev.remora.RdmaInternals;
 import dev.remora.internal.memory.PooledMemory;
 import dev.remora.internal.memory.RegionCommand;
 import dev.remora.internal.model.NodeId;
+import dev.remora.internal.runtime.Failures;
 import dev.remora.internal.runtime.Stages;
 import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.wire.Messenger;
@@ -22,18 +23,18 @@ import org.jspecify.annotations.Nullable;
 record MemoryRequests(
     Messenger messenger, ActorRef<RegionCommand> regions, PooledMemory pooledMemory) {
   void onRelease(NodeId from, Wire.Release release) {
-    var released = new CompletableFuture<Done>();
-    regions.tell(new RegionCommand.ReleaseHandedOver(handleOf(release.buffer()), released));
+    CompletableFuture<Done> released =
+        Stages.ask(
+            regions,
+            reply -> new RegionCommand.ReleaseHandedOver(handleOf(release.buffer()), reply));
     answer(from, release.id(), released, _ -> null);
   }
 
   void onBorrow(NodeId from, Wire.Borrow borrow) {
-    var lent = new CompletableFuture<RdmaBuffer>();
-    Stages.answer(
-        lent,
-        () ->
-            pooledMemory.lendWindow(
-                handleOf(borrow.gpu()), borrow.bytes(), Duration.ofNanos(borrow.leaseNanos())));
+    Duration lease = Duration.ofNanos(borrow.leaseNanos());
+    var lent =
+        Stages.attempt(
+            () -> pooledMemory.lendWindow(handleOf(borrow.gpu()), borrow.bytes(), lease));
     answer(from, borrow.id(), lent, window -> window);
   }
 
@@ -44,11 +45,7 @@ record MemoryRequests(
                 value ->
                     new Wire.Ran(id, RdmaInternals.completed(0, 0, "local"), window.apply(value)))
             .exceptionally(
-                thrown -> {
-                  TransportException why = TransportException.from(thrown);
-                  return new Wire.Ran(
-                      id, RdmaInternals.failed(0, why.fault(), false, why.getMessage()), null);
-                })
+                thrown -> new Wire.Ran(id, Failures.refused(TransportException.from(thrown)), null))
             .thenAccept(ran -> messenger.send(asker, ran));
   }
 }

@@ -24,7 +24,6 @@ import dev.remora.internal.memory.PooledMemory;
 import dev.remora.internal.memory.RegionCommand;
 import dev.remora.internal.model.Handle;
 import dev.remora.internal.model.InboxId;
-import dev.remora.internal.model.Lifetime;
 import dev.remora.internal.model.RegionSpec;
 import dev.remora.internal.model.Slots;
 import dev.remora.internal.peer.ConnectRequests;
@@ -121,9 +120,7 @@ final class RdmaExtension extends Rdma {
   @Override
   public CompletionStage<RdmaRegion> allocate(long size, RegionOptions options) {
     RegionSpec spec = CallSites.specOf(options);
-    return newRegion(
-        reply ->
-            new RegionCommand.Allocate(size, RdmaInternals.wantsHugePages(options), spec, reply));
+    return newRegion(reply -> new RegionCommand.Allocate(size, spec, reply));
   }
 
   @Override
@@ -153,7 +150,7 @@ final class RdmaExtension extends Rdma {
   @Override
   public CompletionStage<RdmaBuffer> offer(ByteString bytes, Duration lease) {
     requireNonNull(bytes, "bytes");
-    Lifetime.checked(requireNonNull(lease, "lease"));
+    RegionSpec.checkedLease(requireNonNull(lease, "lease"));
     return promises.ask(
         reply -> Stages.answer(reply, () -> heap.offer(bytes, lease)), this::release);
   }

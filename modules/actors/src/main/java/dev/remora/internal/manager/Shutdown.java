@@ -92,7 +92,10 @@ final class Shutdown {
       leasesDeadlineNanos = deadline();
     }
     var ended = new CompletableFuture<Done>();
-    await(() -> hasLeases().thenApply(leased -> !leased), leasesDeadlineNanos, ended);
+    await(
+        () -> Stages.ask(regions, RegionCommand.HasLeases::new).thenApply(leased -> !leased),
+        leasesDeadlineNanos,
+        ended);
     return ended;
   }
 
@@ -132,12 +135,6 @@ final class Shutdown {
           }
         },
         reply::completeExceptionally);
-  }
-
-  private CompletableFuture<Boolean> hasLeases() {
-    var reply = new CompletableFuture<Boolean>();
-    regions.tell(new RegionCommand.HasLeases(reply));
-    return reply;
   }
 
   private long deadline() {

@@ -36,10 +36,9 @@ final class HeapCopies {
     }
   }
 
-  /** Fills the array from the start of the source, and wraps it without a copy. */
-  static ByteString toHeap(MemorySegment source, byte[] bytes) {
+  /** Fills the array from the start of the source. */
+  static void toHeap(MemorySegment source, byte[] bytes) {
     copy(source.asSlice(0, bytes.length), MemorySegment.ofArray(bytes));
-    return ByteString.fromArrayUnsafe(bytes);
   }
 
   private static void copy(MemorySegment source, MemorySegment target) {

@@ -1,7 +1,6 @@
 package dev.remora.internal.memory;
 
 import dev.remora.RdmaBuffer;
-import dev.remora.RdmaInternals;
 import dev.remora.RdmaOp;
 import dev.remora.RdmaResult;
 import dev.remora.internal.runtime.Failures;
@@ -11,7 +10,7 @@ import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import org.apache.pekko.Done;
+import java.util.function.UnaryOperator;
 import org.apache.pekko.util.ByteString;
 
 /**
@@ -53,9 +52,7 @@ public record HeapTransfers(PooledMemory pooledMemory, Runner runner) {
                     .thenCombineAsync(
                         CompletableFuture.supplyAsync(
                             () -> HeapCopies.newArray(size), pooledMemory.copier()),
-                        (_, array) ->
-                            pooledMemory.unlessShutDown(
-                                () -> HeapCopies.toHeap(region.segment(), array)),
+                        (_, array) -> toHeap(region, array),
                         pooledMemory.copier())
                     .whenComplete((_, _) -> pooledMemory.pool().giveBack(region)));
   }
@@ -71,41 +68,34 @@ public record HeapTransfers(PooledMemory pooledMemory, Runner runner) {
         .take(bytes.size())
         .thenComposeAsync(
             region -> {
-              fill(region, bytes);
-              return run(RdmaOp.put(region.buffer().slice(0, bytes.size()), target))
+              pooledMemory.unlessShutDown(() -> HeapCopies.copy(bytes, region.segment()));
+              return run(
+                      RdmaOp.put(region.buffer().slice(0, bytes.size()), target), failed -> failed)
                   .whenComplete((_, _) -> pooledMemory.pool().giveBack(region));
             },
             pooledMemory.copier());
   }
 
-  private void fill(Region region, ByteString bytes) {
-    pooledMemory.unlessShutDown(
-        () -> {
-          HeapCopies.copy(bytes, region.segment());
-          return Done.done();
-        });
+  private ByteString toHeap(Region region, byte[] array) {
+    pooledMemory.unlessShutDown(() -> HeapCopies.toHeap(region.segment(), array));
+    return ByteString.fromArrayUnsafe(array);
   }
 
   /** A failed get is always {@code NOT_APPLIED}: its caller never sees the pooled region. */
   private CompletableFuture<RdmaResult.Completed> get(RdmaBuffer source, Region region) {
+    return run(RdmaOp.get(source, region.buffer()), failed -> Failures.withOutcome(failed, false));
+  }
+
+  private CompletableFuture<RdmaResult.Completed> run(
+      RdmaOp op, UnaryOperator<RdmaResult.Failed> report) {
     var promise = new CompletableFuture<RdmaResult.Completed>();
     runner.run(
-        RdmaOp.get(source, region.buffer()),
+        op,
         pooledMemory.node().clock().nanoTime(),
         result ->
             Promises.complete(
                 promise,
-                result instanceof RdmaResult.Failed failed
-                    ? RdmaInternals.failed(
-                        failed.tag(), Failures.faultOf(failed), false, failed.message())
-                    : result));
-    return promise;
-  }
-
-  private CompletableFuture<RdmaResult.Completed> run(RdmaOp op) {
-    var promise = new CompletableFuture<RdmaResult.Completed>();
-    runner.run(
-        op, pooledMemory.node().clock().nanoTime(), result -> Promises.complete(promise, result));
+                result instanceof RdmaResult.Failed failed ? report.apply(failed) : result));
     return promise;
   }
 }

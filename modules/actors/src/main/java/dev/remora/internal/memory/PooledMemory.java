@@ -4,6 +4,7 @@ import dev.remora.RdmaBuffer;
 import dev.remora.RdmaRegion;
 import dev.remora.internal.model.Handle;
 import dev.remora.internal.runtime.Node;
+import dev.remora.internal.runtime.Stages;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.transport.memory.GpuMemory;
@@ -11,7 +12,6 @@ import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.function.Supplier;
 import org.apache.pekko.Done;
 import org.apache.pekko.actor.typed.ActorRef;
 
@@ -56,15 +56,7 @@ public record PooledMemory(Node node, Pool pool, ActorRef<RegionCommand> regions
   /** Grants {@code shown} while {@code fill} runs, and gives out the handle when both are done. */
   CompletableFuture<RdmaBuffer> lend(
       Region region, MemorySegment shown, Duration lease, Runnable fill) {
-    var filled =
-        CompletableFuture.runAsync(
-            () ->
-                unlessShutDown(
-                    () -> {
-                      fill.run();
-                      return Done.done();
-                    }),
-            copier);
+    var filled = CompletableFuture.runAsync(() -> unlessShutDown(fill), copier);
     var returned = new CompletableFuture<Done>();
     var _ = CompletableFuture.allOf(filled, returned).whenComplete((_, _) -> pool.giveBack(region));
     var lent = new CompletableFuture<RdmaBuffer>();
@@ -84,18 +76,18 @@ public record PooledMemory(Node node, Pool pool, ActorRef<RegionCommand> regions
     if (idle != null) {
       return CompletableFuture.completedFuture(idle);
     }
-    var made = new CompletableFuture<RdmaRegion>();
-    regions.tell(new RegionCommand.AllocatePooled(size, made));
-    return made.thenApply(Region.class::cast);
+    return Stages.<RegionCommand, RdmaRegion>ask(
+            regions, reply -> new RegionCommand.AllocatePooled(size, reply))
+        .thenApply(Region.class::cast);
   }
 
   /**
    * Runs a copy on a taken region. Only shutdown releases such a region, so a closed arena means
    * {@code SHUT_DOWN}.
    */
-  <T> T unlessShutDown(Supplier<T> copy) {
+  void unlessShutDown(Runnable copy) {
     try {
-      return copy.get();
+      copy.run();
     } catch (IllegalStateException released) {
       throw node.shutDown();
     }

@@ -37,20 +37,19 @@ final class Reclaimer {
    * regions have been freed.
    */
   <T> void answer(CompletableFuture<T> reply, Supplier<CompletableFuture<T>> request) {
-    var first = new CompletableFuture<T>();
-    Stages.answer(first, request);
     var _ =
-        first.whenComplete(
-            (value, thrown) -> {
-              if (thrown == null) {
-                reply.complete(value);
-              } else if (TransportException.from(thrown).fault() == Fault.OUT_OF_MEMORY) {
-                mailbox.execute(
-                    () -> mailbox.whenDone(reclaim(), () -> Stages.answer(reply, request)));
-              } else {
-                reply.completeExceptionally(thrown);
-              }
-            });
+        Stages.attempt(request)
+            .whenComplete(
+                (value, thrown) -> {
+                  if (thrown == null) {
+                    reply.complete(value);
+                  } else if (TransportException.from(thrown).fault() == Fault.OUT_OF_MEMORY) {
+                    mailbox.execute(
+                        () -> mailbox.whenDone(reclaim(), () -> Stages.answer(reply, request)));
+                  } else {
+                    reply.completeExceptionally(thrown);
+                  }
+                });
   }
 
   void onReleasing(RegionState pooled) {

@@ -8,7 +8,7 @@ import dev.remora.RdmaBuffer;
 import dev.remora.RdmaInternals;
 import dev.remora.RdmaRegion;
 import dev.remora.internal.model.Handle;
-import dev.remora.internal.model.Lifetime;
+import dev.remora.internal.model.RegionSpec;
 import dev.remora.internal.model.Share;
 import dev.remora.internal.runtime.Promises;
 import java.lang.foreign.MemorySegment;
@@ -68,7 +68,7 @@ final class Region implements RdmaRegion {
 
   @Override
   public CompletionStage<RdmaBuffer> handOver(Duration lease) {
-    Lifetime.checked(lease);
+    RegionSpec.checkedLease(lease);
     return promises.ask(
         reply -> regions.tell(new RegionCommand.HandOver(state, segment, lease, reply)),
         _ -> release());

@@ -18,8 +18,7 @@ import org.apache.pekko.actor.typed.ActorRef;
 public sealed interface RegionCommand {
 
   /** See {@code Rdma.allocate}. */
-  record Allocate(
-      long size, boolean hugePages, RegionSpec spec, CompletableFuture<RdmaRegion> reply)
+  record Allocate(long size, RegionSpec spec, CompletableFuture<RdmaRegion> reply)
       implements RegionCommand, Asking {}
 
   /** See {@code Rdma.register}. */

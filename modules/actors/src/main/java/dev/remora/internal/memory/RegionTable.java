@@ -1,5 +1,6 @@
 package dev.remora.internal.memory;
 
+import dev.remora.internal.device.ReleaseRetries;
 import dev.remora.internal.runtime.Backoff;
 import java.util.HashSet;
 import java.util.Set;
@@ -64,11 +65,6 @@ public final class RegionTable {
   }
 
   private static boolean tryRelease(RegionState region) {
-    try {
-      return region.tryReleaseAfterStop();
-    } catch (RuntimeException e) {
-      LOG.error("A release failed. The memory behind it is kept, and it will be tried again.", e);
-      return false;
-    }
+    return ReleaseRetries.tryRelease(region::tryReleaseAfterStop);
   }
 }

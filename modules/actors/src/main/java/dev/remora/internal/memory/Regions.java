@@ -3,7 +3,6 @@ package dev.remora.internal.memory;
 import dev.remora.RdmaBuffer;
 import dev.remora.RdmaRegion;
 import dev.remora.internal.device.Devices;
-import dev.remora.internal.model.Lifetime;
 import dev.remora.internal.model.RegionSpec;
 import dev.remora.internal.model.Share;
 import dev.remora.internal.runtime.Actor;
@@ -30,6 +29,8 @@ import org.apache.pekko.actor.typed.javadsl.Behaviors;
  * <p>Memory is freed only after every grant on it has been withdrawn from every device.
  */
 public final class Regions extends Actor<RegionCommand> {
+  private static final RegionSpec POOLED = RegionSpec.of(null, "offer, read, write and staging");
+
   private final Node node;
   private final Devices devices;
   private final Promises promises;
@@ -69,55 +70,23 @@ public final class Regions extends Actor<RegionCommand> {
   @Override
   protected void onMessage(RegionCommand message) {
     switch (message) {
-      case RegionCommand.Allocate it ->
-          reclaimer.answer(
-              it.reply(),
-              () ->
-                  open(
-                      MemorySource.footprint(it.size(), it.hugePages()),
-                      it.spec(),
-                      region -> source.allocate(region, it.size(), it.hugePages())));
-      case RegionCommand.AllocatePooled it ->
-          reclaimer.answer(
-              it.reply(),
-              () ->
-                  open(
-                      it.size(),
-                      new RegionSpec(
-                          new Lifetime(null, null), null, "offer, read, write and staging"),
-                      region -> {
-                        region.pooled = true;
-                        return source.allocate(region, it.size(), false);
-                      }));
+      case RegionCommand.Allocate(long size, RegionSpec spec, var reply) ->
+          open(
+              reply,
+              MemorySource.footprint(size, spec.hugePages()),
+              spec,
+              region -> source.allocate(region, size, spec.hugePages()));
+      case RegionCommand.AllocatePooled(long size, var reply) ->
+          open(reply, size, POOLED, this::allocatePooled);
       case RegionCommand.Lend it ->
           reclaimer.answer(
               it.reply(), () -> grants.lend(it.region(), it.memory(), it.lease(), it.returned()));
       case RegionCommand.HasLeases it -> it.reply().complete(grants.hasLeases());
       case RegionCommand.ListUnowned it -> it.reply().complete(Unowned.among(regions));
-      case RegionCommand.Register it ->
-          reclaimer.answer(
-              it.reply(),
-              () ->
-                  open(
-                      it.segment().byteSize(),
-                      it.spec(),
-                      region -> source.adopt(region, it.segment())));
+      case RegionCommand.Register(MemorySegment segment, RegionSpec spec, var reply) ->
+          open(reply, segment.byteSize(), spec, region -> source.adopt(region, segment));
       case RegionCommand.RegisterCuda it ->
-          reclaimer.answer(
-              it.reply(),
-              () ->
-                  open(
-                      it.size(),
-                      it.spec(),
-                      region ->
-                          source
-                              .adoptCuda(
-                                  region, it.address(), it.ordinal(), context.getExecutionContext())
-                              .thenApply(
-                                  memory -> {
-                                    gpus.place(region, it.ordinal(), it.spec().nic() != null);
-                                    return memory;
-                                  })));
+          open(it.reply(), it.size(), it.spec(), region -> adoptCuda(region, it));
       case RegionCommand.Pin it -> {
         source.pin(it.region(), it.gpu());
         it.reply().complete(Done.done());
@@ -145,8 +114,32 @@ public final class Regions extends Actor<RegionCommand> {
     }
   }
 
+  private CompletableFuture<MemorySegment> allocatePooled(RegionState region) {
+    region.pooled = true;
+    return source.allocate(region, region.size, false);
+  }
+
+  private CompletableFuture<MemorySegment> adoptCuda(
+      RegionState region, RegionCommand.RegisterCuda request) {
+    return source
+        .adoptCuda(region, request.address(), request.ordinal(), context.getExecutionContext())
+        .thenApply(
+            memory -> {
+              gpus.place(region, request.ordinal(), request.spec().nic() != null);
+              return memory;
+            });
+  }
+
   /** The stage from {@code memory} completes inside this actor. */
-  private CompletableFuture<RdmaRegion> open(
+  private void open(
+      CompletableFuture<RdmaRegion> reply,
+      long size,
+      RegionSpec spec,
+      Function<RegionState, CompletableFuture<MemorySegment>> memory) {
+    reclaimer.answer(reply, () -> tryOpen(size, spec, memory));
+  }
+
+  private CompletableFuture<RdmaRegion> tryOpen(
       long size, RegionSpec spec, Function<RegionState, CompletableFuture<MemorySegment>> memory) {
     if (closed) {
       throw node.shutDown();
@@ -158,7 +151,7 @@ public final class Regions extends Actor<RegionCommand> {
               + String.join("; ", devices.missing().values()));
     }
     int nic = spec.nic() == null ? 0 : devices.nicNumber().applyAsInt(spec.nic());
-    owners.requireWatchable(spec.lifetime().owner());
+    owners.requireWatchable(spec.owner());
     RegionState region = new RegionState(size);
     budget.take(region, spec.holder());
     region.nic = nic;
@@ -170,7 +163,7 @@ public final class Regions extends Actor<RegionCommand> {
                 segment ->
                     grants
                         .addWhole(region, segment)
-                        .thenApply(buffer -> begin(region, spec.lifetime(), segment, buffer)));
+                        .thenApply(buffer -> begin(region, spec, segment, buffer)));
     region.opening = opening;
     return opening.exceptionallyCompose(
         failure -> {
@@ -180,11 +173,11 @@ public final class Regions extends Actor<RegionCommand> {
   }
 
   private RdmaRegion begin(
-      RegionState region, Lifetime lifetime, MemorySegment segment, RdmaBuffer buffer) {
+      RegionState region, RegionSpec spec, MemorySegment segment, RdmaBuffer buffer) {
     if (!region.releasing) {
-      region.lease.start(mailbox, lifetime.lease(), () -> release(region));
-      if (lifetime.owner() != null) {
-        owners.add(region, lifetime.owner());
+      region.lease.start(mailbox, spec.lease(), () -> release(region));
+      if (spec.owner() != null) {
+        owners.add(region, spec.owner());
       }
     }
     return new Region(segment, buffer, region, context.getSelf(), promises);

@@ -19,12 +19,12 @@ public sealed interface Action {
     return null;
   }
 
-  /** The same action, without its notice. */
-  default Action withoutNotice() {
+  /** The same put with another notice, or with none. */
+  default Action withNotice(@Nullable Notice notice) {
     return switch (this) {
-      case Move it -> new Move(it.kind, it.source, it.target, null);
-      case Gather it -> new Gather(it.sources, it.target, null);
-      default -> this;
+      case Move it -> new Move(it.kind, it.source, it.target, notice);
+      case Gather it -> new Gather(it.sources, it.target, notice);
+      default -> throw new IllegalStateException(this + " is no put");
     };
   }
 

@@ -1,6 +1,7 @@
 package dev.remora.internal.runtime;
 
 import java.time.Duration;
+import java.util.concurrent.TimeUnit;
 import org.apache.pekko.actor.Cancellable;
 import org.apache.pekko.actor.typed.ActorSystem;
 
@@ -11,6 +12,14 @@ public interface Clock {
 
   /** Runs an action that does not block, on any thread, after a delay of at most some months. */
   Cancellable schedule(Duration delay, Runnable action);
+
+  /**
+   * The delay for a timer that is due in so many nanoseconds. Pekko's scheduler refuses many
+   * months, so a far one fires early and must be set again.
+   */
+  static Duration timerDelay(long nanos) {
+    return Duration.ofNanos(Math.clamp(nanos, 0, TimeUnit.DAYS.toNanos(1)));
+  }
 
   static Clock of(ActorSystem<?> system) {
     return new Clock() {

@@ -25,6 +25,16 @@ public final class Failures {
     return RdmaInternals.failed(op.tag(), fault, touched, action + " failed: " + detail, parts);
   }
 
+  /** For an operation that has shared the fault and the outcome of {@code cause}. */
+  public static RdmaResult.Failed sharing(RdmaOp op, RdmaResult.Failed cause, String context) {
+    return of(op, faultOf(cause), touched(cause), context + cause.message());
+  }
+
+  /** The same failure with another outcome, and without parts. */
+  public static RdmaResult.Failed withOutcome(RdmaResult.Failed failed, boolean touched) {
+    return RdmaInternals.failed(failed.tag(), faultOf(failed), touched, failed.message());
+  }
+
   public static Fault faultOf(RdmaResult.Failed failed) {
     return Fault.valueOf(failed.reason().name());
   }
@@ -38,6 +48,11 @@ public final class Failures {
   /** For an operation that was never started. */
   public static RdmaResult.Failed refused(RdmaOp op, TransportException why) {
     return of(op, why.fault(), false, why.getMessage());
+  }
+
+  /** For a request that is no operation. */
+  public static RdmaResult.Failed refused(TransportException why) {
+    return RdmaInternals.failed(0, why.fault(), false, why.getMessage());
   }
 
   /** Makes each part's failure when it is read, so that refusing a huge batch costs nothing. */

@@ -94,7 +94,6 @@ public final class Promises {
     if (failure.getCause() instanceof RdmaException already) {
       return already;
     }
-    return RdmaInternals.exception(
-        RdmaInternals.failed(0, failure.fault(), false, failure.getMessage()), failure.getCause());
+    return RdmaInternals.exception(Failures.refused(failure), failure.getCause());
   }
 }

@@ -3,8 +3,10 @@ package dev.remora.internal.runtime;
 import dev.remora.internal.transport.base.TransportException;
 import java.util.Collection;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.pekko.Done;
+import org.apache.pekko.actor.typed.ActorRef;
 
 /** Helpers for {@link CompletableFuture}. */
 public final class Stages {
@@ -33,6 +35,21 @@ public final class Stages {
     } catch (TransportException refusal) {
       reply.completeExceptionally(refusal);
     }
+  }
+
+  /** The action's stage, or one that has failed with the refusal that the action throws. */
+  public static <T> CompletableFuture<T> attempt(Supplier<CompletableFuture<T>> action) {
+    var stage = new CompletableFuture<T>();
+    answer(stage, action);
+    return stage;
+  }
+
+  /** Sends an actor a message that holds a new reply, and returns that reply. */
+  public static <M, T> CompletableFuture<T> ask(
+      ActorRef<M> actor, Function<CompletableFuture<T>, M> message) {
+    var reply = new CompletableFuture<T>();
+    actor.tell(message.apply(reply));
+    return reply;
   }
 
   /** Ends when all have ended, and fails if any did. */

@@ -6,22 +6,19 @@ import dev.remora.internal.runtime.Clock;
 import dev.remora.internal.runtime.Stages;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
-import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
-import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.apache.pekko.Done;
 import org.apache.pekko.actor.Cancellable;
 
 /** A fair, asynchronous semaphore for each key. Thread-safe. */
 @SuppressWarnings("UndefinedEquals") // A waiter equals only itself.
 final class KeyedSemaphore {
-  /** Pekko's scheduler refuses delays of many months. */
-  private static final long LONGEST_TIMER_NANOS = TimeUnit.DAYS.toNanos(1);
 
   private static final class Permits {
 
@@ -76,6 +73,14 @@ final class KeyedSemaphore {
         });
   }
 
+  /** Runs {@code work} with a permit, which is released when its stage ends or it throws. */
+  <T> CompletableFuture<T> withPermit(
+      long key, long deadlineNanos, Supplier<CompletableFuture<T>> work) {
+    return acquire(key, deadlineNanos)
+        .thenCompose(
+            _ -> Stages.done().thenCompose(_ -> work.get()).whenComplete((_, _) -> release(key)));
+  }
+
   private void failAtDeadline(CompletableFuture<Done> waiter, long deadlineNanos) {
     long left = deadlineNanos - clock.nanoTime();
     if (left <= 0) {
@@ -86,9 +91,7 @@ final class KeyedSemaphore {
     }
     try {
       Cancellable timer =
-          clock.schedule(
-              Duration.ofNanos(Math.min(left, LONGEST_TIMER_NANOS)),
-              () -> failAtDeadline(waiter, deadlineNanos));
+          clock.schedule(Clock.timerDelay(left), () -> failAtDeadline(waiter, deadlineNanos));
       var _ = waiter.whenComplete((_, _) -> timer.cancel());
     } catch (IllegalStateException terminated) {
       waiter.completeExceptionally(

@@ -86,6 +86,10 @@ final class StagedMove {
             (_, thrown) -> end(thrown == null ? failure.get() : TransportException.from(thrown)));
   }
 
+  static TransportException stepFailure(RdmaResult.Failed step) {
+    return new TransportException(Failures.faultOf(step), "a staged " + step.message());
+  }
+
   private RdmaResult end(@Nullable TransportException why) {
     returns.forEach(Runnable::run);
     return why == null
@@ -101,9 +105,8 @@ final class StagedMove {
     if (gpu == null) {
       return CompletableFuture.completedFuture(Optional.empty());
     }
-    var window = new CompletableFuture<RdmaBuffer>();
-    Stages.answer(window, () -> pooledMemory.node().is(gpu.owner()) ? own(gpu) : borrow(gpu));
-    return window.thenApply(Optional::of);
+    return Stages.attempt(() -> pooledMemory.node().is(gpu.owner()) ? own(gpu) : borrow(gpu))
+        .thenApply(Optional::of);
   }
 
   private CompletableFuture<RdmaBuffer> own(Handle gpu) {
@@ -218,10 +221,7 @@ final class StagedMove {
               switch (result) {
                 case RdmaResult.Completed completed -> then.accept(completed.transport());
                 case RdmaResult.Failed failed -> {
-                  failure.compareAndSet(
-                      null,
-                      new TransportException(
-                          Failures.faultOf(failed), "a staged " + failed.message()));
+                  failure.compareAndSet(null, stepFailure(failed));
                   ended.complete(Done.done());
                 }
               }

@@ -14,6 +14,7 @@ import dev.remora.internal.model.Action;
 import dev.remora.internal.model.Handle;
 import dev.remora.internal.model.NodeId;
 import dev.remora.internal.runtime.Failures;
+import dev.remora.internal.runtime.Node;
 import dev.remora.internal.runtime.Stages;
 import dev.remora.internal.transport.base.TransportException;
 import java.util.concurrent.CompletableFuture;
@@ -42,12 +43,15 @@ public final class Staging {
   public Staging(PooledMemory pooledMemory, Steps steps) {
     this.pooledMemory = pooledMemory;
     this.steps = steps;
-    int backlog = pooledMemory.node().settings().limits().backlog();
-    moves =
-        new KeyedSemaphore(WINDOWS, backlog, pooledMemory.copier(), pooledMemory.node().clock());
-    sends = new KeyedSemaphore(1, backlog, pooledMemory.copier(), pooledMemory.node().clock());
-    sendWindows =
-        new KeyedSemaphore(WINDOWS, backlog, pooledMemory.copier(), pooledMemory.node().clock());
+    moves = semaphore(WINDOWS);
+    sends = semaphore(1);
+    sendWindows = semaphore(WINDOWS);
+  }
+
+  private KeyedSemaphore semaphore(int permits) {
+    Node node = pooledMemory.node();
+    return new KeyedSemaphore(
+        permits, node.settings().limits().backlog(), pooledMemory.copier(), node.clock());
   }
 
   /**
@@ -120,13 +124,10 @@ public final class Staging {
       RdmaOp op, NodeId far, boolean writes, long deadline, Consumer<RdmaResult> onResult) {
     var _ =
         moves
-            .acquire(far.incarnation(), deadline)
-            .thenCompose(
-                _ ->
-                    Stages.done()
-                        .thenCompose(
-                            _ -> new StagedMove(pooledMemory, steps, op, writes, deadline).run())
-                        .whenComplete((_, _) -> moves.release(far.incarnation())))
+            .withPermit(
+                far.incarnation(),
+                deadline,
+                () -> new StagedMove(pooledMemory, steps, op, writes, deadline).run())
             .exceptionally(thrown -> Failures.refused(op, TransportException.from(thrown)))
             .thenAccept(onResult);
   }
@@ -137,22 +138,17 @@ public final class Staging {
     Handle source = send.source();
     var _ =
         sends
-            .acquire(inbox, deadline)
-            .thenCompose(
-                _ ->
-                    Stages.done()
-                        .thenCompose(
-                            _ -> {
-                              if (source != null && source.isGpu()) {
-                                return windowFor(source, inbox, deadline)
-                                    .thenCompose(
-                                        window ->
-                                            sendThrough(window, op, send, deadline, onResult));
-                              }
-                              steps.post(op, deadline, onResult);
-                              return Stages.done();
-                            })
-                        .whenComplete((_, _) -> sends.release(inbox)))
+            .withPermit(
+                inbox,
+                deadline,
+                () -> {
+                  if (source != null && source.isGpu()) {
+                    return windowFor(source, inbox, deadline)
+                        .thenCompose(window -> sendThrough(window, op, send, deadline, onResult));
+                  }
+                  steps.post(op, deadline, onResult);
+                  return Stages.done();
+                })
             .whenComplete(
                 (_, thrown) -> {
                   if (thrown != null) {
@@ -203,8 +199,7 @@ public final class Staging {
         copied -> {
           if (copied instanceof RdmaResult.Failed failed) {
             window.giveBack().run();
-            posted.completeExceptionally(
-                new TransportException(Failures.faultOf(failed), "a staged " + failed.message()));
+            posted.completeExceptionally(StagedMove.stepFailure(failed));
             return;
           }
           steps.post(

@@ -84,12 +84,7 @@ final class Bundle {
     return switch (whole) {
       case RdmaResult.Completed it ->
           RdmaInternals.completed(part.tag(), bytesOf(actionOf(part)), it.transport());
-      case RdmaResult.Failed it ->
-          Failures.of(
-              part,
-              Failures.faultOf(it),
-              Failures.touched(it),
-              "it went together with others: " + it.message());
+      case RdmaResult.Failed it -> Failures.sharing(part, it, "it went together with others: ");
     };
   }
 

@@ -72,11 +72,7 @@ record MoveRun(
         results[from] = it;
         for (int i = from + 1; i < from + size(); i++) {
           results[i] =
-              Failures.of(
-                  parts.get(i),
-                  Failures.faultOf(it),
-                  Failures.touched(it),
-                  "it went together with part " + from + ": " + it.message());
+              Failures.sharing(parts.get(i), it, "it went together with part " + from + ": ");
         }
       }
     }

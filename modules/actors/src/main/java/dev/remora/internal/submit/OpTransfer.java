@@ -117,8 +117,7 @@ final class OpTransfer extends Transfer {
                 onResult.accept(
                     result instanceof RdmaResult.Failed failed
                             && failed.reason() != RdmaResult.Reason.STALE_HANDLE
-                        ? RdmaInternals.failed(
-                            op.tag(), Failures.faultOf(failed), true, failed.message())
+                        ? Failures.withOutcome(failed, true)
                         : completed),
             (_, _, _, _) -> onResult.accept(completed));
     read.batchParts = batchParts;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.remora.RdmaResult;
 import dev.remora.internal.runtime.Actor;
+import dev.remora.internal.runtime.Clock;
 import dev.remora.internal.runtime.DepartedNodes;
 import dev.remora.internal.runtime.Limiter;
 import dev.remora.internal.runtime.Node;
@@ -17,7 +18,6 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.pekko.actor.Cancellable;
@@ -40,8 +40,6 @@ public final class RemoteCalls extends Actor<RemoteCalls.Command> {
 
   /** Larger, because waits for arrivals last long, and a later one may be the first to end. */
   private static final int WINDOW_OF_WAITS = 1024;
-
-  private static final long LONGEST_TIMER_NANOS = TimeUnit.HOURS.toNanos(1);
 
   /** A message for this actor. */
   public sealed interface Command extends DeadLetterSuppression {}
@@ -163,8 +161,7 @@ public final class RemoteCalls extends Actor<RemoteCalls.Command> {
       return;
     }
     if (left > 0) {
-      Duration delay = Duration.ofNanos(Math.min(left, LONGEST_TIMER_NANOS));
-      pending.timer = tellAfter(delay, new TimerDue(pending));
+      pending.timer = tellAfter(Clock.timerDelay(left), new TimerDue(pending));
     } else {
       timeOut(pending);
       fillWindow(pending.pair);

@@ -200,26 +200,22 @@ public final class Router implements Runner, Steps {
       RdmaOp op, Action.Notice notice, long deadline, Consumer<RdmaResult> onResult) {
     RdmaOp signal = RdmaOp.signal(RdmaInternals.inbox(notice.inbox()), notice.immediate());
     runBy(
-        RdmaInternals.withAction(op, actionOf(op).withoutNotice()),
+        RdmaInternals.withAction(op, actionOf(op).withNotice(null)),
         deadline,
         moved -> {
           if (moved instanceof RdmaResult.Completed put) {
-            runBy(
-                signal,
-                deadline,
-                told ->
-                    onResult.accept(
-                        told instanceof RdmaResult.Failed failed
-                            ? Failures.of(
-                                op,
-                                Failures.faultOf(failed),
-                                put.bytes() > 0 || Failures.touched(told),
-                                failed.message())
-                            : put));
+            runBy(signal, deadline, told -> onResult.accept(afterSignal(op, put, told)));
           } else {
             onResult.accept(moved);
           }
         });
+  }
+
+  private static RdmaResult afterSignal(RdmaOp op, RdmaResult.Completed put, RdmaResult told) {
+    boolean touched = put.bytes() > 0 || Failures.touched(told);
+    return told instanceof RdmaResult.Failed failed
+        ? Failures.of(op, Failures.faultOf(failed), touched, failed.message())
+        : put;
   }
 
   private void takeOver(RdmaOp op, NodeId far, long deadline, Consumer<RdmaResult> onResult) {

@@ -43,16 +43,16 @@ final class StripedMove {
       long deadlineNanos,
       Consumer<RdmaResult> onResult) {
     long size = move.source().size();
-    int shares = (int) Math.min(transfers.node.settings().threads(), size / SMALLEST_SHARE_BYTES);
+    int shares = (int) Math.min(transfers.node().settings().threads(), size / SMALLEST_SHARE_BYTES);
     if (shares < 2
         || (move.source().grant().home().nic() | move.target().grant().home().nic()) != 0) {
       return false;
     }
-    PeerPaths peer = transfers.paths.find(transfers.placement.farEnd(move));
+    PeerPaths peer = transfers.paths().find(transfers.placement().farEnd(move));
     if (peer == null
         || peer.main().direct() == null
         || !peer.supports(Protocol.STRIPES)
-        || transfers.node.is(peer.node())
+        || transfers.node().is(peer.node())
         || !areConnected(peer, shares)) {
       return false;
     }
@@ -111,8 +111,7 @@ final class StripedMove {
     for (RdmaResult each : results) {
       if (each instanceof RdmaResult.Failed failed) {
         boolean touched = Stream.of(results).anyMatch(Failures::touched);
-        onResult.accept(
-            RdmaInternals.failed(op.tag(), Failures.faultOf(failed), touched, failed.message()));
+        onResult.accept(Failures.withOutcome(failed, touched));
         return;
       }
       bytes += ((RdmaResult.Completed) each).bytes();

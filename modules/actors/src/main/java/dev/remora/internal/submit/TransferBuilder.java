@@ -33,7 +33,7 @@ final class TransferBuilder {
     this.op = op;
     this.deadlineNanos = deadlineNanos;
     this.onResult = onResult;
-    pins = new Pins(transfers.node);
+    pins = new Pins(transfers.node());
   }
 
   /** Throws, with nothing begun, if the operation is refused. */
@@ -59,7 +59,7 @@ final class TransferBuilder {
   /** As the other, for a run of moves, which become the rows of one transfer. */
   OpTransfer of(MoveRun run) {
     Action.Move first = run.first();
-    boolean write = transfers.placement.writes(first);
+    boolean write = transfers.placement().writes(first);
     long[] near = write ? run.sourceOffsets() : run.targetOffsets();
     long[] far = write ? run.targetOffsets() : run.sourceOffsets();
     try {
@@ -75,7 +75,7 @@ final class TransferBuilder {
   }
 
   private OpTransfer move(Action.Move move, int stripe) {
-    boolean write = transfers.placement.writes(move);
+    boolean write = transfers.placement().writes(move);
     Grant source = pins.acquireIfLocal(move.source(), false);
     Grant target = pins.acquireIfLocal(move.target(), true);
     Handle near = write ? move.source() : move.target();
@@ -121,7 +121,7 @@ final class TransferBuilder {
   }
 
   private OpTransfer onBestPath(Handle far, Verb verb, Pieces pieces) {
-    if (transfers.node.is(far.owner())) {
+    if (transfers.node().is(far.owner())) {
       return on(
           far.isGpu() || pieces.hasGpuMemory() ? PathId.OWN_GPUS : PathId.MAIN,
           far.owner(),
@@ -139,9 +139,9 @@ final class TransferBuilder {
   }
 
   private OpTransfer on(PathId path, NodeId owner, Verb verb, Pieces pieces, GrantRef remote) {
-    PeerPaths peer = transfers.paths.to(owner);
+    PeerPaths peer = transfers.paths().to(owner);
     if (!peer.transfers().tryEnter()) {
-      throw transfers.node.backlogFull(owner);
+      throw transfers.node().backlogFull(owner);
     }
     return new OpTransfer(
         op,
@@ -152,7 +152,7 @@ final class TransferBuilder {
         peer.path(path),
         deadlineNanos,
         onResult,
-        transfers.fallback);
+        transfers.fallback());
   }
 
   private static long address(Grant grant, Handle handle) {

@@ -17,18 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Makes the transfers that this node runs itself. Each pins its grants and has a place in the
  * backlog, so the caller must queue or release it. Any thread may call this.
  */
-final class Transfers {
-  final Node node;
-  final Paths paths;
-  final Placement placement;
-  final OpTransfer.Fallback fallback;
-
-  Transfers(Node node, Paths paths, Placement placement, OpTransfer.Fallback fallback) {
-    this.node = node;
-    this.paths = paths;
-    this.placement = placement;
-    this.fallback = fallback;
-  }
+record Transfers(Node node, Paths paths, Placement placement, OpTransfer.Fallback fallback) {
 
   /** The transfer of one checked operation. If that is refused, this throws, with nothing begun. */
   OpTransfer of(RdmaOp op, long deadlineNanos, Consumer<RdmaResult> onResult) {

@@ -70,7 +70,8 @@ class ReceiveQueueTest {
 
     assertThat(woken).containsExactly("a", "c");
     assertThat(c.take()).isEqualTo(receive);
-    assertThat(queue.isShort()).isFalse();
+    post(8);
+    assertThat(queue.free()).as("nobody is left in line").isOne();
   }
 
   @Test
@@ -103,6 +104,5 @@ class ReceiveQueueTest {
 
     assertThat(drained).isDone();
     assertThat(late.take()).isNull();
-    assertThat(queue.isShort()).isFalse();
   }
 }

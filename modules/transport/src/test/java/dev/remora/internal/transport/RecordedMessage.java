@@ -1,6 +1,5 @@
 package dev.remora.internal.transport;
 
-import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.memory.Grant;
@@ -8,11 +7,8 @@ import dev.remora.internal.transport.message.Message;
 import java.util.OptionalInt;
 
 /** A message that keeps its result, and objects to a second one. */
-public final class RecordedMessage extends Message {
-  private boolean hasResult;
-  private Fault failure;
-  private String words;
-  private boolean mayHaveArrived;
+public final class RecordedMessage extends Message implements Recorded {
+  private final Result result = new Result();
 
   public RecordedMessage(
       long inbox,
@@ -31,32 +27,11 @@ public final class RecordedMessage extends Message {
 
   @Override
   protected void onFailed(Fault fault, String detail, boolean touched) {
-    assertThat(hasResult).as("a second result").isFalse();
-    hasResult = true;
-    failure = fault;
-    words = detail;
-    mayHaveArrived = touched;
+    result.set(fault, detail, touched);
   }
 
-  public boolean hasResult() {
-    return hasResult;
-  }
-
-  public Fault failure() {
-    return failure;
-  }
-
-  public boolean touched() {
-    return mayHaveArrived;
-  }
-
-  public void assertCompleted() {
-    assertFailed(null);
-  }
-
-  public RecordedMessage assertFailed(Fault expected) {
-    assertThat(hasResult).as("has a result").isTrue();
-    assertThat(failure).as("%s", words).isEqualTo(expected);
-    return this;
+  @Override
+  public Result result() {
+    return result;
   }
 }

@@ -1,6 +1,5 @@
 package dev.remora.internal.transport;
 
-import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.memory.Grant;
@@ -10,13 +9,10 @@ import dev.remora.internal.transport.queue.Transfer;
 import dev.remora.internal.transport.spi.Verb;
 
 /** A transfer that keeps its result, and objects to a second one. */
-public final class RecordedTransfer extends Transfer {
-  private boolean hasResult;
+public final class RecordedTransfer extends Transfer implements Recorded {
+  private final Result result = new Result();
   private boolean wasSkipped;
-  private long result;
-  private Fault failure;
-  private String message;
-  private boolean mayHaveChanged;
+  private long previous;
 
   public RecordedTransfer(
       Verb verb,
@@ -54,43 +50,22 @@ public final class RecordedTransfer extends Transfer {
   /** The result of an atomic, which must have completed. */
   public long previous() {
     assertCompleted();
-    return result;
+    return previous;
   }
 
   @Override
   protected void onCompleted(String transport, long previousValue) {
-    result = previousValue;
+    previous = previousValue;
     onFailed(null, transport, true);
   }
 
   @Override
   protected void onFailed(Fault fault, String detail, boolean touched) {
-    assertThat(hasResult).as("a second result").isFalse();
-    hasResult = true;
-    failure = fault;
-    message = detail;
-    mayHaveChanged = touched;
+    result.set(fault, detail, touched);
   }
 
-  public boolean hasResult() {
-    return hasResult;
-  }
-
-  public boolean touched() {
-    return mayHaveChanged;
-  }
-
-  public void assertCompleted() {
-    assertFailed(null);
-  }
-
-  public RecordedTransfer assertFailed(Fault expected) {
-    assertThat(hasResult).as("has a result").isTrue();
-    assertThat(failure).as("%s", message).isEqualTo(expected);
-    return this;
-  }
-
-  public Fault failure() {
-    return failure;
+  @Override
+  public Result result() {
+    return result;
   }
 }

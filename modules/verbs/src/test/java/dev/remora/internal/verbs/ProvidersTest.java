@@ -3,6 +3,7 @@ package dev.remora.internal.verbs;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.remora.internal.transport.Bytes;
+import dev.remora.internal.transport.DirectMemory;
 import dev.remora.internal.transport.RecordedTransfer;
 import dev.remora.internal.transport.TestConnection;
 import dev.remora.internal.transport.TestNode;
@@ -47,6 +48,22 @@ class ProvidersTest {
   @Test
   void memoryWindowsWorkOnMlx5() {
     standIns.runTests(Windows.class);
+  }
+
+  @Test
+  void channelWithoutMemoryIsRefusedAndLeavesNothingOpen() {
+    String output =
+        standIns
+            .withDevices("mlx5_0", "efa_0")
+            .withEnvironment("JAVA_TOOL_OPTIONS", DirectMemory.LIMIT)
+            .runTests(NoMemoryCases.class);
+
+    assertThat(output).doesNotContain("is not freed");
+  }
+
+  @Test
+  void singleThreadedLibmlx5GetsOneCompletionQueueForEachQueuePair() {
+    standIns.withEnvironment("MLX5_SINGLE_THREADED", "1").runTests(OwnQueues.class);
   }
 
   static class Windows extends MemoryWindowContract {
@@ -108,6 +125,22 @@ class ProvidersTest {
     @Override
     protected TestSettings settings() {
       return new TestSettings().device("irdma0");
+    }
+  }
+
+  static class OwnQueues extends SharedQueueContract {
+    @Override
+    protected TestSettings settings() {
+      return new TestSettings().device("mlx5_0");
+    }
+
+    @Test
+    @Override
+    void linksShareCompletionQueuesWhereThatIsSafe() {
+      Stream.generate(this::connect).limit(4).forEach(link -> put(link, 8));
+      finish();
+
+      assertThat(StandInFabric.mostQueuePairsOnOneQueue()).isOne();
     }
   }
 

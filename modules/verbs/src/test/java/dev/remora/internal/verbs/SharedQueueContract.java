@@ -78,7 +78,7 @@ abstract class SharedQueueContract {
   }
 
   @Test
-  void linksOfOnePollerShareDescriptors() {
+  void linksShareCompletionQueuesWhereThatIsSafe() {
     connect();
     long withOne = Census.openDescriptors();
 

@@ -58,6 +58,11 @@ public final class StandInFabric {
     word("standin_binds_fail").set(JAVA_LONG, 0, fail ? 1 : 0);
   }
 
+  /** The most queue pairs that have sent to one completion queue at a time, in this JVM. */
+  static long mostQueuePairsOnOneQueue() {
+    return word("standin_most_senders").get(JAVA_LONG, 0);
+  }
+
   static long fencedRequests() {
     return word("standin_fenced").get(JAVA_LONG, 0);
   }

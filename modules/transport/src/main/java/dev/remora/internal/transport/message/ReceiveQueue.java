@@ -54,11 +54,6 @@ public final class ReceiveQueue {
     return free.size();
   }
 
-  /** Whether a sender waits for a receive. */
-  public synchronized boolean isShort() {
-    return !line.isEmpty();
-  }
-
   public boolean isClosed() {
     return closed;
   }

@@ -6,12 +6,7 @@ import dev.remora.internal.transport.spi.Chunk;
 import dev.remora.internal.transport.spi.ChunkStatus;
 import dev.remora.internal.transport.spi.Completions;
 import dev.remora.internal.transport.spi.Link;
-import dev.remora.internal.transport.spi.Verb;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.EnumSet;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -38,16 +33,11 @@ public final class TransferQueue {
   private final @Nullable Consumer<ClosingLink> closer;
   private final TransferList open = new TransferList();
   private final RoundRobin uncut = new RoundRobin();
-  private final Deque<QueuedChunk> reposts = new ArrayDeque<>();
-
-  /**
-   * The chunks that the link has just reported as not run. They were posted before any waiting
-   * repost.
-   */
-  private final Deque<QueuedChunk> returned = new ArrayDeque<>();
-
   private final Cutter cutter = new Cutter();
   private final DeadGrants deadGrants = new DeadGrants();
+  private final Reposts reposts = new Reposts(cutter);
+  private final Followers followers =
+      new Followers(cutter, deadGrants, uncut, (target, chunk) -> post(target, chunk, true));
 
   private final Completions completions = this::onChunk;
   private @Nullable Link link;
@@ -124,7 +114,7 @@ public final class TransferQueue {
     if (closed != null) {
       closing = null;
       closed.report(completions);
-      requeueReturned();
+      reposts.requeueReturned();
       if (chunksInFlight > 0) {
         open.forEach(this::failIfDropped);
         chunksInFlight = 0;
@@ -176,7 +166,7 @@ public final class TransferQueue {
       detach(failure);
       count++;
     }
-    requeueReturned();
+    reposts.requeueReturned();
     if (open.size() == 0 && !(uncut.isEmpty() && reposts.isEmpty())) {
       dropEnded();
     }
@@ -188,20 +178,7 @@ public final class TransferQueue {
    */
   private void dropEnded() {
     uncut.dropEnded();
-    for (int left = reposts.size(); left > 0; left--) {
-      QueuedChunk chunk = reposts.remove();
-      if (chunk.transfer.ended) {
-        cutter.recycle(chunk);
-      } else {
-        reposts.add(chunk);
-      }
-    }
-  }
-
-  private void requeueReturned() {
-    while (!returned.isEmpty()) {
-      reposts.push(returned.removeLast());
-    }
+    reposts.dropEnded();
   }
 
   /**
@@ -251,9 +228,7 @@ public final class TransferQueue {
         uncut.finish(transfer);
       }
     } else if (repost != null) {
-      for (QueuedChunk rest = cutter.split(repost); rest != null; rest = cutter.split(repost)) {
-        reposts.push(rest);
-      }
+      reposts.trim(repost);
       post(target, repost, false);
     } else {
       post(target, cutter.cut(transfer), false);
@@ -263,7 +238,7 @@ public final class TransferQueue {
         uncut.add(transfer);
       }
       if (transfer.follower != null) {
-        postFollowers(target, transfer, nowNanos);
+        followers.postBehind(transfer, target, nowNanos);
       }
     }
   }
@@ -280,38 +255,6 @@ public final class TransferQueue {
       leaveToOwner(transfer);
     }
     return transfer.fault == null;
-  }
-
-  /**
-   * Where the link can keep their order itself, followers need not wait for a round trip. A second
-   * write or a second read must wait: under PCIe's relaxed ordering, only a completion keeps two
-   * stores to one node's memory in order.
-   */
-  private void postFollowers(Link target, Transfer first, long nowNanos) {
-    if (!cutter.abilities().fences()
-        || !first.isCut()
-        || first.chunksOpen != 1
-        || !cutter.isOneChunk(first)) {
-      return;
-    }
-    Set<Verb> posted = EnumSet.of(first.verb);
-    for (Transfer next = first.follower;
-        next != null && target.hasRoom() && canFence(next, nowNanos);
-        next = next.follower) {
-      if (next.verb.isMove() && !posted.add(next.verb)) {
-        return;
-      }
-      post(target, cutter.cut(next), true);
-    }
-  }
-
-  private boolean canFence(Transfer follower, long nowNanos) {
-    return follower.fault == null
-        && !follower.isCut()
-        && follower.deadlineNanos - nowNanos > 0
-        && cutter.isOneChunk(follower)
-        && cutter.abilities().reaches(follower.verb, follower.pieces, follower.remote)
-        && !deadGrants.contains(follower.remote);
   }
 
   private void post(Link target, QueuedChunk chunk, boolean fenced) {
@@ -367,7 +310,7 @@ public final class TransferQueue {
     if (transfer.waits) {
       cutter.rewind(chunk);
     } else {
-      returned.add(chunk);
+      reposts.onReturned(chunk);
     }
     endIfSettled(transfer);
   }
@@ -375,13 +318,7 @@ public final class TransferQueue {
   private void complete(Transfer transfer) {
     end(transfer);
     transfer.onCompleted(transport, transfer.previous);
-    Transfer follower = transfer.follower;
-    if (follower != null) {
-      follower.waits = false;
-      if (!follower.isCut()) {
-        uncut.add(follower);
-      }
-    }
+    followers.onCompleted(transfer);
   }
 
   private void leaveToOwner(Transfer transfer) {
@@ -414,12 +351,7 @@ public final class TransferQueue {
       Fault fault = transfer.fault;
       end(transfer);
       transfer.reportFailure(fault);
-      Transfer follower = transfer.follower;
-      if (follower != null) {
-        follower.skipped = true;
-        follower.recordFault(fault, transfer.detail);
-      }
-      transfer = follower;
+      transfer = followers.onFailed(transfer, fault);
     }
   }
 

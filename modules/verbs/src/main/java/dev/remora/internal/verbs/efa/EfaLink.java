@@ -7,10 +7,9 @@ import static dev.remora.internal.verbs.raw.Constants.IBV_WC_SUCCESS;
 import dev.remora.internal.transport.spi.Abilities;
 import dev.remora.internal.transport.spi.Chunk;
 import dev.remora.internal.transport.spi.Completions;
-import dev.remora.internal.transport.spi.Link;
 import dev.remora.internal.verbs.core.Calls;
 import dev.remora.internal.verbs.core.CompletionQueue;
-import dev.remora.internal.verbs.core.Nic;
+import dev.remora.internal.verbs.core.QueuePairLink;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * or write fails alone. Any other error fails the link, and {@link #close} reports what is left
  * after the queue pair has been destroyed, when no local byte can change any more.
  */
-final class EfaLink implements Link {
+final class EfaLink extends QueuePairLink {
   private static final Abilities ABILITIES =
       new Abilities(1, 1, Abilities.Atomics.NONE, false, true);
 
@@ -29,26 +28,13 @@ final class EfaLink implements Link {
 
   private final SrdEnd end;
   private final Requests requests;
-  private final long chunkBytes;
   private final EfaMoves moves;
-  private @Nullable String failure;
-  private boolean closed;
 
   EfaLink(SrdEnd end, Requests requests, long chunkBytes, EfaMoves moves) {
+    super(end.queuePair(), end.uptime(), chunkBytes);
     this.end = end;
     this.requests = requests;
-    this.chunkBytes = chunkBytes;
     this.moves = moves;
-  }
-
-  @Override
-  public String transport() {
-    return Nic.TRANSPORT;
-  }
-
-  @Override
-  public long chunkBytes() {
-    return chunkBytes;
   }
 
   @Override
@@ -58,7 +44,7 @@ final class EfaLink implements Link {
 
   @Override
   public boolean hasRoom() {
-    return failure == null && moves.hasRoom();
+    return failure() == null && moves.hasRoom();
   }
 
   @Override
@@ -68,8 +54,8 @@ final class EfaLink implements Link {
 
   @Override
   public int progress(Completions completions) {
-    fail(end.uptime().end());
-    if (failure != null) {
+    checkUptime();
+    if (failure() != null) {
       return 0;
     }
     int count = moves.reportRefused(completions) + moves.post(requests);
@@ -81,33 +67,12 @@ final class EfaLink implements Link {
   }
 
   @Override
-  public void arm(Runnable wake) {
-    if (failure == null) {
-      fail(end.watched().arm(wake));
-      // Read after the arming, so that an outage is either seen here or runs the new wake-up.
-      fail(end.uptime().end());
-    }
-    if (failure != null) {
-      wake.run();
-    }
+  protected @Nullable String armCompletions(Runnable wake) {
+    return end.watched().arm(wake);
   }
 
   @Override
-  public @Nullable String failure() {
-    return failure;
-  }
-
-  @Override
-  public String state() {
-    return failure == null ? end.queuePair().state() : "ERR";
-  }
-
-  @Override
-  public void close(Completions completions) {
-    if (closed) {
-      return;
-    }
-    closed = true;
+  protected void destroy(Completions completions) {
     fail("the link has been closed");
     // Destroying the queue pair makes its completions unreadable, and those tell what did finish.
     while (poll(completions) > 0) {}
@@ -139,12 +104,5 @@ final class EfaLink implements Link {
   private static boolean wasRefused(CompletionQueue queue, int index) {
     return queue.status(index) == IBV_WC_REM_ACCESS_ERR
         || (queue.status(index) == IBV_WC_GENERAL_ERR && queue.vendorError(index) == BAD_ADDRESS);
-  }
-
-  /** Keeps the first reason. Null changes nothing. */
-  private void fail(@Nullable String why) {
-    if (failure == null) {
-      failure = why;
-    }
   }
 }

@@ -4,11 +4,10 @@ import dev.remora.internal.transport.spi.Abilities;
 import dev.remora.internal.transport.spi.Chunk;
 import dev.remora.internal.transport.spi.ChunkStatus;
 import dev.remora.internal.transport.spi.Completions;
-import dev.remora.internal.transport.spi.Link;
 import dev.remora.internal.verbs.core.Calls;
-import dev.remora.internal.verbs.core.Health;
 import dev.remora.internal.verbs.core.Nic;
 import dev.remora.internal.verbs.core.Provider;
+import dev.remora.internal.verbs.core.QueuePairLink;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,13 +17,11 @@ import org.jspecify.annotations.Nullable;
  * error fails the link. All that is then left is reported by {@link #close}, after the queue pair
  * has been destroyed, when no local byte can change any more.
  */
-public final class RcLink implements Link {
+public final class RcLink extends QueuePairLink {
   private final Provider provider;
   private final LinkQueues queues;
   private final SendRing ring;
   private final SendCompletions ended;
-  private final Health.Uptime uptime;
-  private final long chunkBytes;
   private final int mtuBytes;
   private final Abilities abilities;
   private final Reports reports = new Reports();
@@ -33,14 +30,15 @@ public final class RcLink implements Link {
   /** What {@link #hasRoom} returns. It is worked out where its inputs change and are at hand. */
   private boolean room = true;
 
-  private @Nullable String failure;
-  private boolean closed;
   private @Nullable Rejection rejection;
 
   RcLink(Nic nic, LinkQueues queues, ConnectedQueuePair queuePair) {
+    super(
+        queues.queuePair(),
+        queues.uptime(),
+        Math.min(nic.settings().maxChunkBytes(), queuePair.terms().maxMessageBytes()));
     this.queues = queues;
     ended = queues.completions();
-    uptime = queues.uptime();
     provider = nic.provider();
 
     ring =
@@ -50,22 +48,11 @@ public final class RcLink implements Link {
             ended.firstId(),
             nic.sink(),
             queues.results());
-    chunkBytes = Math.min(nic.settings().maxChunkBytes(), queuePair.terms().maxMessageBytes());
     mtuBytes = queuePair.terms().mtuBytes();
 
     Abilities.Atomics atomics =
         nic.limits().atomics() ? Abilities.Atomics.NIC : Abilities.Atomics.NONE;
     abilities = new Abilities(queuePair.queuePair().shape().ranges(), 1, atomics, true, true);
-  }
-
-  @Override
-  public String transport() {
-    return Nic.TRANSPORT;
-  }
-
-  @Override
-  public long chunkBytes() {
-    return chunkBytes;
   }
 
   @Override
@@ -79,7 +66,7 @@ public final class RcLink implements Link {
 
   /** Whether {@link #progress} has chunks yet to report. */
   boolean isBusy() {
-    return failure == null && !(ring.isEmpty() && reports.isEmpty());
+    return failure() == null && !(ring.isEmpty() && reports.isEmpty());
   }
 
   @Override
@@ -106,12 +93,9 @@ public final class RcLink implements Link {
   public int progress(Completions completions) {
     int count = 0;
 
-    String outage = uptime.end();
-    if (outage != null) {
-      fail(outage);
-    }
+    checkUptime();
     int unsent = ring.unsent();
-    if (failure == null && unsent > 0) {
+    if (failure() == null && unsent > 0) {
       count += unsent;
       ended.onDoorbell();
       int error = ring.ringDoorbell();
@@ -119,7 +103,7 @@ public final class RcLink implements Link {
         fail(Calls.describe("ibv_post_send", error));
       }
     }
-    if (failure == null && !ring.isEmpty()) {
+    if (failure() == null && !ring.isEmpty()) {
       ended.poll();
       count += reportEnded(completions);
     }
@@ -133,33 +117,12 @@ public final class RcLink implements Link {
   }
 
   @Override
-  public void arm(Runnable wake) {
-    if (failure == null) {
-      fail(ended.arm(wake, !ring.isEmpty()));
-      // Read after the arming, so that an outage is either seen here or runs the new wake-up.
-      fail(uptime.end());
-    }
-    if (failure != null) {
-      wake.run();
-    }
+  protected @Nullable String armCompletions(Runnable wake) {
+    return ended.arm(wake, !ring.isEmpty());
   }
 
   @Override
-  public @Nullable String failure() {
-    return failure;
-  }
-
-  @Override
-  public String state() {
-    return failure == null ? queues.queuePair().state() : "ERR";
-  }
-
-  @Override
-  public void close(Completions completions) {
-    if (closed) {
-      return;
-    }
-    closed = true;
+  protected void destroy(Completions completions) {
     queues.queuePair().halt();
     // Destroying the queue pair may discard completions, and those tell what did finish.
     ended.pollForClose();
@@ -209,7 +172,7 @@ public final class RcLink implements Link {
   }
 
   private void updateRoom() {
-    room = failure == null && ring.hasRoom() && reports.hasRoom();
+    room = failure() == null && ring.hasRoom() && reports.hasRoom();
   }
 
   private void reportDoneBefore(long end, Completions completions) {
@@ -236,11 +199,8 @@ public final class RcLink implements Link {
     }
   }
 
-  /** Keeps the first reason. Null changes nothing. */
-  private void fail(@Nullable String why) {
-    if (failure == null) {
-      failure = why;
-      room &= why == null;
-    }
+  @Override
+  protected void onFailed() {
+    room = false;
   }
 }

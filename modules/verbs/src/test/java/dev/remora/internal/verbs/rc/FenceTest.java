@@ -73,7 +73,8 @@ class FenceTest {
     assertThat(names(link.finish(steps))).containsExactly("add");
 
     steps.get(0).assertCompleted();
-    assertThat(steps.get(1).assertFailed(Fault.ACCESS_DENIED).wasSkipped()).isFalse();
+    steps.get(1).assertFailed(Fault.ACCESS_DENIED);
+    assertThat(steps.get(1).wasSkipped()).isFalse();
     assertThat(steps.subList(2, 5)).allMatch(RecordedTransfer::wasSkipped);
     assertThat(link.link()).isSameAs(before);
   }

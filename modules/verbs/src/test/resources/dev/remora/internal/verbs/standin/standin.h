@@ -95,7 +95,7 @@ struct standin_cq {
   struct standin_completion *entries;
   uint64_t head, tail;
   bool armed, overrun;
-  int users, unread_events, unacknowledged_events;
+  int users, senders, unread_events, unacknowledged_events;
   /* If set, it takes the completions, and the verbs can neither poll nor arm the queue. */
   void (*deliver)(struct standin_cq *cq, const struct ibv_wc *wc);
   void (*on_destroy)(struct standin_cq *cq);
