@@ -58,8 +58,12 @@ public record Configuration(Config flags, Config file) {
         settings().bootstrap()
             ? resource("bootstrap.conf").withFallback(resource("node.conf"))
             : resource("node.conf");
+    // The capacity is a node's limit. The library's default would refuse puts below it.
+    Config pinned =
+        ConfigFactory.parseMap(
+            Map.of("remora.limits.pinned-bytes", EndpointSettings.machineMemoryBytes()));
     return ConfigFactory.parseMap(Map.of(HOSTNAME, address.host(), PORT, address.port()))
-        .withFallback(over(file, defaults, loader));
+        .withFallback(over(file, defaults.withFallback(pinned), loader));
   }
 
   /** For a client's actor system. */

@@ -36,9 +36,7 @@ public record EndpointSettings(
             seeds(config),
             config.getBoolean(ROOT + "bootstrap"),
             isAuto(config, "capacity")
-                ? ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class)
-                        .getTotalMemorySize()
-                    / 2
+                ? machineMemoryBytes() / 2
                 : config.getBytes(ROOT + "capacity"),
             word(config, "http-host"),
             port(config, "http-port"),
@@ -49,6 +47,11 @@ public record EndpointSettings(
       throw bad(config, "bootstrap", "it needs remora.node.host, and takes the place of seeds");
     }
     return settings;
+  }
+
+  /** The machine's memory, or the container's. */
+  static long machineMemoryBytes() {
+    return ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
   }
 
   /** The address of a node that has these settings, on this machine. */

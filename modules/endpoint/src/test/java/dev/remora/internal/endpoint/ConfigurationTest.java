@@ -50,6 +50,20 @@ class ConfigurationTest {
   }
 
   @Test
+  void aNodeMayPinAllOfItsCapacityUnlessTheUserSaysOtherwise() {
+    long capacity = EndpointSettings.machineMemoryBytes() / 10 * 9;
+
+    assertThat(pinnedBytes(Map.of("remora.node.capacity", capacity))).isGreaterThan(capacity);
+    assertThat(pinnedBytes(Map.of("remora.limits.pinned-bytes", "1MiB"))).isEqualTo(1 << 20);
+  }
+
+  private long pinnedBytes(Map<String, ?> flags) {
+    return Configuration.of(flags, null)
+        .ofNode(new HostPort("127.0.0.1", 0), getClass().getClassLoader())
+        .getBytes("remora.limits.pinned-bytes");
+  }
+
+  @Test
   void aFileInUtf16IsToldSo() {
     assertThatThrownBy(() -> settings("remora.node.port = 9".getBytes(StandardCharsets.UTF_16)))
         .hasMessageContaining("save it as UTF-8");

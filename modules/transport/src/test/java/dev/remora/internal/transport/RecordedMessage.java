@@ -1,6 +1,5 @@
 package dev.remora.internal.transport;
 
-
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.memory.Grant;
 import dev.remora.internal.transport.message.Message;
