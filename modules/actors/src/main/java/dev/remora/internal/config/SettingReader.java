@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Reads settings below one path, and refuses bad ones with their value and what is allowed. */
-record SettingReader(Config root, String prefix) {
+public record SettingReader(Config root, String prefix) {
   private static final List<String> FLAGS = List.of("on", "true", "yes", "off", "false", "no");
   private static final Duration LONGEST = Duration.ofDays(1);
 
@@ -46,7 +46,7 @@ record SettingReader(Config root, String prefix) {
     return texts.stream().map(String::strip).filter(text -> !text.isEmpty()).toList();
   }
 
-  boolean isAuto(String key) {
+  public boolean isAuto(String key) {
     return text(key).equalsIgnoreCase("auto");
   }
 
@@ -54,7 +54,7 @@ record SettingReader(Config root, String prefix) {
     return isAuto(key) || text(key).isEmpty() ? Optional.empty() : Optional.of(text(key));
   }
 
-  boolean flag(String key) {
+  public boolean flag(String key) {
     return FLAGS.indexOf(choice(key, FLAGS)) < FLAGS.size() / 2;
   }
 
@@ -78,7 +78,7 @@ record SettingReader(Config root, String prefix) {
     return isAuto(key) ? auto : number(key, min, max);
   }
 
-  long bytes(String key, long min, long max) {
+  public long bytes(String key, long min, long max) {
     long value = root.getBytes(prefix + key);
     if (value < min || value > max) {
       throw bad(key, "a size from " + min + " to " + max + " bytes");
@@ -86,7 +86,7 @@ record SettingReader(Config root, String prefix) {
     return value;
   }
 
-  Duration duration(String key, Duration min) {
+  public Duration duration(String key, Duration min) {
     Duration value = root.getDuration(prefix + key);
     if (value.compareTo(min) < 0 || value.compareTo(LONGEST) > 0) {
       throw bad(key, "a duration from " + min.toMillis() + " ms to 1 day");

@@ -30,7 +30,11 @@ public final class Spelling {
   private static final Logger LOG = LoggerFactory.getLogger(Spelling.class);
   private static final String ROOT = "remora";
   private static final List<String> DISPATCHERS =
-      List.of("remora.dispatcher.", "remora.control-dispatcher.");
+      List.of(
+          "remora.dispatcher.",
+          "remora.control-dispatcher.",
+          "remora.remoting.dispatcher.",
+          "remora.remoting.deserialization-dispatcher.");
   private static final Pattern MISPLACED =
       Pattern.compile("(?i)(pekko|akka)\\.([\\w-]+\\.)*?remora\\.(?<rest>.*)");
   private static final int LONGEST_KEY = 200;

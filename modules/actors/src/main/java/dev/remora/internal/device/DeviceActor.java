@@ -124,7 +124,7 @@ final class DeviceActor extends Actor<DeviceActor.Command> {
   private DeviceRef.Dialed dial(PathId path, int poller) {
     Grant target =
         path.targetNic() != 0 && device.transport().equals(Devices.VERBS) ? readBackTarget() : null;
-    Pending<?> pending = path.carriesMessages() ? device.dialChannel(poller) : device.dial(poller);
+    Pending<?> pending = path.hasChannel() ? device.dialChannel(poller) : device.dial(poller);
     return new DeviceRef.Dialed(pending, pending.offer(), target);
   }
 

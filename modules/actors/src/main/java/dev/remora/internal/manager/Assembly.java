@@ -181,7 +181,16 @@ final class Assembly {
     // Only now, because the cluster extension may be waiting for this one to start.
     departures.subscribe(context);
     return new Manager(
-        context, node, submissions, tickets, peers, connects, envelopes, departures, shutdown);
+        context,
+        node,
+        submissions,
+        tickets,
+        peers,
+        connects,
+        envelopes,
+        departures,
+        shutdown,
+        new Lanes(node, paths, meters, shutdown));
   }
 
   private void addGauges(Paths paths, Budget budget, Pool pool) {

@@ -27,6 +27,7 @@ final class Manager extends Actor<RdmaManager.Command> {
   private final Envelopes envelopes;
   private final Departures departures;
   private final Shutdown shutdown;
+  private final Lanes lanes;
   private final long forwardedBytes;
 
   Manager(
@@ -38,7 +39,8 @@ final class Manager extends Actor<RdmaManager.Command> {
       ConnectRequests connects,
       Envelopes envelopes,
       Departures departures,
-      Shutdown shutdown) {
+      Shutdown shutdown,
+      Lanes lanes) {
     super(context, node.clock());
     this.submissions = submissions;
     this.tickets = tickets;
@@ -47,6 +49,7 @@ final class Manager extends Actor<RdmaManager.Command> {
     this.envelopes = envelopes;
     this.departures = departures;
     this.shutdown = shutdown;
+    this.lanes = lanes;
     forwardedBytes = node.settings().limits().forwardedBytes();
   }
 
@@ -90,6 +93,7 @@ final class Manager extends Actor<RdmaManager.Command> {
       case ConnectRequests.Connect request -> connects.onConnect(request);
       case Departures.Removed removed -> departures.onRemoved(removed);
       case Shutdown.Command command -> shutdown.onCommand(command);
+      case Lanes.Install install -> lanes.onInstall(context, install);
       default ->
           throw new IllegalArgumentException("not made by RdmaManager: " + message.getClass());
     }

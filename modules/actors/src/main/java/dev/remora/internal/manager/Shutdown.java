@@ -14,6 +14,7 @@ import dev.remora.internal.runtime.Stages;
 import dev.remora.internal.submit.RemoteCalls;
 import dev.remora.internal.submit.Router;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.apache.pekko.Done;
@@ -53,6 +54,7 @@ final class Shutdown {
   private final ActorRef<RegionCommand> regions;
   private final Leftovers leftovers;
   private @Nullable Long leasesDeadlineNanos;
+  private Supplier<CompletableFuture<Done>> leaveLanes = Stages::done;
 
   Shutdown(
       Node node,
@@ -83,9 +85,9 @@ final class Shutdown {
   }
 
   /**
-   * Completes when the offers and hand-overs have been released. Entities and singletons reply with
-   * those until the node has exited the cluster, so this is for after that. All calls share one
-   * deadline.
+   * Completes when the offers and hand-overs have been released, and the lanes are empty. Entities
+   * and singletons reply with those until the node has exited the cluster, so this is for after
+   * that. All calls share one deadline.
    */
   CompletableFuture<Done> leases() {
     if (leasesDeadlineNanos == null) {
@@ -96,7 +98,12 @@ final class Shutdown {
         () -> Stages.ask(regions, RegionCommand.HasLeases::new).thenApply(leased -> !leased),
         leasesDeadlineNanos,
         ended);
-    return ended;
+    return Stages.all(List.of(ended, leaveLanes.get()));
+  }
+
+  /** See {@link Lanes#install}. */
+  void setLeaveLanes(Supplier<CompletableFuture<Done>> leave) {
+    leaveLanes = leave;
   }
 
   /** Frees what the stopped actors have left. */

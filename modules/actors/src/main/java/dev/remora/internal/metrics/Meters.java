@@ -65,8 +65,14 @@ public final class Meters {
                 .register(to));
   }
 
-  synchronized LongAdder counter(Metric metric, String... tagValues) {
+  LongAdder counter(Metric metric, String... tagValues) {
     var count = new LongAdder();
+    counter(metric, count, tagValues);
+    return count;
+  }
+
+  /** Shows a count that the caller keeps. */
+  public synchronized void counter(Metric metric, LongAdder count, String... tagValues) {
     counts.add(count);
     add(
         to ->
@@ -75,7 +81,6 @@ public final class Meters {
                 .baseUnit(metric.unit)
                 .tags(tags(metric, tagValues))
                 .register(to));
-    return count;
   }
 
   /** Takes nanoseconds. */

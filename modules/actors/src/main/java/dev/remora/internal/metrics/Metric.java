@@ -36,7 +36,26 @@ public enum Metric {
       null,
       "Outbound connections that were made after a faster transport could not be used",
       "transport",
-      "skipped");
+      "skipped"),
+  REMOTING_MESSAGES(
+      "remora.remoting.messages",
+      null,
+      "Actor messages that this node has sent, over a lane or over Artery",
+      "transport"),
+  REMOTING_PEERS(
+      "remora.remoting.peers",
+      null,
+      "Nodes that this node's actor messages go to, over a lane or over Artery",
+      "transport"),
+  REMOTING_DROPPED(
+      "remora.remoting.dropped",
+      null,
+      "Actor messages that the remoting module has dropped",
+      "reason"),
+  REMOTING_QUEUED(
+      "remora.remoting.queued",
+      "bytes",
+      "Actor messages that wait for a lane or for its acknowledgement");
 
   final String meterName;
   final @Nullable String unit;

@@ -17,6 +17,7 @@ public record PathId(Kind kind, int initiatorNic, int targetNic, int stripe) {
   public static final PathId MAIN = new PathId(Kind.TRANSFERS, 0, 0, 0);
 
   public static final PathId MESSAGES = new PathId(Kind.MESSAGES, 0, 0, 0);
+  public static final PathId LANE = new PathId(Kind.LANE, 0, 0, 0);
   public static final PathId OWN_NIC = new PathId(Kind.OWN_NIC, 0, 0, 0);
   public static final PathId OWN_GPUS = new PathId(Kind.OWN_GPUS, 0, 0, 0);
 
@@ -25,6 +26,8 @@ public record PathId(Kind kind, int initiatorNic, int targetNic, int stripe) {
     TRANSFERS,
     /** The sends and signals to all of the peer's inboxes. */
     MESSAGES,
+    /** Ordinary actor messages, for the remoting module. */
+    LANE,
     /** A node's atomics on those of its own words whose atomics run on its NIC. */
     OWN_NIC,
     /** A node's copies from or to its own GPUs. */
@@ -49,7 +52,8 @@ public record PathId(Kind kind, int initiatorNic, int targetNic, int stripe) {
     return new PathId(Kind.TRANSFERS, 0, 0, stripe);
   }
 
-  public boolean carriesMessages() {
-    return kind == Kind.MESSAGES;
+  /** Whether the path's carrier is a channel, and not a link. */
+  public boolean hasChannel() {
+    return kind == Kind.MESSAGES || kind == Kind.LANE;
   }
 }

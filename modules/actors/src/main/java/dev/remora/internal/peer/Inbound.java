@@ -126,8 +126,10 @@ final class Inbound {
           onAccepted(request, new Passive(device, link.end()), link.answer());
       case ChannelAccepted(var request, var accepted) -> {
         ReceivePath path =
-            paths.receive(
-                accepted.channel(), inbox -> services.inboxes().find(paths.node(), inbox));
+            id.kind() == PathId.Kind.LANE
+                ? paths.receiveLane(accepted.channel())
+                : paths.receive(
+                    accepted.channel(), inbox -> services.inboxes().find(paths.node(), inbox));
         if (path == null) {
           paths.unattached().discard(accepted.channel());
         } else {
@@ -193,9 +195,13 @@ final class Inbound {
       answer(new Wire.Refused(id, request.epoch(), devices.whyNot(request.transport())));
       return;
     }
+    if (id.kind() == PathId.Kind.LANE && !paths.acceptsLanes()) {
+      answer(new Wire.Refused(id, request.epoch(), "it does not run remora-remoting"));
+      return;
+    }
     busy = true;
     CompletableFuture<Step> accepting =
-        id.carriesMessages()
+        id.hasChannel()
             ? device
                 .acceptChannel(request.offer(), paths.pollerNumberOf(id))
                 .thenApply(

@@ -334,7 +334,7 @@ final class Outbound {
     List<String> order = devices.transports();
     boolean again = !lastTransport.isEmpty();
     boolean slower = again && order.indexOf(transport) > order.indexOf(lastTransport);
-    boolean beside = path.id().carriesMessages() || path.id().stripe() != 0;
+    boolean beside = path.id().hasChannel() || path.id().stripe() != 0;
     LOG.atLevel(
             slower ? Level.WARN : beside || choice.equals(lastChoice) ? Level.DEBUG : Level.INFO)
         .log("{} reaches {} over {}", node.id(), peer, choice.strip());

@@ -168,7 +168,7 @@ public final class Peer extends Actor<Peer.Command> {
 
   /** A path within the node needs no device, and so no handshake. */
   private void attachLocal(OutboundPath<?> path) {
-    if (path.id().carriesMessages()) {
+    if (path.id().hasChannel()) {
       LocalChannel.Ends ends;
       try {
         ends = LocalChannel.open();

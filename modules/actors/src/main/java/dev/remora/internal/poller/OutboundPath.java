@@ -16,9 +16,9 @@ import org.jspecify.annotations.Nullable;
  * A path that carries this node's work. It outlives its carriers, and asks its peer actor for one
  * when it has work.
  *
- * @param <T> a transfer or a message
+ * @param <T> a transfer, a message, or the sender of a lane
  */
-public abstract sealed class OutboundPath<T> extends Path permits TransferPath, SendPath {
+public abstract sealed class OutboundPath<T> extends Path permits TransferPath, SendPath, LanePath {
   private static final long LONGEST_TIMER_NANOS = TimeUnit.HOURS.toNanos(1);
 
   /** After this long without traffic, the carrier is checked before it gets work. */
@@ -139,6 +139,9 @@ public abstract sealed class OutboundPath<T> extends Path permits TransferPath, 
 
   void answerProbe() {}
 
+  /** The carrier has been armed, and is pumped once more before the path sleeps. */
+  void beforeSleep() {}
+
   /** Times work out. Returns the nanoseconds until the next deadline, or {@link Long#MAX_VALUE}. */
   abstract long expire(long nowNanos);
 
@@ -181,6 +184,7 @@ public abstract sealed class OutboundPath<T> extends Path permits TransferPath, 
       return false;
     }
     carrier.arm(signal);
+    beforeSleep();
     return true;
   }
 

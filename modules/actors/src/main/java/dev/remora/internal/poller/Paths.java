@@ -1,5 +1,7 @@
 package dev.remora.internal.poller;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.remora.internal.model.NodeId;
 import dev.remora.internal.runtime.Dispatchers;
 import dev.remora.internal.runtime.Node;
@@ -10,12 +12,16 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import org.apache.pekko.actor.typed.ActorRef;
+import org.apache.pekko.actor.typed.Props;
 import org.apache.pekko.actor.typed.javadsl.ActorContext;
 import org.jspecify.annotations.Nullable;
 
 /** A node's pollers, and its paths to all peers in use, itself included. Thread-safe. */
 public final class Paths {
   private static final int RECENT = 1024;
+
+  /** Lanes have pollers of their own, because users' serializers run on them. */
+  record LaneSupport(List<PollerRef> pollers, LaneReceivers receivers) {}
 
   final UnattachedCarriers unattached = new UnattachedCarriers();
   volatile boolean abandoned;
@@ -37,6 +43,7 @@ public final class Paths {
 
   private int nextPoller;
   private volatile boolean closed;
+  private volatile @Nullable LaneSupport lanes;
 
   /**
    * Starts the pollers as children of {@code parent}. All events of paths go to {@code manager}.
@@ -71,6 +78,23 @@ public final class Paths {
       recent[placeOf(incarnation)] = known;
     }
     return known;
+  }
+
+  /** Starts the lanes' pollers as children of {@code parent}. */
+  public void enableLanes(ActorContext<?> parent, Props dispatcher, LaneReceivers receivers) {
+    lanes =
+        new LaneSupport(
+            IntStream.range(0, pollers.size())
+                .mapToObj(
+                    i ->
+                        new PollerRef(
+                            parent,
+                            node.clock(),
+                            gpuPoller.number + 1 + i,
+                            "lane-poller-" + i,
+                            dispatcher))
+                .toList(),
+            receivers);
   }
 
   public List<PeerPaths> live() {
@@ -115,6 +139,14 @@ public final class Paths {
 
   PollerRef poller(int number) {
     return pollers.get(number % pollers.size());
+  }
+
+  boolean hasLanes() {
+    return lanes != null;
+  }
+
+  LaneSupport lanes() {
+    return requireNonNull(lanes);
   }
 
   PollerRef gpuPoller() {

@@ -7,12 +7,14 @@ import dev.remora.internal.runtime.Limiter;
 import dev.remora.internal.runtime.Node;
 import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.transport.message.Destination;
+import dev.remora.internal.transport.message.Intake;
 import dev.remora.internal.transport.spi.Channel;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +36,7 @@ public final class PeerPaths {
 
   private volatile @Nullable TransportException closedBecause;
   private volatile List<String> features = List.of();
+  private @Nullable LanePath lane;
 
   PeerPaths(Node self, NodeId node, Paths all, int firstPoller) {
     this.self = self;
@@ -71,15 +74,33 @@ public final class PeerPaths {
    * Has a poller receive from a channel. Returns null, and the caller keeps the channel, after the
    * close.
    */
-  public synchronized @Nullable ReceivePath receive(
+  public @Nullable ReceivePath receive(
       Channel channel, LongFunction<@Nullable Destination> inboxes) {
+    return receive(
+        PathId.MESSAGES, channel, wake -> new InboxEnd(new Intake(channel, inboxes, wake)));
+  }
+
+  /** As {@link #receive}, for a lane. */
+  public @Nullable ReceivePath receiveLane(Channel channel) {
+    return receive(
+        PathId.LANE, channel, wake -> all.lanes().receivers().accept(node, channel, wake));
+  }
+
+  /** Whether this node runs the remoting module. */
+  public boolean acceptsLanes() {
+    return all.hasLanes();
+  }
+
+  /** The lane, which is made if there is none. Throws after the close. */
+  public synchronized LanePath lane() {
     if (closedBecause != null) {
-      return null;
+      throw closedBecause;
     }
-    var path = new ReceivePath(this, channel, inboxes);
-    open.add(path);
-    path.wake();
-    return path;
+    if (lane == null) {
+      lane = new LanePath(this);
+      open.add(lane);
+    }
+    return lane;
   }
 
   /** The number that devices know the poller of a path by. */
@@ -130,9 +151,11 @@ public final class PeerPaths {
   }
 
   PollerRef pollerOf(PathId id) {
-    return id.kind() == PathId.Kind.OWN_GPUS
-        ? all.gpuPoller()
-        : all.poller(firstPoller + id.stripe() + id.initiatorNic() + id.targetNic());
+    return switch (id.kind()) {
+      case OWN_GPUS -> all.gpuPoller();
+      case LANE -> all.lanes().pollers().get(firstPoller);
+      default -> all.poller(firstPoller + id.stripe() + id.initiatorNic() + id.targetNic());
+    };
   }
 
   void report(PathEvent event) {
@@ -167,6 +190,17 @@ public final class PeerPaths {
     }
     TransferPath path = others.computeIfAbsent(id, _ -> new TransferPath(this, id));
     open.add(path);
+    return path;
+  }
+
+  private synchronized @Nullable ReceivePath receive(
+      PathId id, Channel channel, Function<Runnable, ChannelEnd> end) {
+    if (closedBecause != null) {
+      return null;
+    }
+    var path = new ReceivePath(this, id, channel, end);
+    open.add(path);
+    path.wake();
     return path;
   }
 }

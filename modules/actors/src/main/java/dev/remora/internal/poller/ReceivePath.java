@@ -2,22 +2,23 @@ package dev.remora.internal.poller;
 
 import dev.remora.internal.model.PathId;
 import dev.remora.internal.transport.base.TransportException;
-import dev.remora.internal.transport.message.Destination;
-import dev.remora.internal.transport.message.Intake;
 import dev.remora.internal.transport.spi.Channel;
-import java.util.function.LongFunction;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The receiving end of one channel from a peer. It closes when that channel fails. */
 public final class ReceivePath extends Path {
+  private record Open(Channel channel, ChannelEnd end) {}
+
   private final long spinNanos;
   private volatile @Nullable String closeAsked;
-  private @Nullable Intake intake;
+  private @Nullable Open open;
   private boolean reportedClosed;
 
-  ReceivePath(PeerPaths peer, Channel channel, LongFunction<@Nullable Destination> inboxes) {
-    super(peer, PathId.MESSAGES);
-    intake = new Intake(channel, inboxes, signal);
+  /** {@code end} is given the action that wakes this path. */
+  ReceivePath(PeerPaths peer, PathId id, Channel channel, Function<Runnable, ChannelEnd> end) {
+    super(peer, id);
+    open = new Open(channel, end.apply(signal));
     spinNanos = peer.self.settings().inboxSpin().toNanos();
   }
 
@@ -29,16 +30,16 @@ public final class ReceivePath extends Path {
 
   @Override
   int pump(long nowNanos) {
-    Intake open = intake;
-    if (open == null) {
+    Open current = open;
+    if (current == null) {
       if (!reportedClosed) {
         reportedClosed = true;
         peer.onClosed(this);
       }
       return 0;
     }
-    int count = open.pump();
-    String ended = closeAsked != null ? closeAsked : open.failure();
+    int count = current.end.pump(nowNanos);
+    String ended = closeAsked != null ? closeAsked : current.end.failure();
     if (ended != null) {
       end(ended);
     }
@@ -47,15 +48,17 @@ public final class ReceivePath extends Path {
 
   @Override
   long spinNanos() {
-    return intake == null ? 0 : spinNanos;
+    return open == null ? 0 : spinNanos;
   }
 
   @Override
   boolean arm() {
-    if (intake != null) {
-      intake.channel().arm(signal);
+    Open current = open;
+    if (current != null) {
+      current.channel.arm(signal);
+      current.end.beforeSleep();
     }
-    return intake != null;
+    return current != null;
   }
 
   @Override
@@ -70,11 +73,11 @@ public final class ReceivePath extends Path {
   }
 
   private void end(String why) {
-    Intake open = intake;
-    if (open != null) {
-      intake = null;
-      open.close();
-      lose(open.channel()::close, why, false);
+    Open current = open;
+    if (current != null) {
+      open = null;
+      current.end.close(why);
+      lose(current.channel::close, why, false);
     }
   }
 }

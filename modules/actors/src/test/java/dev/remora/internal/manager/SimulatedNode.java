@@ -225,6 +225,15 @@ public final class SimulatedNode {
             open,
             List.of());
     return new Manager(
-        context, node, submissions, tickets, peers, connects, envelopes, departures, shutdown);
+        context,
+        node,
+        submissions,
+        tickets,
+        peers,
+        connects,
+        envelopes,
+        departures,
+        shutdown,
+        new Lanes(node, paths, new Meters(null, node.id().address()), shutdown));
   }
 }

@@ -1,0 +1,124 @@
+package dev.remora.internal.poller;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.remora.internal.model.PathId;
+import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.transport.spi.Carrier;
+import dev.remora.internal.transport.spi.Channel;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The path whose channel carries ordinary actor messages to a peer. Its work is one sender at a
+ * time, and each sender gets a channel that no other has used.
+ */
+public final class LanePath extends OutboundPath<LaneSender> {
+  private @Nullable LaneSender sender;
+  private @Nullable Channel channel;
+
+  LanePath(PeerPaths peer) {
+    super(peer, PathId.LANE);
+  }
+
+  /** An action that has the sender pumped. Any thread may run it. */
+  public Runnable waker() {
+    return signal;
+  }
+
+  @Override
+  @Nullable Carrier carrier() {
+    return channel;
+  }
+
+  @Override
+  int size() {
+    return sender == null ? 0 : 1;
+  }
+
+  @Override
+  boolean isBusy() {
+    return sender != null && sender.isBusy();
+  }
+
+  /** A sender has no deadline. Its owner ends it. */
+  @Override
+  long enqueue(LaneSender next) {
+    if (sender != null) {
+      end("a new lane has replaced it");
+    }
+    sender = next;
+    if (channel != null) {
+      next.attach(channel);
+    }
+    return peer.self.clock().nanoTime() + Long.MAX_VALUE / 2;
+  }
+
+  @Override
+  void attachNow(Carrier carrier) {
+    channel = (Channel) carrier;
+    if (sender != null) {
+      sender.attach(channel);
+    }
+  }
+
+  @Override
+  int pumpCarrier(long nowNanos) {
+    LaneSender current = sender;
+    if (current == null) {
+      return 0;
+    }
+    int count = current.pump(nowNanos);
+    return endIfFailed(current) ? count + 1 : count;
+  }
+
+  @Override
+  void beforeSleep() {
+    requireNonNull(sender).beforeSleep();
+  }
+
+  @Override
+  void detachNow(String why) {
+    if (channel != null) {
+      end(why);
+    }
+  }
+
+  /** A sender may be given up while it still waits for its channel. */
+  @Override
+  void finishDetach() {
+    if (sender != null && channel == null) {
+      endIfFailed(sender);
+    }
+  }
+
+  @Override
+  long expire(long nowNanos) {
+    return Long.MAX_VALUE;
+  }
+
+  @Override
+  void failAll(TransportException why) {
+    end(why.getMessage());
+  }
+
+  private boolean endIfFailed(LaneSender current) {
+    String failure = current.failure();
+    if (failure != null) {
+      end(failure);
+    }
+    return failure != null;
+  }
+
+  private void end(String why) {
+    LaneSender ended = sender;
+    Channel lost = channel;
+    sender = null;
+    channel = null;
+    if (lost != null) {
+      lose(lost::close, why, false);
+    }
+    if (ended != null) {
+      ended.close(why);
+    }
+  }
+}
