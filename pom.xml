@@ -19,6 +19,7 @@
     <module>modules/cuda</module>
     <module>modules/actors</module>
     <module>modules/streams</module>
+    <module>modules/remoting</module>
     <module>modules/testkit</module>
     <module>modules/benchmarks</module>
     <module>modules/endpoint</module>
@@ -101,6 +102,11 @@
       <dependency>
         <groupId>dev.remora</groupId>
         <artifactId>remora-streams</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.remora</groupId>
+        <artifactId>remora-remoting</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -1,0 +1,21 @@
+package dev.remora.internal.remoting.codec;
+
+import com.typesafe.config.Config;
+import dev.remora.internal.config.SettingReader;
+import java.time.Duration;
+
+/** The checked settings. {@code reference.conf} explains each. */
+public record RemotingSettings(
+    boolean enabled, int maxMessageBytes, long maxQueuedBytes, Duration stallTimeout) {
+  /** Throws a {@link com.typesafe.config.ConfigException} that names a bad value. */
+  public static RemotingSettings from(Config config) {
+    var in = new SettingReader(config, "remora.remoting.");
+    return new RemotingSettings(
+        in.flag("enabled"),
+        (int) in.bytes("max-message-size", 1024, 2047L << 20),
+        in.isAuto("max-queued-size")
+            ? Runtime.getRuntime().maxMemory() / 4
+            : in.bytes("max-queued-size", 1 << 20, Long.MAX_VALUE),
+        in.duration("stall-timeout", Duration.ofSeconds(1)));
+  }
+}
