@@ -1,5 +1,6 @@
 package dev.remora.internal.remoting.lane;
 
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -10,4 +11,18 @@ import java.util.List;
  * @param unwritten the entries that cannot have arrived
  */
 public record Leftovers(
-    long session, long acknowledged, List<Outgoing> uncertain, List<Entry> unwritten) {}
+    long session, long acknowledged, List<Outgoing> uncertain, List<Entry> unwritten) {
+
+  /**
+   * Releases what the peer has delivered, and gives the rest back to the outbox.
+   *
+   * @param delivered the peer's count for the fenced lane
+   */
+  public void settle(Outbox outbox, long delivered) {
+    int arrived = Math.clamp(delivered - acknowledged, 0, uncertain.size());
+    uncertain.subList(0, arrived).forEach(outbox::release);
+    List<Entry> again = new ArrayList<>(uncertain.subList(arrived, uncertain.size()));
+    again.addAll(unwritten);
+    outbox.putBack(again);
+  }
+}

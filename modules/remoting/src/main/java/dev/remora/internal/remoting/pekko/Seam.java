@@ -26,7 +26,13 @@ public final class Seam {
   /** By name, because these classes may not load. */
   static final List<String> CLASSES =
       List.of(
-          "Artery", "ArteryFlush", "Contact", "Destinations", "DivertingTransport", "Instruments");
+          "Artery",
+          "Artery$Origin",
+          "ArteryFlush",
+          "Contact",
+          "Destinations",
+          "DivertingTransport",
+          "Instruments");
 
   private Seam() {}
 
