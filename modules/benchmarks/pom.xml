@@ -23,6 +23,18 @@
       <artifactId>remora-streams</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.remora</groupId>
+      <artifactId>remora-remoting</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <!-- For Artery's UDP transport, in the version that pekko-remote names. -->
+    <dependency>
+      <groupId>io.aeron</groupId>
+      <artifactId>aeron-driver</artifactId>
+      <version>1.45.2</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>org.hdrhistogram</groupId>
       <artifactId>HdrHistogram</artifactId>
       <version>2.2.2</version>

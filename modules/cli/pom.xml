@@ -102,10 +102,24 @@
             </goals>
             <configuration>
               <!-- Every dependency that remora-actors does not have. -->
-              <excludeArtifactIds>remora-benchmarks,remora-endpoint,remora-streams,picocli,slf4j-simple,micrometer-registry-prometheus</excludeArtifactIds>
-              <excludeGroupIds>io.prometheus</excludeGroupIds>
+              <excludeArtifactIds>remora-benchmarks,remora-endpoint,remora-streams,remora-remoting,picocli,slf4j-simple,micrometer-registry-prometheus</excludeArtifactIds>
+              <excludeGroupIds>io.prometheus,io.aeron</excludeGroupIds>
               <prefix>lib</prefix>
               <outputFile>${project.build.directory}/library.classpath</outputFile>
+            </configuration>
+          </execution>
+          <execution>
+            <id>all-classpath</id>
+            <phase>package</phase>
+            <goals>
+              <goal>build-classpath</goal>
+            </goals>
+            <configuration>
+              <!-- The same, but with remora-streams and remora-remoting. -->
+              <excludeArtifactIds>remora-benchmarks,remora-endpoint,picocli,slf4j-simple,micrometer-registry-prometheus</excludeArtifactIds>
+              <excludeGroupIds>io.prometheus,io.aeron</excludeGroupIds>
+              <prefix>lib</prefix>
+              <outputFile>${project.build.directory}/all.classpath</outputFile>
             </configuration>
           </execution>
           <!-- Comes last and is always written: the launcher takes its time for the build's. -->

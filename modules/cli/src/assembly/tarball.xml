@@ -44,6 +44,7 @@
         <include>remora-cli.jar</include>
         <include>cli.classpath</include>
         <include>library.classpath</include>
+        <include>all.classpath</include>
         <include>lib/bootstrap/*.jar</include>
       </includes>
       <fileMode>0644</fileMode>

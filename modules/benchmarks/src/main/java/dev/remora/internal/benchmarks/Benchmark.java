@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a plan between this JVM and a second one. */
@@ -38,7 +39,8 @@ public final class Benchmark {
     Metrics.addRegistry(registry);
     try (var pair = new CurrentPair(start)) {
       int threads = expected.isEmpty() ? 0 : expected.getFirst().conditions().threads();
-      String transport = pair.withThreads(threads).transport();
+      String transport =
+          hasOnlyMessages(plan) ? plan.transport() : pair.withThreads(threads).transport();
       List<Case> cases = plan.cases().apply(transport);
       if (cases.isEmpty()) {
         throw new RunFailure("--only matches no case of the suite of " + transport);
@@ -48,6 +50,11 @@ public final class Benchmark {
       for (Case what : cases) {
         Consumer<String> steps = step -> progress.onStep(results.size(), cases.size(), what, step);
         steps.accept("setting up");
+        if (what.operation().isMessage()) {
+          pair.close();
+          results.add(new MessageTrial(plan, what, steps).measure());
+          continue;
+        }
         NodePair nodes = pair.withThreads(what.conditions().threads());
         try (Load load = Load.of(nodes, what)) {
           results.add(new Trial(nodes, plan, what, load).measure(steps));
@@ -57,6 +64,16 @@ public final class Benchmark {
     } finally {
       Metrics.removeRegistry(registry);
     }
+  }
+
+  /** Such cases start their own nodes, and need no pair to find out the transport. */
+  private static boolean hasOnlyMessages(Plan plan) {
+    return Stream.of("shm", "verbs", "tcp")
+        .map(plan.cases())
+        .flatMap(List::stream)
+        .map(what -> what.operation().isMessage())
+        .reduce(Boolean::logicalAnd)
+        .orElse(false);
   }
 
   /** The running pair, which is replaced when a case needs another number of threads. */

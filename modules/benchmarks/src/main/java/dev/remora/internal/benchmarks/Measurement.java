@@ -23,7 +23,7 @@ public record Measurement(
   /**
    * A baseline's rounds, each run straight after one of Remora's.
    *
-   * @param heapBytes for each operation; known if the baseline runs in this JVM
+   * @param heapBytes for each operation; known if the baseline runs on a JVM
    */
   public record Compared(String name, String detail, Figures figures, OptionalDouble heapBytes) {}
 

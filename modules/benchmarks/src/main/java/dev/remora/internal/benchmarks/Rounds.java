@@ -7,7 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 
-/** The rounds of one contestant, and what all threads of this JVM allocated during them. */
+/** The rounds of one contestant, and what all threads of its JVM allocated during them. */
 final class Rounds {
   private static final ThreadMXBean THREADS =
       ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
@@ -20,6 +20,15 @@ final class Rounds {
     Round round = work.get();
     heapBytes += THREADS.getTotalThreadAllocatedBytes() - before;
     rounds.add(round);
+  }
+
+  /** For a round in another JVM. */
+  void add(Round round) {
+    rounds.add(round);
+  }
+
+  void addHeapBytes(long bytes) {
+    heapBytes += bytes;
   }
 
   Figures figures() {

@@ -1,5 +1,6 @@
 package dev.remora.internal.benchmarks;
 
+import dev.remora.internal.benchmarks.messages.Linux;
 import dev.remora.internal.benchmarks.pair.Operation;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,6 +10,8 @@ public final class Suite {
   private static final long MIB = 1 << 20;
   private static final long ELEMENT_BYTES = 64 << 10;
   private static final long REPLY_BYTES = 5_000_000;
+
+  private static final long MESSAGE_BYTES = 100;
 
   private Suite() {}
 
@@ -26,6 +29,10 @@ public final class Suite {
           case "verbs" -> ofVerbs();
           default -> ofTcp();
         });
+    // The other message cases would double the suite's time.
+    if (!transport.equals("verbs") && Linux.isThisSystem()) {
+      cases.add(messages(Operation.ROUND_TRIP, MESSAGE_BYTES));
+    }
     return cases;
   }
 
@@ -76,6 +83,17 @@ public final class Suite {
     return Case.of(operation, size, window).from(Case.Caller.FUTURES);
   }
 
+  /** A case of ordinary actor messages, with the window that suits Artery best. */
+  public static Case messages(Operation operation, long size) {
+    int window =
+        switch (operation) {
+          case ONE_WAY -> Math.clamp(32 * MIB / size, 2, 4000);
+          case BUSY -> 4;
+          default -> 1;
+        };
+    return Case.of(operation, size, window).from(Case.Caller.DEFAULT);
+  }
+
   /** Against a running node, on any transport. */
   public static List<Case> ofFabric() {
     return List.of(
@@ -89,13 +107,15 @@ public final class Suite {
   }
 
   /** For a user who names an operation and no size. */
-  public static long usualSize(String transport, Operation operation) {
+  public static List<Long> usualSizes(String transport, Operation operation) {
     return switch (operation) {
-      case ROWS -> 512;
-      case REPLY -> REPLY_BYTES;
-      case STREAM -> ELEMENT_BYTES;
-      case FIRST_PUT -> 64 * MIB;
-      case PUT, GET -> transport.equals("verbs") ? 64 << 10 : MIB;
+      case ROWS -> List.of(512L);
+      case REPLY -> List.of(REPLY_BYTES);
+      case STREAM -> List.of(ELEMENT_BYTES);
+      case FIRST_PUT -> List.of(64 * MIB);
+      case PUT, GET -> List.of(transport.equals("verbs") ? 64 << 10 : MIB);
+      case ROUND_TRIP, BUSY, IDLE -> List.of(MESSAGE_BYTES);
+      case ONE_WAY -> List.of(MESSAGE_BYTES, REPLY_BYTES);
     };
   }
 }

@@ -6,6 +6,7 @@ import dev.remora.internal.benchmarks.Conditions;
 import dev.remora.internal.benchmarks.Measurement;
 import dev.remora.internal.benchmarks.Plan;
 import dev.remora.internal.benchmarks.Suite;
+import dev.remora.internal.benchmarks.app.Traffic;
 import dev.remora.internal.benchmarks.pair.NodePair;
 import dev.remora.internal.benchmarks.pair.Operation;
 import dev.remora.internal.endpoint.client.Client;
@@ -48,6 +49,18 @@ final class BenchCommand implements Runnable {
           "--beside",
           "--threads",
           "--idle-peers");
+  private static final List<String> NOT_FOR_MESSAGES =
+      List.of(
+          "--seed",
+          "--config",
+          "--host",
+          "--batch",
+          "--dispatcher",
+          "--futures",
+          "--regions",
+          "--beside",
+          "--threads",
+          "--idle-peers");
 
   @Spec CommandSpec spec = CommandSpec.create();
 
@@ -65,8 +78,10 @@ final class BenchCommand implements Runnable {
       paramLabel = "OP",
       split = ",",
       converter = OperationName.class,
-      description = "put (the default), get, rows, first-put, stream or reply.")
-  List<Operation> operations = new ArrayList<>();
+      description =
+          "put (the default), get, rows, first-put, stream or reply. For ordinary actor messages:"
+              + " round-trip, one-way, busy, idle, or message for those four.")
+  List<Named> named = new ArrayList<>();
 
   @Option(
       names = "--size",
@@ -75,14 +90,15 @@ final class BenchCommand implements Runnable {
       converter = Units.Size.class,
       description =
           "Bytes an operation, row, element or reply, such as 64MiB (default: 1MiB; 64KiB on verbs"
-              + " and for stream; 512 for rows; 5MB for reply).")
+              + " and for stream; 512 for rows; 5MB for reply; 100 for messages, and 5MB too for"
+              + " one-way).")
   List<Long> sizes = new ArrayList<>();
 
   @Option(
       names = "--window",
       paramLabel = "N",
       split = ",",
-      description = "Messages or futures in flight (default: 16).")
+      description = "Messages or futures in flight (default: 16; for messages, what suits Artery).")
   List<Integer> windows = new ArrayList<>();
 
   @Option(
@@ -149,6 +165,7 @@ final class BenchCommand implements Runnable {
 
   @Override
   public void run() {
+    List<Operation> operations = operations();
     sizes.forEach(size -> checkPositive("--size", size));
     windows.forEach(window -> checkRange("--window", window, 1, MOST_AT_ONCE));
     checkRange("--batch", batch, 1, MOST_AT_ONCE);
@@ -167,6 +184,9 @@ final class BenchCommand implements Runnable {
       throw new ParameterException(
           spec.commandLine(),
           "--threads and --idle-peers start nodes of their own, so they take no --seed");
+    }
+    if (operations.stream().anyMatch(Operation::isMessage)) {
+      checkMessageFlags();
     }
     if (isGiven("--only") && CASE_FLAGS.stream().anyMatch(this::isGiven)) {
       throw new ParameterException(
@@ -211,7 +231,12 @@ final class BenchCommand implements Runnable {
     }
     var conditions = new Conditions(regions, besideBytes, threads, idlePeers);
     List<Case> cases = new ArrayList<>();
-    for (Operation operation : or(operations, Operation.PUT)) {
+    for (Operation operation : or(operations(), List.of(Operation.PUT))) {
+      if (operation.isMessage()) {
+        or(sizes, Suite.usualSizes(taken, operation))
+            .forEach(size -> cases.addAll(messageCases(operation, size)));
+        continue;
+      }
       if (batch > 1 && operation != Operation.PUT && operation != Operation.GET) {
         throw new ParameterException(spec.commandLine(), "--batch works only with put and get");
       }
@@ -221,13 +246,13 @@ final class BenchCommand implements Runnable {
             spec.commandLine(),
             operation + " runs one at a time, so it takes no --window or --dispatcher");
       }
-      for (long size : or(sizes, Suite.usualSize(taken, operation))) {
+      for (long size : or(sizes, Suite.usualSizes(taken, operation))) {
         if (operation.isOnHeap() && size > MOST_HEAP_BYTES) {
           throw new ParameterException(
               spec.commandLine(),
               "--size must be at most " + Units.size(MOST_HEAP_BYTES) + " for " + operation);
         }
-        for (int window : operation.isSingle() ? List.of(1) : or(windows, 16)) {
+        for (int window : operation.isSingle() ? List.of(1) : or(windows, List.of(16))) {
           cases.add(
               new Case(
                   operation,
@@ -242,12 +267,40 @@ final class BenchCommand implements Runnable {
     return cases;
   }
 
+  private List<Case> messageCases(Operation operation, long size) {
+    Case usual = Suite.messages(operation, size);
+    if (windows.isEmpty() || operation == Operation.IDLE) {
+      return List.of(usual);
+    }
+    return windows.stream()
+        .map(window -> Case.of(operation, size, window).from(usual.caller()))
+        .toList();
+  }
+
+  private void checkMessageFlags() {
+    for (String flag : NOT_FOR_MESSAGES) {
+      if (isGiven(flag)) {
+        throw new ParameterException(spec.commandLine(), "the message cases take no " + flag);
+      }
+    }
+    if (sizes.stream().anyMatch(size -> size < Traffic.LEAST_BYTES || size > MOST_HEAP_BYTES)) {
+      throw new ParameterException(
+          spec.commandLine(),
+          "--size must be from %d B to %s for messages"
+              .formatted(Traffic.LEAST_BYTES, Units.size(MOST_HEAP_BYTES)));
+    }
+  }
+
+  private List<Operation> operations() {
+    return named.stream().flatMap(it -> it.operations().stream()).toList();
+  }
+
   private boolean isGiven(String flag) {
     return spec.commandLine().getParseResult().hasMatchedOption(flag);
   }
 
-  private static <T> List<T> or(List<T> given, T usual) {
-    return given.isEmpty() ? List.of(usual) : given;
+  private static <T> List<T> or(List<T> given, List<T> usual) {
+    return given.isEmpty() ? usual : given;
   }
 
   private void checkPositive(String flag, long value) {
@@ -271,10 +324,23 @@ final class BenchCommand implements Runnable {
     }
   }
 
-  static final class OperationName implements ITypeConverter<Operation> {
+  /** A value of {@code --op}. */
+  record Named(String name, List<Operation> operations) {
     @Override
-    public Operation convert(String text) {
-      return Choices.parse(text, List.of(Operation.values()));
+    public String toString() {
+      return name;
+    }
+  }
+
+  static final class OperationName implements ITypeConverter<Named> {
+    @Override
+    public Named convert(String text) {
+      List<Named> all = new ArrayList<>();
+      for (Operation operation : Operation.values()) {
+        all.add(new Named(operation.toString(), List.of(operation)));
+      }
+      all.add(new Named("message", Operation.MESSAGES));
+      return Choices.parse(text, all);
     }
   }
 }

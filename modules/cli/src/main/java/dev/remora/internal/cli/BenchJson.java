@@ -8,7 +8,9 @@ import dev.remora.internal.benchmarks.Figures;
 import dev.remora.internal.benchmarks.Measurement;
 import dev.remora.internal.benchmarks.Plan;
 import dev.remora.internal.benchmarks.Rates;
+import dev.remora.internal.benchmarks.pair.Operation;
 import java.util.List;
+import java.util.OptionalDouble;
 
 /** A benchmark's results for programs. */
 final class BenchJson {
@@ -46,10 +48,7 @@ final class BenchJson {
                     .put("remoraAfter", counts.after().remora())
                     .put("allBefore", counts.before().all())
                     .put("allAfter", counts.after().all()));
-    write(
-        row.putObject("remora").put("heapBytesPerOperation", result.heapBytes()),
-        what,
-        result.remora());
+    write(row.putObject("remora"), what, result.remora(), OptionalDouble.of(result.heapBytes()));
     ArrayNode baselines = row.putArray("baselines");
     for (Measurement.Compared it : result.baselines()) {
       ObjectNode baseline =
@@ -58,14 +57,19 @@ final class BenchJson {
               .put("name", it.name())
               .put("detail", it.detail())
               .put("ratio", result.ratioTo(it));
-      it.heapBytes().ifPresent(bytes -> baseline.put("heapBytesPerOperation", bytes));
-      write(baseline, what, it.figures());
+      write(baseline, what, it.figures(), it.heapBytes());
     }
     result.missing().forEach(row.putArray("missingBaselines")::add);
   }
 
-  private static void write(ObjectNode out, Case what, Figures figures) {
+  private static void write(ObjectNode out, Case what, Figures figures, OptionalDouble heapBytes) {
     Rates rates = figures.rates();
+    if (what.operation() == Operation.IDLE) {
+      out.put("medianCores", 1 / rates.median()).put("spread", rates.spread());
+      rates.rounds().stream().map(rate -> 1 / rate).forEach(out.putArray("roundsCores")::add);
+      return;
+    }
+    heapBytes.ifPresent(bytes -> out.put("heapBytesPerOperation", bytes));
     out.put("medianOperationsPerSecond", rates.median());
     out.put("medianBytesPerSecond", Math.round(rates.median() * what.size()));
     out.put("spread", rates.spread());

@@ -6,6 +6,7 @@ import dev.remora.internal.benchmarks.Figures;
 import dev.remora.internal.benchmarks.Measurement;
 import dev.remora.internal.benchmarks.Plan;
 import dev.remora.internal.benchmarks.Rates;
+import dev.remora.internal.benchmarks.app.Traffic;
 import dev.remora.internal.benchmarks.baseline.Baselines;
 import dev.remora.internal.benchmarks.pair.Operation;
 import java.util.ArrayList;
@@ -44,6 +45,9 @@ final class BenchTable {
   }
 
   static String label(Case what) {
+    if (what.operation().isMessage()) {
+      return messageLabel(what);
+    }
     List<String> parts = new ArrayList<>(List.of(what.operation() + " " + Units.size(what.size())));
     if (what.perMessage() > 1) {
       parts.add(what.perMessage() + " a message");
@@ -70,8 +74,22 @@ final class BenchTable {
     return String.join(", ", parts);
   }
 
+  private static String messageLabel(Case what) {
+    String sent =
+        "%s %s, %d in flight".formatted(what.operation(), Units.size(what.size()), what.window());
+    return "message "
+        + switch (what.operation()) {
+          case IDLE -> "idle";
+          case BUSY -> sent + " from each of " + Traffic.BUSY_ACTORS + " actors";
+          default -> sent;
+        };
+  }
+
   /** The figures that have no column. */
   private static String remarks(Measurement result) {
+    if (result.what().operation() == Operation.IDLE) {
+      return "the CPU time of both nodes; the ratio is the baseline's over Remora's";
+    }
     List<String> parts = new ArrayList<>();
     parts.add(Math.round(result.heapBytes()) + " B of heap an operation");
     for (Measurement.Compared it : result.baselines()) {
@@ -100,10 +118,13 @@ final class BenchTable {
 
   private static String row(String name, Case what, Figures figures, String ratio) {
     Rates rates = figures.rates();
+    boolean idle = what.operation() == Operation.IDLE;
     return ROW.formatted(
         name,
-        Units.rate(rates.median() * what.size()),
-        Units.count(rates.median()),
+        idle ? "-" : Units.rate(rates.median() * what.size()),
+        idle
+            ? String.format(Locale.ROOT, "%.2f%% CPU", 100 / rates.median())
+            : Units.count(rates.median()),
         Math.round(100 * rates.spread()) + "%",
         time(figures.p50Nanos()),
         time(figures.p99Nanos()),

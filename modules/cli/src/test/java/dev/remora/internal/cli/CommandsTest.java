@@ -29,7 +29,7 @@ class CommandsTest {
           Map.entry("demo", "--transport --host --second-host --second-prefix"),
           Map.entry("devices", "--json"),
           Map.entry("doctor", ""),
-          Map.entry("classpath", ""),
+          Map.entry("classpath", "--all"),
           Map.entry("completion", ""));
 
   @Test

@@ -34,6 +34,8 @@ public final class Baselines {
     return switch (what.operation()) {
       case STREAM -> List.of(() -> Remoting.streamRefs(nodes, (int) what.size()));
       case REPLY -> List.of(() -> Remoting.replies(nodes, (int) what.size()));
+      case ROUND_TRIP, ONE_WAY, BUSY, IDLE ->
+          throw new IllegalArgumentException(what + " has nodes of its own");
       case ROWS -> List.of(() -> new RowCopy(what.size()));
       case FIRST_PUT -> List.of(() -> new FreshCopy(what.size()));
       case PUT, GET ->

@@ -18,6 +18,8 @@ public interface Load extends AutoCloseable {
           case PUT, GET -> what.usesFutures() ? new Futures(nodes, what) : Moves.of(nodes, what);
           case STREAM -> new SelfChecked(new Streamed(nodes, (int) what.size())::overRemora);
           case REPLY -> new SelfChecked(new Replies(nodes, (int) what.size())::byOffer);
+          case ROUND_TRIP, ONE_WAY, BUSY, IDLE ->
+              throw new IllegalArgumentException(what + " has nodes of its own");
           case ROWS -> new Rows(nodes, what);
           case FIRST_PUT -> new FirstPuts(nodes, what);
         };

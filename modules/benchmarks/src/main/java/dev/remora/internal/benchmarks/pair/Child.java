@@ -4,15 +4,24 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedReader;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import java.util.regex.Pattern;
 
 /** A process that ends when it is closed or this JVM shuts down, whichever comes first. */
 public final class Child implements AutoCloseable {
+  /** These name a port or a file, which two JVMs cannot share. */
+  private static final Pattern EXCLUSIVE_FLAG =
+      Pattern.compile("-agentlib:jdwp|-Xrunjdwp|-Dcom\\.sun\\.management\\.|-XX:StartFlightRec");
+
   private static final Duration GRACE = Duration.ofSeconds(10);
 
   private final Process process;
@@ -37,17 +46,36 @@ public final class Child implements AutoCloseable {
     return child;
   }
 
+  /** Starts a JVM like this one, when a class and its arguments are added. */
+  public static List<String> javaCommand(List<String> extraFlags) {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
+        .filter(flag -> !EXCLUSIVE_FLAG.matcher(flag).lookingAt())
+        .forEach(command::add);
+    command.addAll(extraFlags);
+    command.addAll(List.of("-cp", System.getProperty("java.class.path")));
+    return command;
+  }
+
   /** The exit status, after the last line of output. Never completes if this JVM ended it. */
   public CompletionStage<Integer> exit() {
     return exit;
   }
 
-  long pid() {
+  public long pid() {
     return process.pid();
   }
 
+  /** Gives {@code action} the process's id, unless another process may have that id by now. */
+  public void ifAlive(LongConsumer action) {
+    if (process.isAlive()) {
+      action.accept(process.pid());
+    }
+  }
+
   /** Writes a line to its input. */
-  void tell(String line) {
+  public void tell(String line) {
     try {
       process.getOutputStream().write((line + "\n").getBytes(UTF_8));
       process.getOutputStream().flush();
@@ -57,7 +85,7 @@ public final class Child implements AutoCloseable {
   }
 
   /** From now on neither its output nor its exit is reported. */
-  void dismiss() {
+  public void dismiss() {
     dismissed = true;
   }
 
@@ -75,7 +103,8 @@ public final class Child implements AutoCloseable {
     }
   }
 
-  private void kill() {
+  /** Ends the process at once. */
+  public void kill() {
     dismiss();
     process.destroyForcibly().onExit().join();
   }

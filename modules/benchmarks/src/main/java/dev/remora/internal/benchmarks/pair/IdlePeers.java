@@ -25,8 +25,7 @@ final class IdlePeers {
     this.nodes = nodes;
     this.count = count;
     // The optimizing compiler would take a core long after the nodes have started.
-    List<String> command =
-        new ArrayList<>(SecondJvm.javaCommand(List.of("-XX:TieredStopAtLevel=1")));
+    List<String> command = new ArrayList<>(Child.javaCommand(List.of("-XX:TieredStopAtLevel=1")));
     command.addAll(
         List.of(
             IdleNodes.class.getName(),

@@ -2,7 +2,7 @@ package dev.remora.internal.benchmarks.pair;
 
 /** A transfer completed, but its target does not hold its source's bytes. */
 public final class Mismatch extends RunFailure {
-  Mismatch(String message) {
+  public Mismatch(String message) {
     super(message);
   }
 

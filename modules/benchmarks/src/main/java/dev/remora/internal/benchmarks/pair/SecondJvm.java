@@ -1,21 +1,14 @@
 package dev.remora.internal.benchmarks.pair;
 
-import java.lang.management.ManagementFactory;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
-import java.util.regex.Pattern;
 
 /**
  * Runs {@link SecondNode} with this JVM's class path and flags. Its output is held back until it
  * has started, so that the reason of a failed start is told once, in the error.
  */
 final class SecondJvm implements AutoCloseable {
-  /** These name a port or a file, which two JVMs cannot share. */
-  private static final Pattern EXCLUSIVE_FLAG =
-      Pattern.compile("-agentlib:jdwp|-Xrunjdwp|-Dcom\\.sun\\.management\\.|-XX:StartFlightRec");
-
   private static final int REASON_LINES = 3;
 
   private final List<String> heldBack = new ArrayList<>();
@@ -24,21 +17,9 @@ final class SecondJvm implements AutoCloseable {
 
   SecondJvm(String transport, Placement placement, List<String> extraFlags) {
     List<String> command = new ArrayList<>(placement.secondPrefix());
-    command.addAll(javaCommand(extraFlags));
+    command.addAll(Child.javaCommand(extraFlags));
     command.addAll(List.of(SecondNode.class.getName(), transport, placement.secondHost()));
     child = Child.start(command, this::onLine);
-  }
-
-  /** Starts a JVM like this one, when a class and its arguments are added. */
-  static List<String> javaCommand(List<String> extraFlags) {
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
-        .filter(flag -> !EXCLUSIVE_FLAG.matcher(flag).lookingAt())
-        .forEach(command::add);
-    command.addAll(extraFlags);
-    command.addAll(List.of("-cp", System.getProperty("java.class.path")));
-    return command;
   }
 
   Child process() {

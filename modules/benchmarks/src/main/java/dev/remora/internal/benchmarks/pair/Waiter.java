@@ -7,13 +7,13 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
 
 /** Waits for stages, but never past the loss of the second JVM. */
-final class Waiter {
+public final class Waiter {
   private static final Duration PATIENCE = Duration.ofMinutes(5);
   private static final long SLOWEST_BYTES_PER_SECOND = 1 << 20;
 
   private final CompletableFuture<RunFailure> lost;
 
-  Waiter(CompletionStage<RunFailure> lost) {
+  public Waiter(CompletionStage<RunFailure> lost) {
     this.lost = lost.toCompletableFuture();
   }
 
@@ -22,7 +22,7 @@ final class Waiter {
     return PATIENCE.plusSeconds(bytes / SLOWEST_BYTES_PER_SECOND);
   }
 
-  <T> T await(CompletionStage<T> stage) {
+  public <T> T await(CompletionStage<T> stage) {
     CompletableFuture<T> future = stage.toCompletableFuture();
     try {
       CompletableFuture.anyOf(future, lost).join();
@@ -35,7 +35,7 @@ final class Waiter {
     return future.join();
   }
 
-  void await(CompletionStage<?> stage, Duration timeout, String whatIfLate) {
+  public void await(CompletionStage<?> stage, Duration timeout, String whatIfLate) {
     CompletableFuture<Boolean> inTime = stage.toCompletableFuture().thenApply(_ -> true);
     if (!await(inTime.completeOnTimeout(false, timeout.toMillis(), TimeUnit.MILLISECONDS))) {
       throw new RunFailure(whatIfLate + " within " + timeout.toSeconds() + " s");
