@@ -30,6 +30,11 @@
     </dependency>
     <dependency>
       <groupId>dev.remora</groupId>
+      <artifactId>remora-remoting</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.remora</groupId>
       <artifactId>remora-testkit</artifactId>
       <scope>test</scope>
     </dependency>

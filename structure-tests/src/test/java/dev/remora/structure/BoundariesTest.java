@@ -2,6 +2,9 @@ package dev.remora.structure;
 
 import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.simpleName;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static dev.remora.structure.Codebase.CLASSES;
@@ -43,6 +46,7 @@ class BoundariesTest {
     "cuda, cuda transport",
     "actors, actors transport verbs shm tcp cuda",
     "streams, streams actors",
+    "remoting, remoting actors transport",
     "testkit, testkit actors transport",
     "endpoint, endpoint benchmarks actors",
     "examples, examples actors streams",
@@ -73,6 +77,22 @@ class BoundariesTest {
         .should()
         .dependOnClassesThat(
             resideInAPackage(INTERNAL).and(not(inModule("endpoint", "benchmarks"))))
+        .check(CLASSES);
+  }
+
+  @Test
+  void onlyOnePackageKnowsTheInternalsOfArtery() {
+    noClasses()
+        .that(inModule("remoting"))
+        .and()
+        .resideOutsideOfPackage("..remoting.pekko")
+        .should()
+        .dependOnClassesThat(
+            resideInAnyPackage("org.apache.pekko.remote..", "org.apache.pekko.dispatch.sysmsg..")
+                .or(
+                    nameMatching(
+                        ".*\\.(InternalActorRef|EmptyLocalActorRef|ActorSelectionMessage)"))
+                .and(not(simpleName("RemoteInstrument"))))
         .check(CLASSES);
   }
 

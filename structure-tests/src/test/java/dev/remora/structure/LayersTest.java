@@ -30,6 +30,7 @@ class LayersTest {
     "verbs, .verbs, raw core discovery channel rc memory mlx5 efa TOP",
     "actors, '', model API config runtime metrics wire device memory poller peer inbox staging"
         + " submit manager",
+    "remoting, .remoting, pekko lane codec route TOP",
   })
   void aPackageUsesOnlyThoseBeforeIt(String module, String top, String names) {
     String root = "dev.remora.internal" + top;

@@ -34,7 +34,8 @@ class ReleasedSurfaceTest {
   void theSettingsAreTheListedOnes() throws IOException {
     assertListed(
         "settings.txt",
-        Stream.of("actors", "streams", "endpoint").flatMap(ReleasedSurfaceTest::keysOf));
+        Stream.of("actors", "streams", "remoting", "endpoint")
+            .flatMap(ReleasedSurfaceTest::keysOf));
   }
 
   @Test

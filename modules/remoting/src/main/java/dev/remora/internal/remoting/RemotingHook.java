@@ -64,7 +64,7 @@ public final class RemotingHook extends RemoteInstrument {
         Remoting.install(system, settings);
         OUTCOMES.put(system, Outcome.DIVERTED);
       }
-    } catch (ReflectiveOperationException | LinkageError e) {
+    } catch (ReflectiveOperationException | LinkageError | RuntimeException e) {
       misfit = Optional.of(e.toString());
     }
     misfit.ifPresent(

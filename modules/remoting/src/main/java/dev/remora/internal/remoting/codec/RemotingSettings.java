@@ -15,7 +15,7 @@ public record RemotingSettings(
         (int) in.bytes("max-message-size", 1024, 2047L << 20),
         in.isAuto("max-queued-size")
             ? Runtime.getRuntime().maxMemory() / 4
-            : in.bytes("max-queued-size", 1 << 20, Long.MAX_VALUE),
+            : in.bytes("max-queued-size", 1 << 20, 1L << 50),
         in.duration("stall-timeout", Duration.ofSeconds(1)));
   }
 }

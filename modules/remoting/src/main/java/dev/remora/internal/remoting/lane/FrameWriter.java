@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.remora.internal.transport.spi.Channel;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
-import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -24,7 +23,8 @@ final class FrameWriter {
   /** What {@link #write} returns when the channel is full. */
   static final int NO_ROOM = -2;
 
-  private record Definition(int table, int slot, ByteBuffer text) {}
+  @SuppressWarnings("ArrayRecordComponent") // The array is never changed or compared.
+  private record Definition(int table, int slot, byte[] text) {}
 
   private final Channel channel;
   private final Egress egress;
@@ -36,6 +36,9 @@ final class FrameWriter {
   private final int[] hashes = new int[names.length];
 
   private final Deque<Definition> definitions = new ArrayDeque<>();
+
+  /** How much of the first definition has been written. */
+  private int definedBytes;
 
   FrameWriter(Channel channel, Egress egress) {
     this.channel = channel;
@@ -137,26 +140,25 @@ final class FrameWriter {
   }
 
   private void define(int table, int hash, String text) {
-    definitions.add(
-        new Definition(
-            table, slotOf(hash), ByteBuffer.wrap(text.getBytes(StandardCharsets.UTF_8))));
+    definitions.add(new Definition(table, slotOf(hash), text.getBytes(StandardCharsets.UTF_8)));
   }
 
   private boolean tryWriteDefinitions() {
     while (!definitions.isEmpty()) {
       Definition next = definitions.element();
-      int bytes = Math.min(next.text.remaining(), channel.maxFrameBytes() - Frame.NAME_BYTES);
+      int left = next.text.length - definedBytes;
+      int bytes = Math.min(left, channel.maxFrameBytes() - Frame.NAME_BYTES);
       long at = channel.claim(Frame.NAME_BYTES + bytes);
       if (at == Channel.NO_ROOM) {
         return false;
       }
-      boolean last = bytes == next.text.remaining();
+      boolean last = bytes == left;
       var frame = new Frame(channel.sendBuffer(), at);
       frame.setKind(last ? Frame.NAME : Frame.NAME_PART, next.table);
       frame.setSlot(next.slot);
-      copy(next.text.array(), next.text.position(), at + Frame.NAME_BYTES, bytes);
+      copy(next.text, definedBytes, at + Frame.NAME_BYTES, bytes);
       channel.commit();
-      next.text.position(next.text.position() + bytes);
+      definedBytes = last ? 0 : definedBytes + bytes;
       if (last) {
         definitions.remove();
       }

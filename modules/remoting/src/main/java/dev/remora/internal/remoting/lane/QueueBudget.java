@@ -17,7 +17,7 @@ public final class QueueBudget {
 
   public QueueBudget(long bytes) {
     largeLimit = bytes;
-    smallLimit = bytes / 4;
+    smallLimit = bytes / 2;
   }
 
   public long used() {
@@ -29,7 +29,8 @@ public final class QueueBudget {
   }
 
   /**
-   * One peer's part. A peer may hold as much as is still free, so slow peers leave room for others.
+   * One peer's part. A peer may hold twice as much as is still free, so slow peers leave room for
+   * others.
    */
   final class Account {
     private final AtomicLong large = new AtomicLong();
@@ -38,12 +39,12 @@ public final class QueueBudget {
     boolean hasRoomFor(Outgoing message) {
       if (!message.isLarge()) {
         return small.get() + message.cost()
-            <= Math.max(SMALL_FLOOR_BYTES, smallLimit - allSmall.get());
+            <= Math.max(SMALL_FLOOR_BYTES, 2 * (smallLimit - allSmall.get()));
       }
       long own = large.get();
       long free = largeLimit - allLarge.get();
       // Else a message that is larger than the budget could never be sent.
-      return own == 0 ? free > 0 : own + message.cost() <= free;
+      return own == 0 ? free > 0 : own + message.cost() <= 2 * free;
     }
 
     void add(boolean isLarge, long bytes) {

@@ -5,6 +5,7 @@ import static dev.remora.internal.remoting.lane.Outbox.Admission.FULL;
 import static dev.remora.internal.remoting.lane.Outbox.Admission.QUEUED;
 import static dev.remora.internal.remoting.lane.ScriptedLane.message;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import java.util.ArrayDeque;
 import org.junit.jupiter.api.Test;
@@ -17,9 +18,9 @@ class OutboxTest {
 
   @Test
   void slowPeersTogetherStayWithinTheBudgetAndLeaveRoomForOthers() {
-    assertThat(fill(outbox, MIB)).isEqualTo(8);
+    assertThat(fill(outbox, MIB)).isEqualTo(10);
     assertThat(fill(new Outbox(budget), MIB)).isEqualTo(4);
-    assertThat(fill(new Outbox(budget), MIB)).isEqualTo(2);
+    assertThat(fill(new Outbox(budget), MIB)).isEqualTo(1);
     for (int peer = 0; peer < 20; peer++) {
       fill(new Outbox(budget), MIB);
     }
@@ -36,7 +37,7 @@ class OutboxTest {
 
   @Test
   void emptyMessagesAreBoundedToo() {
-    assertThat(fill(outbox, 0)).isEqualTo(2 * MIB / Entry.OVERHEAD_BYTES);
+    assertThat(fill(outbox, 0)).isCloseTo(8 * MIB * 2 / 3 / Entry.OVERHEAD_BYTES, within(1));
     assertThat(outbox.offer(new Barrier(() -> {}))).isEqualTo(QUEUED);
 
     outbox.takeAll(new ArrayDeque<>()).forEach(outbox::release);
