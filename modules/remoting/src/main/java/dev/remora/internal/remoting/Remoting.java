@@ -1,6 +1,5 @@
 package dev.remora.internal.remoting;
 
-import dev.remora.internal.config.Settings;
 import dev.remora.internal.manager.Lanes;
 import dev.remora.internal.remoting.codec.Codec;
 import dev.remora.internal.remoting.codec.Drops;
@@ -16,13 +15,10 @@ import dev.remora.internal.remoting.pekko.Instruments;
 import dev.remora.internal.remoting.route.RemotingActor;
 import dev.remora.internal.remoting.route.Route;
 import dev.remora.internal.remoting.route.RouteServices;
-import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
 import org.apache.pekko.Done;
 import org.apache.pekko.actor.ActorRef;
-import org.apache.pekko.actor.CoordinatedShutdown;
 import org.apache.pekko.actor.ExtendedActorSystem;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.DispatcherSelector;
@@ -62,24 +58,12 @@ final class Remoting implements Diversion {
 
   /** Lets the routes open lanes. To be called once the system can start extensions. */
   void connect(ActorSystem<?> typed) {
-    Duration drainTimeout = Settings.from(system.settings().config()).drainTimeout();
-    Function<Boolean, CompletableFuture<Done>> drain =
-        leave ->
-            started
-                .drain(leave)
-                .completeOnTimeout(Done.done(), drainTimeout.toNanos(), TimeUnit.NANOSECONDS);
-    // The other nodes take all of this node's actors for terminated once it has exited.
-    CoordinatedShutdown.get(system)
-        .addTask(
-            CoordinatedShutdown.PhaseClusterExiting(),
-            "remora-remoting-drain",
-            () -> drain.apply(false));
     var _ =
         Lanes.install(
                 typed,
                 DispatcherSelector.fromConfig("remora.remoting.dispatcher"),
                 started.sessions()::accept,
-                () -> drain.apply(true))
+                () -> drain(true))
             .thenAccept(
                 lanes -> {
                   services.meters().register(lanes.meters(), services.budget());
@@ -99,6 +83,10 @@ final class Remoting implements Diversion {
       }
       return;
     }
+    if (Destinations.announcesExit(message)) {
+      var _ = drain(false).thenRun(() -> artery.send(message, sender, recipient));
+      return;
+    }
     Route route =
         Destinations.announcesTermination(message)
             ? started.routes().find(recipient.path().address())
@@ -108,6 +96,13 @@ final class Remoting implements Diversion {
     } else {
       route.afterEarlierMessages(() -> artery.send(message, sender, recipient));
     }
+  }
+
+  private CompletableFuture<Done> drain(boolean leave) {
+    return started
+        .drain(leave)
+        .completeOnTimeout(
+            Done.done(), services.settings().drainTimeout().toNanos(), TimeUnit.NANOSECONDS);
   }
 
   private Late late() {

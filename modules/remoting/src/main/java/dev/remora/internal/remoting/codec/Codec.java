@@ -34,10 +34,23 @@ public final class Codec {
     serialization = SerializationExtension.get(system);
   }
 
-  /** Returns null if the message is larger than the limit. Throws what its serializer throws. */
-  public @Nullable Payload serialize(Object message) {
+  /**
+   * A message is larger than the limit. Its cause is what its serializer threw at the end of the
+   * largest buffer.
+   */
+  static final class TooLargeException extends RuntimeException {
+    TooLargeException(@Nullable Throwable cause) {
+      super(null, cause, false, false);
+    }
+  }
+
+  /** Throws {@link TooLargeException}, or what the message's serializer throws. */
+  Payload serialize(Object message) {
     Payload payload = Serialization$.MODULE$.withTransportInformation(system, () -> write(message));
-    return payload == null || payload.bytes().length > maxBytes ? null : payload;
+    if (payload.bytes().length > maxBytes) {
+      throw new TooLargeException(null);
+    }
+    return payload;
   }
 
   public Object deserialize(Payload payload) throws IOException {
@@ -56,7 +69,7 @@ public final class Codec {
         system, () -> Serialization.serializedActorPath(actor));
   }
 
-  private @Nullable Payload write(Object message) {
+  private Payload write(Object message) {
     Serializer serializer = serialization.findSerializerFor(message);
     // Artery calls only the buffer methods of a user's serializer that has them, so the others may
     // not work. Pekko's own array methods do, and save a copy.
@@ -67,14 +80,12 @@ public final class Codec {
         buffered
             ? writeBuffered((ByteBufferSerializer) serializer, message)
             : serializer.toBinary(message);
-    return bytes == null
-        ? null
-        : new Payload(
-            serializer.identifier(), Serializers.manifestFor(serializer, message), buffered, bytes);
+    return new Payload(
+        serializer.identifier(), Serializers.manifestFor(serializer, message), buffered, bytes);
   }
 
   /** The serializer cannot be asked for the size, so it gets ever larger buffers. */
-  private byte @Nullable [] writeBuffered(ByteBufferSerializer serializer, Object message) {
+  private byte[] writeBuffered(ByteBufferSerializer serializer, Object message) {
     ByteBuffer pooled =
         Objects.requireNonNullElseGet(pool.poll(), () -> ByteBuffer.allocateDirect(POOLED_BYTES));
     byte[] bytes;
@@ -83,7 +94,7 @@ public final class Codec {
     } finally {
       pool.add(pooled);
     }
-    for (long size = POOLED_BYTES; bytes == null && size < maxBytes; ) {
+    for (long size = POOLED_BYTES; bytes == null; ) {
       size = Math.min(4 * size, maxBytes);
       try (Arena arena = Arena.ofConfined()) {
         bytes = tryWrite(serializer, message, arena.allocate(size).asByteBuffer());
@@ -92,16 +103,19 @@ public final class Codec {
     return bytes;
   }
 
-  /** Returns null if the buffer is too small. */
-  private static byte @Nullable [] tryWrite(
+  /** Returns null if a larger buffer may do. */
+  private byte @Nullable [] tryWrite(
       ByteBufferSerializer serializer, Object message, ByteBuffer buffer) {
     try {
       serializer.toBinary(message, buffer.order(ByteOrder.LITTLE_ENDIAN));
     } catch (Exception e) {
-      if (isOverflow(e)) {
-        return null;
+      if (!isOverflow(e)) {
+        throw e;
       }
-      throw e;
+      if (buffer.capacity() >= maxBytes) {
+        throw new TooLargeException(e);
+      }
+      return null;
     }
     byte[] bytes = new byte[buffer.flip().remaining()];
     buffer.get(bytes);

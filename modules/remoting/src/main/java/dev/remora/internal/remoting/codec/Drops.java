@@ -18,15 +18,23 @@ import org.slf4j.LoggerFactory;
 public record Drops(ExtendedActorSystem system, RemotingMeters meters) {
   private static final Logger LOG = LoggerFactory.getLogger(Drops.class);
 
-  /** {@code node} is the one whose limit it is. */
+  /**
+   * {@code node} is the one whose limit it is. {@code overflow} is logged because it may be a
+   * serializer's own bug.
+   */
   public void tooLarge(
-      Object message, @Nullable ActorRef sender, ActorRef recipient, Address node, int limit) {
+      Object message,
+      @Nullable ActorRef sender,
+      ActorRef recipient,
+      Address node,
+      int limit,
+      @Nullable Throwable overflow) {
     String reason =
         ("Discarding a message of type [%s] to [%s]: it is larger than"
                 + " remora.remoting.max-message-size = %d bytes on %s. Raise that setting on both"
                 + " nodes, or send the data in parts.")
             .formatted(Logging.messageClassName(message), recipient.path(), limit, node);
-    LOG.error("{}", reason);
+    LOG.error(reason, overflow);
     meters.onDropped(RemotingMeters.Loss.TOO_LARGE);
     system.eventStream().publish(new Dropped(message, reason, sender, recipient));
   }

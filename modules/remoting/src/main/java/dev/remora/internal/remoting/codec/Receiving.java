@@ -67,7 +67,7 @@ public final class Receiving implements Ingress {
   public @Nullable CompletableFuture<?> awaitRecipient(Name recipient) {
     if (recipient.actor != null
         || !recipient.text.contains("/remote/")
-        || !Artery.isMissing(resolve(recipient))) {
+        || !Artery.isUndeployed(resolve(recipient))) {
       return null;
     }
     if (creations.size() >= REMEMBERED_MISSING) {

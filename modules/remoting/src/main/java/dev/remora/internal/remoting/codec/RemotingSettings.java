@@ -2,11 +2,16 @@ package dev.remora.internal.remoting.codec;
 
 import com.typesafe.config.Config;
 import dev.remora.internal.config.SettingReader;
+import dev.remora.internal.config.Settings;
 import java.time.Duration;
 
 /** The checked settings. {@code reference.conf} explains each. */
 public record RemotingSettings(
-    boolean enabled, int maxMessageBytes, long maxQueuedBytes, Duration stallTimeout) {
+    boolean enabled,
+    int maxMessageBytes,
+    long maxQueuedBytes,
+    Duration stallTimeout,
+    Duration drainTimeout) {
   /** Throws a {@link com.typesafe.config.ConfigException} that names a bad value. */
   public static RemotingSettings from(Config config) {
     var in = new SettingReader(config, "remora.remoting.");
@@ -16,6 +21,7 @@ public record RemotingSettings(
         in.isAuto("max-queued-size")
             ? Runtime.getRuntime().maxMemory() / 4
             : in.bytes("max-queued-size", 1 << 20, 1L << 50),
-        in.duration("stall-timeout", Duration.ofSeconds(1)));
+        in.duration("stall-timeout", Duration.ofSeconds(1)),
+        Settings.from(config).drainTimeout());
   }
 }

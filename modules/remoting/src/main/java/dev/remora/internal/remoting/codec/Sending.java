@@ -25,14 +25,14 @@ public record Sending(
     Payload payload;
     try {
       payload = codec.serialize(message);
+    } catch (Codec.TooLargeException e) {
+      drops.tooLarge(message, sender, recipient, self, maxBytes, e.getCause());
+      return null;
     } catch (Exception | OutOfMemoryError e) {
       drops.unserializable(message, recipient, e);
       return null;
     }
-    if (payload == null) {
-      drops.tooLarge(message, sender, recipient, self, maxBytes);
-      return null;
-    }
+
     String name = Destinations.recipientName(message, recipient);
     return new Outgoing(message, sender, recipient, name, payload, instruments.nanoTime() - start);
   }
@@ -51,6 +51,6 @@ public record Sending(
 
   @Override
   public void onTooLarge(Outgoing it, int limit) {
-    drops.tooLarge(it.message, it.sender, it.recipient, it.recipient.path().address(), limit);
+    drops.tooLarge(it.message, it.sender, it.recipient, it.recipient.path().address(), limit, null);
   }
 }

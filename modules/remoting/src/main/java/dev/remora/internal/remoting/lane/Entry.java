@@ -8,9 +8,12 @@ public abstract sealed class Entry permits Outgoing, Barrier {
   /** Its place in its outbox's order. */
   long place;
 
+  /** What its outbox has counted for it. */
+  long charge;
+
   /** Whether it counts against the budget of large messages. */
   abstract boolean isLarge();
 
-  /** What it counts against its budget. */
+  /** About the bytes that it keeps on the heap, without its original message. */
   abstract long cost();
 }

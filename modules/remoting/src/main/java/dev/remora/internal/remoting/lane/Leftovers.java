@@ -25,4 +25,22 @@ public record Leftovers(
     again.addAll(unwritten);
     outbox.putBack(again);
   }
+
+  /**
+   * As {@link #settle}, for a peer that will never give its count. A message that is sent again
+   * could arrive twice, so those in doubt are given up.
+   *
+   * @param lastInDoubt the outbox's last place when the peer became known to be gone
+   */
+  public void abandon(Outbox outbox, long lastInDoubt) {
+    List<Entry> again = new ArrayList<>(unwritten);
+    for (Outgoing message : uncertain) {
+      if (message.place <= lastInDoubt) {
+        outbox.release(message);
+      } else {
+        again.add(message);
+      }
+    }
+    outbox.putBack(again);
+  }
 }

@@ -51,7 +51,8 @@ public final class Outbox {
       if (entry instanceof Outgoing message && !account.hasRoomFor(message)) {
         return Admission.FULL;
       }
-      account.add(entry.isLarge(), entry.cost());
+      entry.charge = account.chargeFor(entry);
+      account.add(entry.isLarge(), entry.charge);
       entry.place = ++lastPlace;
       first = queue.isEmpty();
       queue.add(entry);
@@ -106,6 +107,11 @@ public final class Outbox {
     action.run();
   }
 
+  /** The place of the newest entry. */
+  public synchronized long lastPlace() {
+    return lastPlace;
+  }
+
   public boolean hasEntries() {
     return hasEntries;
   }
@@ -144,13 +150,13 @@ public final class Outbox {
   }
 
   public void release(Entry entry) {
-    account.add(entry.isLarge(), -entry.cost());
+    account.add(entry.isLarge(), -entry.charge);
   }
 
-  /** Releases several entries by their summed costs. */
-  void release(long smallCost, long largeCost) {
-    account.add(false, -smallCost);
-    account.add(true, -largeCost);
+  /** Releases several entries by their summed charges. */
+  void release(long smallCharge, long largeCharge) {
+    account.add(false, -smallCharge);
+    account.add(true, -largeCharge);
   }
 
   private void noteUse() {

@@ -36,6 +36,14 @@ public final class QueueBudget {
     private final AtomicLong large = new AtomicLong();
     private final AtomicLong small = new AtomicLong();
 
+    /**
+     * A message that is larger than a peer's share counts as that share, so that other peers keep
+     * theirs.
+     */
+    long chargeFor(Entry entry) {
+      return Math.min(entry.cost(), largeLimit / 3 * 2);
+    }
+
     boolean hasRoomFor(Outgoing message) {
       if (!message.isLarge()) {
         return small.get() + message.cost()

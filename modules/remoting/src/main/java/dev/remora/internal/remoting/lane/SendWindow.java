@@ -63,16 +63,17 @@ final class SendWindow {
       Outgoing message = written.remove();
       if (message.isLarge()) {
         large.remove(message);
-        largeFreed += message.cost();
+        largeCost -= message.cost();
+        largeFreed += message.charge;
       } else {
-        smallFreed += message.cost();
+        smallCost -= message.cost();
+        smallFreed += message.charge;
       }
     }
     if (largeFreed > 0) {
       largestCost = large.stream().mapToLong(Outgoing::cost).max().orElse(0);
     }
-    smallCost -= smallFreed;
-    largeCost -= largeFreed;
+
     outbox.release(smallFreed, largeFreed);
     return true;
   }

@@ -62,8 +62,16 @@ public final class Artery {
   }
 
   /** Whether a message of that serialized size is sure to fit one of Artery's frames. */
-  public boolean fits(int bytes) {
-    return bytes <= transport.settings().Advanced().MaximumFrameSize() - HEADER_BYTES;
+  public boolean fits(int bytes, ActorRef recipient) {
+    var settings = transport.settings();
+    boolean large =
+        transport.largeMessageChannelEnabled()
+            && settings.LargeMessageDestinations().find(recipient.path().elements()).isDefined();
+    return bytes
+        <= (large
+                ? settings.Advanced().MaximumLargeFrameSize()
+                : settings.Advanced().MaximumFrameSize())
+            - HEADER_BYTES;
   }
 
   /** How many messages may be sent at once, with little risk that Artery's queue drops some. */
@@ -102,6 +110,11 @@ public final class Artery {
   /** Whether {@link #resolve} has found no actor. */
   public static boolean isMissing(ActorRef resolved) {
     return resolved instanceof EmptyLocalActorRef;
+  }
+
+  /** Whether {@link #resolve} has found no actor where another node deploys its actors. */
+  public static boolean isUndeployed(ActorRef resolved) {
+    return isMissing(resolved) && resolved.path().elements().head().equals("remote");
   }
 
   /** A node that messages come from. */

@@ -35,6 +35,12 @@ public final class Contact {
     return !association.isRemovedAfterQuarantined();
   }
 
+  /** The incarnation that has taken this one's place, or null if the address is quarantined. */
+  public @Nullable Contact successor() {
+    var next = new Contact(association);
+    return next.isCurrent() ? next : null;
+  }
+
   /** Notes traffic that Artery has not seen, because it quarantines a node that stays unused. */
   public void touch() {
     association.associationState().lastUsedTimestamp().set(System.nanoTime());

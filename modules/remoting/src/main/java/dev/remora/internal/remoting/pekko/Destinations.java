@@ -24,6 +24,20 @@ public final class Destinations {
     return message instanceof DeathWatchNotification;
   }
 
+  /**
+   * Whether the message lets the cluster remove this node, which terminates all its actors for
+   * their watchers.
+   */
+  public static boolean announcesExit(Object message) {
+    // By name, because the class is private to the cluster module.
+    return message instanceof ActorSelectionMessage selection
+        && selection
+            .msg()
+            .getClass()
+            .getName()
+            .equals("org.apache.pekko.cluster.InternalClusterAction$ExitingConfirmed");
+  }
+
   /** True for system messages, heartbeats, the cluster's own protocol, and Remora's. */
   public static boolean staysOnArtery(Object message, ActorRef recipient) {
     if (message instanceof SystemMessage

@@ -86,6 +86,13 @@ final class Handover {
     }
   }
 
+  /** Drops all messages that wait, and leaves the later ones to Artery. */
+  void close(String why) {
+    do {
+      dropAll(why);
+    } while (!outbox.tryStartBypass());
+  }
+
   private void pass(Entry entry) {
     if (!passesAll && mustWait(entry)) {
       held.add(entry);
@@ -107,7 +114,7 @@ final class Handover {
 
   private boolean mustWait(Entry entry) {
     if (entry instanceof Outgoing message) {
-      return !services.artery().fits(message.size())
+      return !services.artery().fits(message.size(), message.recipient)
           || holdsAllKeys
           || (message.isForAnyActor() ? !held.isEmpty() : heldKeys.contains(message.key()));
     }

@@ -93,10 +93,7 @@ public final class RemotingActor extends AbstractActorWithTimers {
   @Override
   public void postStop() {
     for (Route route : routes.close()) {
-      var handover = new Handover(services, route.outbox);
-      do {
-        handover.dropAll("this node has stopped");
-      } while (!route.outbox.tryStartBypass());
+      new Handover(services, route.outbox).close("this node has stopped");
     }
   }
 
@@ -115,7 +112,7 @@ public final class RemotingActor extends AbstractActorWithTimers {
     ActorRef child = getContext().watch(getContext().actorOf(RouteActor.props(services, route)));
     children.put(child, route);
     if (left) {
-      child.tell(new RouteActor.Leave(new CompletableFuture<>()), getSelf());
+      child.tell(new RouteActor.Drain(true, new CompletableFuture<>()), getSelf());
     }
   }
 
@@ -128,7 +125,7 @@ public final class RemotingActor extends AbstractActorWithTimers {
             route.used = true;
             route.contact.touch();
           }
-          if (used || route.wantsTicks || route.outbox.holdsAny() || !route.contact.isCurrent()) {
+          if (!route.isAlive() || used || route.wantsTicks || route.outbox.holdsAny()) {
             child.tell(Tick.NOW, getSelf());
           }
         });
@@ -153,7 +150,7 @@ public final class RemotingActor extends AbstractActorWithTimers {
     List<CompletableFuture<Done>> parts = new ArrayList<>();
     for (ActorRef child : children.keySet()) {
       var part = new CompletableFuture<Done>();
-      child.tell(drain.leave ? new RouteActor.Leave(part) : new RouteActor.Drain(part), getSelf());
+      child.tell(new RouteActor.Drain(drain.leave, part), getSelf());
       parts.add(part);
     }
     Stages.answer(drain.reply, () -> Stages.all(parts));

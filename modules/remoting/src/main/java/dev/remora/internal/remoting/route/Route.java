@@ -7,9 +7,14 @@ import dev.remora.internal.remoting.pekko.Contact;
 import org.apache.pekko.actor.ActorRef;
 import org.jspecify.annotations.Nullable;
 
-/** The way to one incarnation of another node, as senders see it. Thread-safe. */
+/** The way to another node, as senders see it. Thread-safe. */
 public final class Route {
-  final Contact contact;
+  /** Is replaced when the node restarts. */
+  volatile Contact contact;
+
+  /** The outbox's last place before the newest restart became known. */
+  volatile long lastBeforeRestart;
+
   final Outbox outbox;
 
   /** Whether the route's actor waits for something, and so needs its time counted. */
@@ -19,6 +24,7 @@ public final class Route {
   volatile boolean used;
 
   private final RouteServices services;
+  private volatile boolean retired;
 
   Route(RouteServices services, Contact contact) {
     this.services = services;
@@ -49,6 +55,32 @@ public final class Route {
     if (outbox.offer(new Barrier(action)) == Outbox.Admission.BYPASSED) {
       action.run();
     }
+  }
+
+  /** False for good once the node has gone. Later messages go over Artery or a new route. */
+  boolean isAlive() {
+    return !retired && (contact.isCurrent() || tryFollowRestart());
+  }
+
+  void retire() {
+    retired = true;
+  }
+
+  /**
+   * The messages that wait may be meant for the new incarnation, as Artery's would reach it too.
+   */
+  private synchronized boolean tryFollowRestart() {
+    if (!retired && !contact.isCurrent()) {
+      Contact next = outbox.isBypassed() ? null : contact.successor();
+      if (next == null) {
+        retired = true;
+      } else {
+        lastBeforeRestart = outbox.lastPlace();
+        contact = next;
+        wantsTicks = true;
+      }
+    }
+    return !retired;
   }
 
   /** Returns false if the bypass has started meanwhile. */

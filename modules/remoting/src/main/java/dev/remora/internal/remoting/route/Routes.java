@@ -29,7 +29,7 @@ public final class Routes {
 
   public @Nullable Route find(Address address) {
     Route known = byAddress.get(address);
-    return known != null && known.contact.isCurrent() ? known : null;
+    return known != null && known.isAlive() ? known : null;
   }
 
   /** Makes no more routes. Returns those that there are. */

@@ -12,6 +12,9 @@ enum Tick implements DeadLetterSuppression {
 
   static final Duration INTERVAL = Duration.ofMillis(250);
 
+  /** How often an unanswered question is asked again. */
+  static final int RETRY = in(Duration.ofSeconds(1));
+
   static int in(Duration duration) {
     return (int) duration.dividedBy(INTERVAL);
   }

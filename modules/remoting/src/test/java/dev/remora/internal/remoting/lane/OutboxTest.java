@@ -18,8 +18,8 @@ class OutboxTest {
 
   @Test
   void slowPeersTogetherStayWithinTheBudgetAndLeaveRoomForOthers() {
-    assertThat(fill(outbox, MIB)).isEqualTo(10);
-    assertThat(fill(new Outbox(budget), MIB)).isEqualTo(4);
+    assertThat(fill(outbox, MIB)).isEqualTo(11);
+    assertThat(fill(new Outbox(budget), MIB)).isEqualTo(3);
     assertThat(fill(new Outbox(budget), MIB)).isEqualTo(1);
     for (int peer = 0; peer < 20; peer++) {
       fill(new Outbox(budget), MIB);
@@ -33,6 +33,7 @@ class OutboxTest {
     assertThat(outbox.offer(message("to", 0, 20 * MIB))).isEqualTo(QUEUED);
     assertThat(outbox.offer(message("to", 1, MIB))).isEqualTo(FULL);
     assertThat(outbox.offer(message("to", 2, 100))).isEqualTo(QUEUED);
+    assertThat(new Outbox(budget).offer(message("to", 3, 4 * MIB))).isEqualTo(QUEUED);
   }
 
   @Test
