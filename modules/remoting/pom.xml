@@ -50,5 +50,12 @@
       <artifactId>slf4j-simple</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- For classic remoting. -->
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-handler</artifactId>
+      <version>4.2.17.Final</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -1,0 +1,4 @@
+package example.shop;
+
+/** Marks the shop's messages for Jackson. */
+public interface Json {}
