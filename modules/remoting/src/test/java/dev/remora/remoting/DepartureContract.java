@@ -69,14 +69,15 @@ abstract class DepartureContract {
     assertThat(probe.receiveN(LAST.size())).isEqualTo(LAST);
   }
 
-  @Test
-  void aPeerThatRestartsAtItsAddressGetsANewLane() {
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aPeerThatRestartsAtItsAddressGetsANewLane(boolean hadTheModule) {
     String port = "pekko.remote.artery.canonical.port = " + TestNode.freePort();
     TestNode a =
         nodes.start(transport, "pekko.remote.artery.advanced.outbound-restart-backoff = 200ms");
-    TestNode first = nodes.start(transport, port);
-    a.openLane(first);
-    first.openLane(a);
+    TestNode first = nodes.start(transport, port + "\nremora.remoting.enabled = " + hadTheModule);
+    a.deliver(List.of("hello"), first);
+    eventually().until(() -> a.peers(hadTheModule ? transport : TestNode.ARTERY) == 1);
     first.stop();
 
     try (var log = new LogLines()) {
@@ -86,7 +87,7 @@ abstract class DepartureContract {
       a.deliver(Numbered.series(4, Numbered.LARGE, 100), second);
       assertThat(a.sent(transport)).isEqualTo(before + 4);
       assertThat(log.ways(a, second)).singleElement().asString().endsWith("over " + transport);
-      eventually().until(() -> a.peers(transport) == 1);
+      eventually().until(() -> a.peers(transport) == 1 && a.peers(TestNode.ARTERY) == 0);
     }
   }
 
