@@ -14,6 +14,12 @@ public record Photo(ByteBuffer pixels) {
     return new Photo(ByteBuffer.wrap(pixels));
   }
 
+  public byte[] toBytes() {
+    byte[] bytes = new byte[pixels.remaining()];
+    pixels.duplicate().get(bytes);
+    return bytes;
+  }
+
   public static final class Format extends SerializerWithStringManifest {
     @Override
     public int identifier() {
@@ -27,7 +33,7 @@ public record Photo(ByteBuffer pixels) {
 
     @Override
     public byte[] toBinary(Object photo) {
-      return ((Photo) photo).pixels.array();
+      return ((Photo) photo).toBytes();
     }
 
     @Override

@@ -20,7 +20,7 @@ public record Scan(Photo page) {
 
     @Override
     public void toBinary(Object scan, ByteBuffer out) {
-      byte[] pixels = ((Scan) scan).page.pixels().array();
+      byte[] pixels = ((Scan) scan).page.toBytes();
       out.putInt(pixels.length).put(pixels);
     }
 

@@ -14,6 +14,7 @@ import example.shop.Shop;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import org.apache.pekko.actor.ActorIdentity;
 import org.apache.pekko.actor.ActorRef;
@@ -186,6 +187,6 @@ abstract class ApplicationContract extends OnTwoNodes {
 
   /** Too large for Artery even after Jackson's compression. */
   private static String randomText() {
-    return java.util.Base64.getEncoder().encodeToString(Photo.of(Numbered.MIB).pixels().array());
+    return Base64.getEncoder().encodeToString(Photo.of(Numbered.MIB).toBytes());
   }
 }

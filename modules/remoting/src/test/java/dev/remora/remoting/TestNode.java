@@ -28,7 +28,9 @@ import org.apache.pekko.actor.typed.javadsl.Behaviors;
 import org.apache.pekko.cluster.Cluster;
 import org.apache.pekko.cluster.MemberStatus;
 import org.apache.pekko.serialization.Serialization;
+import org.apache.pekko.testkit.TestActors;
 import org.apache.pekko.testkit.javadsl.TestKit;
+import org.awaitility.core.ConditionFactory;
 
 /** An actor system on loopback, with its meters and its channels. */
 public record TestNode(ActorSystem system, MeterRegistry meters, Channels channels) {
@@ -52,7 +54,7 @@ public record TestNode(ActorSystem system, MeterRegistry meters, Channels channe
     return ConfigFactory.load(own.withFallback(ConfigFactory.parseResources("node.conf")));
   }
 
-  public static org.awaitility.core.ConditionFactory eventually() {
+  public static ConditionFactory eventually() {
     return await()
         .atMost(Results.PATIENCE)
         .pollDelay(Duration.ZERO)
@@ -97,7 +99,7 @@ public record TestNode(ActorSystem system, MeterRegistry meters, Channels channe
 
   /** Starts an actor at {@code /system/name} that passes its messages on to a probe. */
   ActorRef front(String name, TestKit probe) {
-    return spawn(name, org.apache.pekko.testkit.TestActors.forwardActorProps(probe.getRef()));
+    return spawn(name, TestActors.forwardActorProps(probe.getRef()));
   }
 
   /** A system with a typed guardian has no other place for a classic top-level actor. */

@@ -13,10 +13,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import org.apache.pekko.actor.ActorRef;
 import org.apache.pekko.actor.ActorSelection;
 import org.apache.pekko.actor.Props;
+import org.slf4j.LoggerFactory;
 
 /**
  * One node of the fault run. It answers each line of its input with a line, and ends with its
@@ -28,7 +29,6 @@ final class NodeMain {
   static final String VIOLATION = "violation ";
 
   private static final int RECIPIENTS = 2;
-  private static final Consumer<String> VIOLATIONS = what -> System.out.println(VIOLATION + what);
 
   private final String transport;
   private final Sizes sizes;
@@ -40,7 +40,7 @@ final class NodeMain {
   private NodeMain(String transport, Sizes sizes, String settings) {
     this.transport = transport;
     this.sizes = sizes;
-    ledger = new Ledger(sizes, VIOLATIONS);
+    ledger = new Ledger(sizes, NodeMain::report);
     Config config = TestNode.config(transport, "include \"fault-node.conf\"\n" + settings);
     peers = config.getStringList("peers");
     node = TestNode.start(SYSTEM, config);
@@ -57,10 +57,14 @@ final class NodeMain {
         System.out.println(ANSWER + main.obey(line.split(" ", -1)));
       }
     } catch (IOException | RuntimeException e) {
-      org.slf4j.LoggerFactory.getLogger(NodeMain.class).error("The node has failed", e);
+      LoggerFactory.getLogger(NodeMain.class).error("The node has failed", e);
     } finally {
       Runtime.getRuntime().halt(1);
     }
+  }
+
+  private static void report(String violation) {
+    System.out.println(VIOLATION + violation);
   }
 
   private String obey(String[] words) {
@@ -98,13 +102,13 @@ final class NodeMain {
   }
 
   /** The name is new for each incarnation, so that none gets another's acknowledgements. */
-  private void startSender(
-      long incarnation, java.util.function.BiConsumer<Object, ActorRef> recipient) {
+  private void startSender(long incarnation, BiConsumer<Object, ActorRef> recipient) {
     long stream = 100 * incarnation + senders.size();
     senders.add(
         node.spawn(
             "sender-" + stream,
-            Props.create(Sender.class, () -> new Sender(stream, sizes, recipient, VIOLATIONS))));
+            Props.create(
+                Sender.class, () -> new Sender(stream, sizes, recipient, NodeMain::report))));
   }
 
   /** Messages for the cluster's own actors always go over Artery. */

@@ -3,6 +3,7 @@ package dev.remora.remoting.fault;
 import dev.remora.remoting.Numbered;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.apache.pekko.actor.AbstractActorWithTimers;
 import org.apache.pekko.actor.ActorRef;
@@ -24,7 +25,7 @@ final class Sender extends AbstractActorWithTimers {
 
   private final long stream;
   private final Sizes sizes;
-  private final java.util.function.BiConsumer<Object, ActorRef> recipient;
+  private final BiConsumer<Object, ActorRef> recipient;
   private final Consumer<String> violations;
 
   private long next;
@@ -38,7 +39,7 @@ final class Sender extends AbstractActorWithTimers {
   Sender(
       long stream,
       Sizes sizes,
-      java.util.function.BiConsumer<Object, ActorRef> recipient,
+      BiConsumer<Object, ActorRef> recipient,
       Consumer<String> violations) {
     this.stream = stream;
     this.sizes = sizes;

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.IntStream;
@@ -82,7 +83,7 @@ final class Trio implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
-    Stream.of(children).filter(java.util.Objects::nonNull).forEach(Child::close);
+    Stream.of(children).filter(Objects::nonNull).forEach(Child::close);
     for (Relay relay : relays) {
       relay.close();
     }
