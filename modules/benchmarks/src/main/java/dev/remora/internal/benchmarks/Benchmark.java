@@ -1,5 +1,6 @@
 package dev.remora.internal.benchmarks;
 
+import dev.remora.internal.benchmarks.app.Traffic;
 import dev.remora.internal.benchmarks.load.Load;
 import dev.remora.internal.benchmarks.pair.NodePair;
 import dev.remora.internal.benchmarks.pair.RunFailure;
@@ -51,7 +52,7 @@ public final class Benchmark {
         Consumer<String> steps = step -> progress.onStep(results.size(), cases.size(), what, step);
         steps.accept("setting up");
         if (what.operation().isMessage()) {
-          pair.close();
+          pair.stop();
           results.add(new MessageTrial(plan, what, steps).measure());
           continue;
         }
@@ -88,7 +89,7 @@ public final class Benchmark {
 
     NodePair withThreads(int wanted) {
       if (nodes == null || threads != wanted) {
-        close();
+        stop();
         threads = wanted;
         nodes = start.apply(wanted);
       }
@@ -97,6 +98,10 @@ public final class Benchmark {
 
     @Override
     public void close() {
+      stop();
+    }
+
+    void stop() {
       if (nodes != null) {
         nodes.close();
         nodes = null;
@@ -105,6 +110,10 @@ public final class Benchmark {
   }
 
   private static void checkMemory(Case what) {
+    if (what.operation().isMessage()) {
+      var traffic = new Traffic(what.operation(), (int) what.size(), what.window());
+      NodePair.checkMemoryFor(what.size() * what.window() * traffic.actors(), BUFFERS);
+    }
     NodePair.checkMemoryFor(what.regionBytes(), BUFFERS);
     NodePair.checkMemoryFor(what.conditions().besideBytes(), 2);
   }

@@ -23,6 +23,8 @@ final class MessageTrial {
   private static final int MOST_WARM_UP_ROUNDS = 60;
   private static final int CALM_COMPILER_DIVISOR = 10;
 
+  private static final int MOST_AERON_BYTES = 8_000_000;
+
   /** In the length of a round. An idle node's work comes in bursts, about once a second. */
   private static final int IDLE_ROUND = 20;
 
@@ -63,6 +65,10 @@ final class MessageTrial {
 
   private void takeTurns() {
     for (Contestant contestant : among(Contestant.values())) {
+      if (contestant == Contestant.ARTERY_AERON && what.size() > MOST_AERON_BYTES) {
+        missing.add("Aeron is run with messages of at most " + MOST_AERON_BYTES + " bytes");
+        continue;
+      }
       progress.accept("warming up " + contestant);
       runOrDrop(contestant, () -> warmUp(enter(contestant)));
     }

@@ -87,8 +87,8 @@ public final class Suite {
   public static Case messages(Operation operation, long size) {
     int window =
         switch (operation) {
-          case ONE_WAY -> Math.clamp(32 * MIB / size, 2, 4000);
-          case BUSY -> 4;
+          case ONE_WAY -> Math.clamp(10 * MIB / size, 2, 20_000);
+          case BUSY -> 32;
           default -> 1;
         };
     return Case.of(operation, size, window).from(Case.Caller.DEFAULT);

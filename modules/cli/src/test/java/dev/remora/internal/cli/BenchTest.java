@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.OptionalLong;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -94,6 +95,73 @@ class BenchTest {
   }
 
   @Test
+  @Tag("slow")
+  void theMetersNameTheTransportOfActorMessages() {
+    Run run =
+        Run.of(
+            "bench",
+            "--op=busy",
+            "--transport=tcp",
+            "--no-baselines",
+            "--rounds=1",
+            "--round-millis=1");
+
+    assertThat(run.assertMeasured(1))
+        .containsPattern(
+            "tcp message busy 100 B, \\d+ in flight from each of 64 actors.*\\n +Remora .*B/s");
+  }
+
+  @Test
+  @Tag("long")
+  void eachMessageCaseStandsBesideArtery() throws IOException {
+    Run run = Run.of("bench", "--json", "--op=message", "--rounds=2", "--round-millis=1");
+
+    JsonNode results = new ObjectMapper().readTree(run.assertMeasured(5)).get("results");
+    assertThat(results)
+        .extracting(
+            row ->
+                row.get("op").asText()
+                    + " "
+                    + row.get("sizeBytes")
+                    + " "
+                    + row.get("baselines").findValuesAsText("name"))
+        .containsExactly(
+            "round-trip 100 [Artery TCP, Artery Aeron]",
+            "one-way 100 [Artery TCP, Artery Aeron]",
+            "one-way 5000000 [Artery TCP, Artery Aeron]",
+            "busy 100 [Artery TCP, Artery Aeron]",
+            "idle 100 [Artery TCP]");
+    assertThat(results.at("/0/baselines/1/p50Nanos").asLong()).isPositive();
+    assertThat(results.at("/4/remora/roundsCores")).hasSize(2);
+  }
+
+  @Test
+  void anIdleCaseIsShownAsCpuTime() throws IOException {
+    var plan = new Plan("shm", Suite::of, 1, Duration.ofSeconds(1), true);
+    var artery = new Measurement.Compared("Artery TCP", "", resting(50), OptionalDouble.empty());
+    var results =
+        List.of(
+            new Measurement(
+                "shm",
+                Suite.messages(Operation.IDLE, 100),
+                resting(40),
+                0,
+                List.of(artery),
+                List.of(),
+                Optional.empty()));
+
+    assertThat(BenchTable.render(plan, results))
+        .containsPattern("Remora +- +2.50% CPU.*\\n +Artery TCP +- +2.00% CPU .* 0.80\\n");
+    JsonNode json = new ObjectMapper().readTree(BenchJson.render(plan, results));
+    assertThat(json.at("/results/0/remora/medianCores").asDouble()).isEqualTo(0.025);
+  }
+
+  private static Figures resting(double secondsForEachCpuSecond) {
+    return new Figures(
+        new Rates(List.of(secondsForEachCpuSecond)), OptionalLong.empty(), OptionalLong.empty());
+  }
+
+  @Test
   @Tag("long")
   void onlyChoosesFromTheSuite() {
     Run run = Run.of("bench", "--only=get.*128.*futures", "--rounds=1", "--round-millis=5");
@@ -116,6 +184,8 @@ class BenchTest {
         "--futures --op=rows",
         "--futures --batch=2",
         "--only=put --size=8",
+        "--threads=2 --op=message",
+        "--size=15 --op=one-way",
         "--threads=2 --seed=127.0.0.1"
       })
   void flagsThatDoNotGoTogetherAreNamed(String flags) {

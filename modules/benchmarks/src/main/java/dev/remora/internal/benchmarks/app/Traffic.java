@@ -12,7 +12,7 @@ public record Traffic(Operation operation, int size, int window) {
   public static final int BUSY_ACTORS = 64;
   public static final int LEAST_BYTES = Payloads.HEADER_BYTES;
 
-  /** About five microseconds at 3 GHz. */
+  /** Six cycles each, so about five microseconds at 3 GHz. */
   private static final int BUSY_STEPS = 2500;
 
   /** The senders on the first node, and the receivers on the second. */

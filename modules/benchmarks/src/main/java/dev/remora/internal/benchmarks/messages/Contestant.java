@@ -20,6 +20,11 @@ public enum Contestant {
   private static final int ENVELOPE_BYTES = 64 << 10;
   private static final String ADVANCED = "pekko.remote.artery.advanced.";
 
+  /**
+   * At the highest idle-cpu-level, four threads of each node spin, and the actors need cores too.
+   */
+  private static final int CORES_FOR_SPINNING = 12;
+
   private final String title;
   private final String section;
 
@@ -79,6 +84,16 @@ public enum Contestant {
     if (this == REMORA || traffic.operation() == Operation.IDLE) {
       return ConfigFactory.empty();
     }
+    Config tuning = forSize(traffic);
+    if (this == ARTERY_TCP) {
+      return tuning;
+    }
+    int level = Runtime.getRuntime().availableProcessors() >= CORES_FOR_SPINNING ? 10 : 1;
+    return tuning.withFallback(
+        ConfigFactory.parseMap(Map.of(ADVANCED + "aeron.idle-cpu-level", level)));
+  }
+
+  private Config forSize(Traffic traffic) {
     if (traffic.size() <= ORDINARY_BYTES) {
       int inFlight = traffic.actors() * traffic.window();
       return file()
