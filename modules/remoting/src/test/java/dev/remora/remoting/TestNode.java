@@ -8,6 +8,7 @@ import com.typesafe.config.ConfigFactory;
 import dev.remora.RdmaMetricsSetup;
 import dev.remora.Results;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.search.Search;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -135,29 +136,32 @@ public record TestNode(ActorSystem system, MeterRegistry meters, Channels channe
   }
 
   public long sent(String transport) {
-    return (long)
-        meters
-            .get("remora.remoting.messages")
-            .tag("transport", transport)
-            .functionCounter()
-            .count();
+    return read("messages", "transport", transport);
   }
 
   long peers(String transport) {
-    return (long) meters.get("remora.remoting.peers").tag("transport", transport).gauge().value();
+    return read("peers", "transport", transport);
   }
 
   long dropped(String reason) {
-    return (long)
-        meters.get("remora.remoting.dropped").tag("reason", reason).functionCounter().count();
+    return read("dropped", "reason", reason);
   }
 
   long queued() {
-    return (long) meters.get("remora.remoting.queued").gauge().value();
+    return read("queued");
   }
 
   void stop() {
     var _ = system.terminate();
     Results.get(system.getWhenTerminated());
+  }
+
+  /** The meters appear shortly after the system has started. */
+  private long read(String name, String... tags) {
+    Search search = meters.find("remora.remoting." + name).tags(tags);
+    if (search.meter() == null) {
+      eventually().until(() -> search.meter() != null);
+    }
+    return (long) search.meter().measure().iterator().next().getValue();
   }
 }
