@@ -29,7 +29,7 @@ class ArterySettingsTest {
   }
 
   @Nested
-  @Tag("slow")
+  @Tag("long")
   class LargeMessageDestinations extends ApplicationContract {
     LargeMessageDestinations() {
       super("shm");

@@ -79,6 +79,7 @@ abstract class DepartureContract {
     a.deliver(List.of("hello"), first);
     eventually().until(() -> a.peers(hadTheModule ? transport : TestNode.ARTERY) == 1);
     first.stop();
+    int channels = a.channels().made();
 
     try (var log = new LogLines()) {
       TestNode second = nodes.start(transport, port);
@@ -86,7 +87,11 @@ abstract class DepartureContract {
       long before = a.sent(transport);
       a.deliver(Numbered.series(4, Numbered.LARGE, 100), second);
       assertThat(a.sent(transport)).isEqualTo(before + 4);
-      assertThat(log.ways(a, second)).singleElement().asString().endsWith("over " + transport);
+      assertThat(a.channels().made()).as("one in each direction").isEqualTo(channels + 2);
+      // The log names the way to an address only when that changes.
+      assertThat(log.ways(a, second))
+          .hasSize(hadTheModule ? 0 : 1)
+          .allMatch(it -> it.endsWith("over " + transport));
       eventually().until(() -> a.peers(transport) == 1 && a.peers(TestNode.ARTERY) == 0);
     }
   }

@@ -36,7 +36,7 @@ class FallbackTest {
   }
 
   @Test
-  @Tag("slow")
+  @Tag("long")
   void aPairWhoseLanesKeepFailingUsesArteryUntilOneWorks() {
     TestNode a = nodes.start("shm", "");
     TestNode b = nodes.start("shm", "");

@@ -34,7 +34,7 @@ class StartTest {
   }
 
   @Test
-  @Tag("slow")
+  @Tag("long")
   void classicRemotingGetsAWarningAndStillWorks() {
     String classic =
         """

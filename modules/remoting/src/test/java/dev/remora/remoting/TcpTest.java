@@ -20,7 +20,7 @@ class TcpTest {
   }
 
   @Nested
-  @Tag("slow")
+  @Tag("long")
   class Guarantees extends GuaranteesContract {
     Guarantees() {
       super("tcp");
@@ -28,7 +28,7 @@ class TcpTest {
   }
 
   @Nested
-  @Tag("slow")
+  @Tag("long")
   class Limits extends LimitsContract {
     Limits() {
       super("tcp");
@@ -36,7 +36,7 @@ class TcpTest {
   }
 
   @Nested
-  @Tag("slow")
+  @Tag("long")
   class Opening extends OpeningContract {
     Opening() {
       super("tcp");
