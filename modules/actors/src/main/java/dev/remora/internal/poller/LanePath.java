@@ -114,11 +114,11 @@ public final class LanePath extends OutboundPath<LaneSender> {
     Channel lost = channel;
     sender = null;
     channel = null;
-    if (lost != null) {
-      lose(lost::close, why, false);
-    }
     if (ended != null) {
       ended.close(why);
+    }
+    if (lost != null) {
+      lose(lost::close, why, false);
     }
   }
 }

@@ -6,6 +6,7 @@ import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
 import dev.remora.internal.benchmarks.app.Traffic;
 import dev.remora.internal.benchmarks.pair.Operation;
+import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -64,6 +65,10 @@ public enum Contestant {
   /** Aeron's media driver reads system properties, and Aeron uses the JDK's internals. */
   List<String> jvmFlags(Traffic traffic) {
     List<String> flags = new ArrayList<>();
+    if (traffic.size() > ORDINARY_BYTES && !isHeapSized()) {
+      // G1 shrinks a heap that holds little, and each large message would then fault in its pages.
+      flags.addAll(List.of("-Xms512m", "-XX:+AlwaysPreTouch"));
+    }
     if (this == ARTERY_AERON) {
       flags.add("--add-opens=java.base/sun.nio.ch=ALL-UNNAMED");
       flags.add("--add-opens=java.base/java.nio=ALL-UNNAMED");
@@ -107,6 +112,11 @@ public enum Contestant {
         .withFallback(
             ConfigFactory.parseMap(
                 Map.of(ADVANCED + "maximum-frame-size", traffic.size() + ENVELOPE_BYTES)));
+  }
+
+  private static boolean isHeapSized() {
+    return ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
+        .anyMatch(flag -> flag.matches("-Xm[sx].*"));
   }
 
   private static String shorten(String key) {

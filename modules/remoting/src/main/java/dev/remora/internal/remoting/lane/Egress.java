@@ -2,7 +2,9 @@ package dev.remora.internal.remoting.lane;
 
 import org.apache.pekko.actor.ActorRef;
 
-/** What the sending end of a lane needs from its node. The lane's poller makes all calls. */
+/**
+ * What the sending end of a lane needs from its node. One thread at a time calls it for each lane.
+ */
 public interface Egress {
   /** The text by which another node finds the actor. */
   String pathOf(ActorRef actor);

@@ -6,6 +6,7 @@ import dev.remora.internal.poller.LaneSender;
 import dev.remora.internal.transport.spi.Channel;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +41,11 @@ public final class LaneWriter implements LaneSender {
   private final Channel.Frames frames = this::onFrame;
   private final AtomicLong answers = new AtomicLong();
 
+  /**
+   * Is held by whoever uses the channel, the scheduler or the window. It is kept after the close.
+   */
+  private final Semaphore turn = new Semaphore(1);
+
   private volatile @Nullable Attached attached;
   private volatile @Nullable String stopped;
   private volatile boolean open;
@@ -69,7 +75,8 @@ public final class LaneWriter implements LaneSender {
   /** Makes the writer the outbox's owner until it ends. */
   public void open() {
     open = true;
-    outbox.setWake(wake);
+    outbox.setWake(
+        requireNonNull(attached).channel.transport().equals("shm") ? this::writeAndWake : wake);
   }
 
   public void stop(String why) {
@@ -116,20 +123,15 @@ public final class LaneWriter implements LaneSender {
 
   @Override
   public int pump(long nowNanos) {
-    Attached current = requireNonNull(attached);
-    Channel channel = current.channel;
-    int count = write(current);
-    if (readDue
-        || !open
-        || current.scheduler.hasUnwritten()
-        || nowNanos - lastReadNanos >= READ_INTERVAL_NANOS) {
-      readDue = false;
-      lastReadNanos = nowNanos;
-      int news = channel.progress(frames);
-      // An answer may let a message or a barrier go, and nothing else would pump again for that.
-      count += news == 0 ? 0 : news + write(current);
+    // A sender that has the turn wakes the poller afterwards.
+    if (!turn.tryAcquire()) {
+      return 0;
     }
-    return count;
+    try {
+      return writeAndRead(requireNonNull(attached), nowNanos);
+    } finally {
+      turn.release();
+    }
   }
 
   @Override
@@ -145,6 +147,7 @@ public final class LaneWriter implements LaneSender {
 
   @Override
   public void close(String why) {
+    turn.acquireUninterruptibly();
     Attached current = attached;
     listener.onEnded(
         why,
@@ -153,6 +156,39 @@ public final class LaneWriter implements LaneSender {
             window.acknowledged(),
             List.copyOf(window.written()),
             current == null ? List.of() : current.scheduler.unwritten()));
+  }
+
+  /** A write to mapped memory costs a sender less than the wait for the poller's thread. */
+  private void writeAndWake() {
+    Attached current = requireNonNull(attached);
+    if (turn.tryAcquire()) {
+      try {
+        if (!current.scheduler.hasUnwritten()) {
+          write(current);
+        }
+      } finally {
+        turn.release();
+        wake.run();
+      }
+    } else {
+      wake.run();
+    }
+  }
+
+  private int writeAndRead(Attached current, long nowNanos) {
+    Channel channel = current.channel;
+    int count = write(current);
+    if (readDue
+        || !open
+        || current.scheduler.hasUnwritten()
+        || nowNanos - lastReadNanos >= READ_INTERVAL_NANOS) {
+      readDue = false;
+      lastReadNanos = nowNanos;
+      int news = channel.progress(frames);
+      // An answer may let a message or a barrier go, and nothing else would pump again for that.
+      count += news == 0 ? 0 : news + write(current);
+    }
+    return count;
   }
 
   private int write(Attached current) {
