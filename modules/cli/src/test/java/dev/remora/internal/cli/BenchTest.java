@@ -95,7 +95,7 @@ class BenchTest {
   }
 
   @Test
-  @Tag("slow")
+  @Tag("long")
   void theMetersNameTheTransportOfActorMessages() {
     Run run =
         Run.of(
