@@ -67,7 +67,7 @@ public enum Contestant {
     List<String> flags = new ArrayList<>();
     if (traffic.size() > ORDINARY_BYTES && !isHeapSized()) {
       // G1 shrinks a heap that holds little, and each large message would then fault in its pages.
-      flags.addAll(List.of("-Xms512m", "-XX:+AlwaysPreTouch"));
+      flags.addAll(List.of("-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch"));
     }
     if (this == ARTERY_AERON) {
       flags.add("--add-opens=java.base/sun.nio.ch=ALL-UNNAMED");
