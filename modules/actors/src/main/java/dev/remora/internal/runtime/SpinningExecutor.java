@@ -11,6 +11,7 @@ import java.util.Queue;
 import java.util.concurrent.AbstractExecutorService;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
@@ -44,6 +45,11 @@ public final class SpinningExecutor extends AbstractExecutorService {
   public static boolean isOtherwiseIdle() {
     SpinningExecutor own = OF_THREAD.get();
     return own != null && own.tasks.isEmpty();
+  }
+
+  /** Whether the caller runs on that pool. */
+  public static boolean isCurrent(Executor pool) {
+    return pool.equals(OF_THREAD.get());
   }
 
   static SpinningExecutor start(int threads, Duration spin, ThreadFactory factory) {

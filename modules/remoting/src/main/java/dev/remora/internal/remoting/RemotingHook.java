@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.WeakHashMap;
 import org.apache.pekko.actor.ActorRef;
+import org.apache.pekko.actor.ActorSystem;
 import org.apache.pekko.actor.ExtendedActorSystem;
 import org.apache.pekko.remote.artery.RemoteInstrument;
 import org.slf4j.Logger;
@@ -46,6 +47,16 @@ public final class RemotingHook extends RemoteInstrument {
 
   static Outcome outcomeOn(ExtendedActorSystem system) {
     return OUTCOMES.getOrDefault(system, Outcome.NOT_RUN);
+  }
+
+  /** For Pekko's configurators, which are given a system's settings and not the system. */
+  static ExtendedActorSystem systemWith(ActorSystem.Settings settings) {
+    synchronized (OUTCOMES) {
+      return OUTCOMES.keySet().stream()
+          .filter(it -> it.settings().equals(settings))
+          .findAny()
+          .orElseThrow();
+    }
   }
 
   private static void install(ExtendedActorSystem system, RemotingSettings settings) {
