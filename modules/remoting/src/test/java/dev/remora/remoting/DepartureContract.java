@@ -97,6 +97,39 @@ abstract class DepartureContract {
   }
 
   @Test
+  void aMessageThatWaitsForACrashedPeerReachesItsSuccessor() {
+    String remote = "pekko.actor.provider = remote\n";
+    String port = remote + "pekko.remote.artery.canonical.port = " + TestNode.freePort();
+    // As after a crash, the node that stays learns nothing of the other's end.
+    TestNode a =
+        nodes.start(
+            transport,
+            remote
+                + "pekko.remote.artery.advanced { shutdown-flush-timeout = 6s,"
+                + " outbound-restart-backoff = 200ms }");
+    TestNode first =
+        nodes.start(
+            transport, port + "\npekko.coordinated-shutdown.run-by-actor-system-terminate = off");
+    a.openLane(first);
+    eventually().until(() -> a.queued() == 0);
+    a.channels().freeze();
+    first.stop();
+    a.select(first, "/system/front").tell("in doubt", ActorRef.noSender());
+    eventually().until(() -> a.sent(transport) == 2);
+    a.channels().cut();
+
+    TestNode second = nodes.start(transport, port);
+    TestKit probe = second.probe();
+    second.front("front", probe);
+    Numbered large = Numbered.of(1, Numbered.LARGE);
+    a.select(second, "/system/front").tell(large, ActorRef.noSender());
+
+    probe.expectMsg(large);
+    assertThat(a.dropped("in_doubt")).isOne();
+    assertThat(a.dropped("unreachable")).isZero();
+  }
+
+  @Test
   void aQuarantineStopsTheMessagesInBothDirections() {
     TestNode a = nodes.start(transport, "");
     TestNode b = nodes.start(transport, "");

@@ -6,7 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.typesafe.config.ConfigException;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
 import org.apache.pekko.actor.ExtendedActorSystem;
+import org.apache.pekko.testkit.javadsl.TestKit;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -31,6 +34,56 @@ class StartTest {
     plain.deliver(List.of("back"), other);
     eventually().until(() -> other.peers(TestNode.ARTERY) == 1);
     assertThat(plain.channels().made()).isZero();
+  }
+
+  @Test
+  void arterysTestModeGetsOneLineAndArtery() {
+    TestNode plain = nodes.start("shm", "pekko.remote.artery.advanced.test-mode = on");
+    assertThat(log.with("stay on Artery")).singleElement().asString().contains("test mode");
+    plain.deliver(List.of("hello"), nodes.start("shm", ""));
+    assertThat(plain.channels().made()).isZero();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"fork-join-executor", "thread-pool-executor"})
+  void aBlockedDefaultDispatcherDoesNotStopTheLanes(String executor) {
+    int threads = 2;
+    TestNode blocked =
+        nodes.start(
+            "shm",
+            """
+            pekko.actor.default-dispatcher {
+              executor = %s
+              fork-join-executor.parallelism-max = %d
+              fork-join-executor.parallelism-min = %<d
+              thread-pool-executor.fixed-pool-size = %<d
+            }\
+            """
+                .formatted(executor, threads));
+    TestNode other = nodes.start("shm", "");
+    other.openLane(blocked);
+    TestKit probe = blocked.probe();
+    var reached = new CountDownLatch(threads);
+    var released = new Semaphore(0);
+    try {
+      for (int i = 0; i < threads; i++) {
+        blocked
+            .system()
+            .dispatcher()
+            .execute(
+                () -> {
+                  reached.countDown();
+                  released.acquireUninterruptibly();
+                });
+      }
+      eventually().until(() -> reached.getCount() == 0);
+      long before = other.sent("shm");
+      other.send(List.of("hello"), probe.getRef());
+      probe.expectMsg("hello");
+      assertThat(other.sent("shm")).isEqualTo(before + 1);
+    } finally {
+      released.release(threads);
+    }
   }
 
   @Test

@@ -20,8 +20,9 @@ import org.jspecify.annotations.Nullable;
  * The thread that receives a message can then go on to run its actor, and waiting for another
  * thread to wake would take longer than all the rest of a round trip.
  *
- * <p>A dispatcher that is busy or blocked must not hold up the lanes. So tasks that it has not
- * started within milliseconds move to this executor's own threads, and stay there for a while.
+ * <p>A dispatcher that is busy or blocked must not hold up the lanes. So the tasks move to this
+ * executor's own threads for a while when it has no other idle thread, or has not started them
+ * within milliseconds.
  */
 final class BorrowingExecutor extends AbstractExecutorService {
   private static final Executor AFTER_PATIENCE =
@@ -62,7 +63,7 @@ final class BorrowingExecutor extends AbstractExecutorService {
       tasks.add(task);
     } else if (mayBorrow() && state.compareAndSet(State.IDLE, State.TAKEN)) {
       tasks.add(task);
-      askForTurn(lender);
+      askForTurn();
     } else {
       own.execute(task);
     }
@@ -100,10 +101,10 @@ final class BorrowingExecutor extends AbstractExecutorService {
         && System.nanoTime() - pauseEndNanos >= 0;
   }
 
-  private void askForTurn(Executor from) {
+  private void askForTurn() {
     state.set(State.WAITING);
     watch();
-    from.execute(turn);
+    lender.execute(turn);
   }
 
   private void takeTurn() {
@@ -112,9 +113,9 @@ final class BorrowingExecutor extends AbstractExecutorService {
     }
     hadTurn = true;
     ForkJoinPool pool = ForkJoinTask.getPool();
-    if (pool == null) {
-      // Another kind of executor cannot say whether it wants its thread back.
-      lenderIsFit = false;
+    // Another kind of executor cannot say whether it wants its thread back.
+    lenderIsFit = pool != null && pool.getAsyncMode();
+    if (pool == null || !lenderIsFit || !hasIdleThread(pool)) {
       moveToOwn();
       return;
     }
@@ -122,24 +123,20 @@ final class BorrowingExecutor extends AbstractExecutorService {
     try {
       do {
         tasks.remove().run();
-      } while (!tasks.isEmpty()
-          && ForkJoinTask.getQueuedTaskCount() == 0
-          && !pool.hasQueuedSubmissions());
+      } while (!tasks.isEmpty() && ForkJoinTask.getQueuedTaskCount() == 0 && hasIdleThread(pool));
     } finally {
       borrowed = null;
       if (tasks.isEmpty()) {
         state.set(State.IDLE);
-      } else if (pool.hasQueuedSubmissions()) {
-        // A thread runs its own tasks first, and would never get to those that have come from
-        // outside.
-        askForTurn(
-            task -> {
-              var _ = pool.externalSubmit(ForkJoinTask.adapt(task));
-            });
       } else {
-        askForTurn(lender);
+        askForTurn();
       }
     }
+  }
+
+  /** While another thread is idle, no work of the application waits for the borrowed one. */
+  private static boolean hasIdleThread(ForkJoinPool pool) {
+    return pool.getActiveThreadCount() < pool.getParallelism();
   }
 
   private void watch() {
@@ -151,7 +148,6 @@ final class BorrowingExecutor extends AbstractExecutorService {
 
   private void check() {
     if (!hadTurn && state.compareAndSet(State.WAITING, State.TAKEN)) {
-      pauseEndNanos = System.nanoTime() + PAUSE_NANOS;
       moveToOwn();
     }
     watched.set(false);
@@ -161,6 +157,7 @@ final class BorrowingExecutor extends AbstractExecutorService {
   }
 
   private void moveToOwn() {
+    pauseEndNanos = System.nanoTime() + PAUSE_NANOS;
     for (Runnable task = tasks.poll(); task != null; task = tasks.poll()) {
       own.execute(task);
     }

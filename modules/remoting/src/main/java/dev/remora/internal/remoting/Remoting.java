@@ -19,6 +19,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.apache.pekko.Done;
 import org.apache.pekko.actor.ActorRef;
+import org.apache.pekko.actor.CoordinatedShutdown;
 import org.apache.pekko.actor.ExtendedActorSystem;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.DispatcherSelector;
@@ -58,6 +59,11 @@ final class Remoting implements Diversion {
 
   /** Lets the routes open lanes. To be called once the system can start extensions. */
   void connect(ActorSystem<?> typed) {
+    // Heartbeats stop after this phase, and the cluster soon removes an exiting node that is
+    // silent.
+    CoordinatedShutdown.get(system)
+        .addTask(
+            CoordinatedShutdown.PhaseClusterExiting(), "remora-remoting-drain", () -> drain(false));
     var _ =
         Lanes.install(
                 typed,

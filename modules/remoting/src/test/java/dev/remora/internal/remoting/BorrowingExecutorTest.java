@@ -3,6 +3,8 @@ package dev.remora.internal.remoting;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
@@ -14,6 +16,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -21,7 +24,7 @@ class BorrowingExecutorTest {
   private final ExecutorService own =
       Executors.newSingleThreadExecutor(task -> new Thread(task, "own"));
   private final ForkJoinPool pool =
-      new ForkJoinPool(1, ForkJoinPool.defaultForkJoinWorkerThreadFactory, null, true);
+      new ForkJoinPool(2, ForkJoinPool.defaultForkJoinWorkerThreadFactory, null, true);
 
   @AfterEach
   void stop() {
@@ -47,7 +50,7 @@ class BorrowingExecutorTest {
   }
 
   @Test
-  void aTaskThatPollsForEverLeavesThePoolsOnlyThreadToOtherWork() {
+  void aTaskThatPollsForEverLeavesThePoolsLastThreadToOtherWork() {
     var executor = new BorrowingExecutor(own, pool);
     var polls = new CountDownLatch(1000);
     var stopped = new AtomicBoolean();
@@ -63,7 +66,20 @@ class BorrowingExecutorTest {
         });
     await().until(() -> polls.getCount() == 0);
     try {
-      assertThat(threadOf(pool)).isInstanceOf(ForkJoinWorkerThread.class);
+      // Each of the two ends only when both run at once.
+      var both = new CountDownLatch(2);
+      List<CompletableFuture<Void>> work =
+          Stream.generate(
+                  () ->
+                      CompletableFuture.runAsync(
+                          () -> {
+                            both.countDown();
+                            await().until(() -> both.getCount() == 0);
+                          },
+                          pool))
+              .limit(2)
+              .toList();
+      assertThat(work).allSatisfy(it -> assertThat(it).succeedsWithin(Duration.ofSeconds(30)));
     } finally {
       stopped.set(true);
     }

@@ -22,6 +22,7 @@ public final class RemotingMeters {
     TOO_LARGE,
     QUEUE_FULL,
     UNREACHABLE,
+    IN_DOUBT,
     SERIALIZATION
   }
 
@@ -61,6 +62,10 @@ public final class RemotingMeters {
     if (to != null) {
       requireNonNull(peers.get(to)).increment();
     }
+  }
+
+  public void onInDoubt(int count) {
+    requireNonNull(dropped.get(Loss.IN_DOUBT)).add(count);
   }
 
   void onDropped(Loss loss) {

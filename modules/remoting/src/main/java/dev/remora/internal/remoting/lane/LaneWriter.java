@@ -166,6 +166,10 @@ public final class LaneWriter implements LaneSender {
         if (!current.scheduler.hasUnwritten()) {
           write(current);
         }
+      } catch (RuntimeException | Error e) {
+        // The peer's tables may no longer be what the writer takes them for.
+        stopped = "writing a message has failed: " + e;
+        throw e;
       } finally {
         turn.release();
         wake.run();

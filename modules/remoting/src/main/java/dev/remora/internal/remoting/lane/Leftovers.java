@@ -31,8 +31,9 @@ public record Leftovers(
    * could arrive twice, so those in doubt are given up.
    *
    * @param lastInDoubt the outbox's last place when the peer became known to be gone
+   * @return how many were given up
    */
-  public void abandon(Outbox outbox, long lastInDoubt) {
+  public int abandon(Outbox outbox, long lastInDoubt) {
     List<Entry> again = new ArrayList<>(unwritten);
     for (Outgoing message : uncertain) {
       if (message.place <= lastInDoubt) {
@@ -42,5 +43,6 @@ public record Leftovers(
       }
     }
     outbox.putBack(again);
+    return uncertain.size() + unwritten.size() - again.size();
   }
 }

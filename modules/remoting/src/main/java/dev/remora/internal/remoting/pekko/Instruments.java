@@ -2,7 +2,6 @@ package dev.remora.internal.remoting.pekko;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.Arrays;
 import java.util.List;
 import org.apache.pekko.actor.ActorRef;
 import org.apache.pekko.actor.ExtendedActorSystem;
@@ -38,9 +37,7 @@ public final class Instruments {
             .toList();
     instruments =
         new RemoteInstruments(system, system.log(), CollectionConverters.asScala(users).toVector());
-    buffer =
-        ByteBuffer.allocate(users.isEmpty() ? 0 : MAX_METADATA_BYTES)
-            .order(ByteOrder.LITTLE_ENDIAN);
+    buffer = users.isEmpty() ? ByteBuffer.wrap(NONE) : newBuffer();
   }
 
   /** The time on a clock that stands still unless an instrument wants serialization timed. */
@@ -56,10 +53,14 @@ public final class Instruments {
     }
     OutboundEnvelope envelope =
         new ReusableOutboundEnvelope().init((RemoteActorRef) recipient, message, sender);
+    // An instrument that sends a message comes here again while the buffer is in use.
+    ByteBuffer metadata = Thread.holdsLock(this) ? newBuffer() : buffer;
     synchronized (this) {
-      instruments.serialize(envelope, buffer.clear());
-      instruments.messageSent(envelope, bytes + buffer.position(), nanos);
-      return Arrays.copyOf(buffer.array(), buffer.position());
+      instruments.serialize(envelope, metadata.clear());
+      instruments.messageSent(envelope, bytes + metadata.position(), nanos);
+      byte[] written = new byte[metadata.flip().remaining()];
+      metadata.get(written);
+      return written;
     }
   }
 
@@ -84,5 +85,9 @@ public final class Instruments {
       }
       instruments.messageReceived(envelope, bytes + metadata.length, nanos);
     }
+  }
+
+  private static ByteBuffer newBuffer() {
+    return ByteBuffer.allocate(MAX_METADATA_BYTES).order(ByteOrder.LITTLE_ENDIAN);
   }
 }

@@ -142,7 +142,7 @@ final class RouteActor extends AbstractActor {
       var _ =
           lane.ended.thenAccept(
               leftovers -> {
-                leftovers.abandon(outbox, Long.MAX_VALUE);
+                report.onInDoubt(leftovers.abandon(outbox, Long.MAX_VALUE));
                 handover.close(why);
               });
     }
@@ -425,7 +425,7 @@ final class RouteActor extends AbstractActor {
 
   private void abandonUnfenced(long lastInDoubt) {
     if (unfenced != null) {
-      unfenced.abandon(outbox, lastInDoubt);
+      report.onInDoubt(unfenced.abandon(outbox, lastInDoubt));
       unfenced = null;
     }
   }

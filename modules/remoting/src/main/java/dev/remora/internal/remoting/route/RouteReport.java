@@ -47,6 +47,19 @@ final class RouteReport {
     LOG.atLevel(level).log("The lane from {} to {} has ended: {}", self, peer, why);
   }
 
+  /** They get no {@code Dropped}, because they may have arrived. Any thread may call this. */
+  void onInDoubt(int count) {
+    if (count > 0) {
+      meters.onInDoubt(count);
+      LOG.info(
+          "{} messages from {} to {} may not have arrived, because that node has not confirmed"
+              + " them",
+          count,
+          self,
+          peer);
+    }
+  }
+
   void onStop() {
     change(null);
   }
