@@ -81,7 +81,12 @@ public final class RdmaInternals {
   }
 
   public static RdmaConnection connection(Connection connection) {
-    return new RdmaConnection(connection);
+    return connection(connection, 0, "", 0);
+  }
+
+  public static RdmaConnection connection(
+      Connection connection, int path, String route, long bytes) {
+    return new RdmaConnection(connection, path, route, bytes);
   }
 
   public static RdmaEvent connected(RdmaConnection connection) {

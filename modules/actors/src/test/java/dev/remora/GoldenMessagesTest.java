@@ -186,10 +186,13 @@ class GoldenMessagesTest extends JacksonFormatContract {
     byte[] bytes = {-1, 0, 1};
     return List.of(
         envelope(
-            "connect", new Wire.Connect(PathId.between(3, 4), 2, "tcp", bytes, List.of("stripes"))),
+            "connect",
+            new Wire.Connect(PathId.between(3, 4), 2, "tcp", bytes, List.of("stripes"), 0)),
         envelope("accepted", new Wire.Accepted(PathId.ofStripe(1), 2, bytes, List.of())),
         envelope("refused", new Wire.Refused(PathId.MESSAGES, 2, "why")),
         envelope("hangup", new Wire.Hangup(PathId.OWN_NIC, 2)),
+        envelope("fence", new Wire.Fence(PathId.ofRail(1), 2)),
+        envelope("fenced", new Wire.Fenced(PathId.ofRail(1), 2)),
         envelope("evicted", new Wire.Evicted(PathId.MAIN, 2)),
         envelope("incompatible", new Wire.Incompatible()),
         envelope("unknown", new Wire.Unknown()),

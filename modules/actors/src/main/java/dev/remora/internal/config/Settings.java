@@ -3,6 +3,7 @@ package dev.remora.internal.config;
 import com.sun.management.OperatingSystemMXBean;
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
+import dev.remora.internal.tcp.connect.RailOffer;
 import dev.remora.internal.verbs.VerbsSettings;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
@@ -25,6 +26,7 @@ public record Settings(
     Duration ticketExpiry,
     Duration drainTimeout,
     Limits limits,
+    Paths paths,
     long poolIdleBytes,
     boolean metrics,
     boolean allowUnencryptedVerbs,
@@ -43,9 +45,13 @@ public record Settings(
   public record Limits(
       int backlog, int forwarded, long forwardedBytes, int tickets, long pinnedBytes) {}
 
+  /** How the rails to a peer are watched. */
+  public record Paths(Duration checkInterval, Duration firstRest, Duration longestRest) {}
+
   /** The TCP transport's settings. An empty host or a zero port means auto. */
   public record Tcp(
       Optional<String> host,
+      List<String> otherHosts,
       int port,
       Optional<String> advertisedHost,
       int advertisedPort,
@@ -70,6 +76,7 @@ public record Settings(
         in.duration("ticket-expiry", MILLISECOND),
         in.duration("drain-timeout", Duration.ZERO),
         limits(in.below("limits")),
+        paths(in.below("paths")),
         in.bytes("pool.max-idle", 0, Long.MAX_VALUE),
         in.flag("metrics.enabled"),
         in.flag("verbs.allow-unencrypted"),
@@ -108,9 +115,22 @@ public record Settings(
     return Math.max((memoryBytes - heapBytes - JVM_BYTES) / 4 * 3, memoryBytes / 32);
   }
 
+  private static Paths paths(SettingReader in) {
+    Duration firstRest = in.duration("first-rest", MILLISECOND);
+    return new Paths(
+        in.duration("check-interval", MILLISECOND),
+        firstRest,
+        in.duration("longest-rest", firstRest));
+  }
+
   private static Tcp tcp(SettingReader in) {
+    List<String> otherHosts = in.texts("other-hosts");
+    if (otherHosts.size() > RailOffer.MOST_ADDRESSES) {
+      throw in.bad("other-hosts", "a list of at most " + RailOffer.MOST_ADDRESSES + " addresses");
+    }
     return new Tcp(
         in.textOrAuto("host"),
+        otherHosts,
         in.numberOrAuto("port", 0, 65_535, 0),
         in.textOrAuto("advertised-host"),
         in.numberOrAuto("advertised-port", 1, 65_535, 0),

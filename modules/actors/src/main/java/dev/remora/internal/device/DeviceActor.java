@@ -44,7 +44,7 @@ final class DeviceActor extends Actor<DeviceActor.Command> {
 
   record Bar(Grant grant) implements Command {}
 
-  record Dial(PathId path, int poller, CompletableFuture<DeviceRef.Dialed> reply)
+  record Dial(PathId path, int poller, int rail, CompletableFuture<DeviceRef.Dialed> reply)
       implements Command, Asking {}
 
   @SuppressWarnings("ArrayRecordComponent") // The array is never changed or compared.
@@ -100,7 +100,7 @@ final class DeviceActor extends Actor<DeviceActor.Command> {
       case Allocate it -> it.reply.complete(((Allocator) device).allocate(it.size));
       case Register it -> it.reply.complete(device.register(it.grant));
       case Bar it -> device.bar(it.grant);
-      case Dial it -> it.reply.complete(dial(it.path, it.poller));
+      case Dial it -> it.reply.complete(dial(it.path, it.poller, it.rail));
       case Connect it ->
           Stages.answer(
               it.reply,
@@ -121,10 +121,11 @@ final class DeviceActor extends Actor<DeviceActor.Command> {
     }
   }
 
-  private DeviceRef.Dialed dial(PathId path, int poller) {
+  private DeviceRef.Dialed dial(PathId path, int poller, int rail) {
     Grant target =
         path.targetNic() != 0 && device.transport().equals(Devices.VERBS) ? readBackTarget() : null;
-    Pending<?> pending = path.hasChannel() ? device.dialChannel(poller) : device.dial(poller);
+    Pending<?> pending =
+        path.hasChannel() ? device.dialChannel(poller, rail) : device.dial(poller, rail);
     return new DeviceRef.Dialed(pending, pending.offer(), target);
   }
 

@@ -71,8 +71,8 @@ public final class DeviceRef {
   }
 
   /** Starts the link or the channel that a path needs. */
-  public CompletableFuture<Dialed> dial(PathId path, int poller) {
-    return ask(actor, reply -> new DeviceActor.Dial(path, poller, reply));
+  public CompletableFuture<Dialed> dial(PathId path, int poller, int rail) {
+    return ask(actor, reply -> new DeviceActor.Dial(path, poller, rail, reply));
   }
 
   /** See {@link Pending#connect}. */

@@ -29,6 +29,7 @@ public record Devices(
     ToIntFunction<String> nicNumber,
     BiPredicate<Integer, Integer> isFarFromGpu) {
   public static final String VERBS = "verbs";
+  public static final String TCP = "tcp";
 
   /** Spawns an actor for each open device, as a child of {@code parent}. */
   public static Devices spawn(ActorContext<?> parent, Clock clock, OpenedDevices opened) {

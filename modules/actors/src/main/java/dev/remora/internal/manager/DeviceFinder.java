@@ -112,6 +112,7 @@ final class DeviceFinder {
             tcp.windowBytes(),
             node.settings().spin(),
             usesArteryTls() ? RemotingTls.of(system) : null),
+        tcp.otherHosts(),
         node.grants());
   }
 

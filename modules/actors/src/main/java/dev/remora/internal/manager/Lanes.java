@@ -4,7 +4,8 @@ import dev.remora.Rdma;
 import dev.remora.RdmaManager;
 import dev.remora.internal.metrics.Meters;
 import dev.remora.internal.model.NodeId;
-import dev.remora.internal.poller.LanePath;
+import dev.remora.internal.model.PathId;
+import dev.remora.internal.poller.ChannelPath;
 import dev.remora.internal.poller.LaneReceivers;
 import dev.remora.internal.poller.Paths;
 import dev.remora.internal.runtime.Asking;
@@ -66,8 +67,8 @@ public final class Lanes {
   }
 
   /** Throws a {@link TransportException} if this node or that peer is being closed. */
-  public LanePath to(NodeId peer) {
-    return paths.to(peer).lane();
+  public ChannelPath to(NodeId peer) {
+    return paths.to(peer).channelPath(PathId.LANE);
   }
 
   /** Runs inside the manager. */

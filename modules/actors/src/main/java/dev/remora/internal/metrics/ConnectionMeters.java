@@ -5,17 +5,25 @@ import static java.util.Objects.requireNonNull;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 
 /** Counts a node's connections. Thread-safe. */
 public final class ConnectionMeters {
   private record Key(Metric metric, String transport, String detail) {}
 
+  /** The counts of all peers' rails that have one number. */
+  public record OfRail(LongAdder up, LongAdder down, LongAdder transferred, LongAdder failures) {}
+
+  private final Meters meters;
+  private final Map<Integer, OfRail> rails = new ConcurrentHashMap<>();
+
   /** Filled at the start, so that a first reconnection is a rise and not a new series. */
   private final Map<Key, LongAdder> counts = new HashMap<>();
 
   /** {@code transports}: the fastest first. */
   public ConnectionMeters(Meters meters, List<String> transports) {
+    this.meters = meters;
     for (String transport : transports) {
       for (String direction : List.of(direction(true), direction(false))) {
         var up = new LongAdder();
@@ -31,6 +39,23 @@ public final class ConnectionMeters {
             meters.counter(Metric.FALLBACKS, transport, faster));
       }
     }
+  }
+
+  public OfRail ofRail(int number) {
+    return rails.computeIfAbsent(
+        number,
+        _ -> {
+          String path = Integer.toString(number);
+          var made =
+              new OfRail(
+                  new LongAdder(),
+                  new LongAdder(),
+                  meters.counter(Metric.PATH_BYTES, path),
+                  meters.counter(Metric.PATH_FAILURES, path));
+          meters.gauge(Metric.PATHS, made.up::sum, path, "up");
+          meters.gauge(Metric.PATHS, made.down::sum, path, "down");
+          return made;
+        });
   }
 
   public void onUp(String transport, boolean outbound) {

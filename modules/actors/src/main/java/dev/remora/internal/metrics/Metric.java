@@ -37,6 +37,19 @@ public enum Metric {
       "Outbound connections that were made after a faster transport could not be used",
       "transport",
       "skipped"),
+  PATHS(
+      "remora.paths",
+      null,
+      "Paths to the peers that have several, by their number",
+      "path",
+      "state"),
+  PATH_BYTES(
+      "remora.paths.transferred",
+      "bytes",
+      "What this node's transfers have moved over those paths",
+      "path"),
+  PATH_FAILURES(
+      "remora.paths.failures", null, "How often one of those paths has gone down", "path"),
   REMOTING_MESSAGES(
       "remora.remoting.messages",
       null,

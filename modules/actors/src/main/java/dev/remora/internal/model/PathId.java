@@ -9,7 +9,7 @@ import dev.remora.internal.transport.memory.Home;
  * Identifies one of the paths from a node to a peer.
  *
  * @param initiatorNic the number of the NIC at this end; zero for the main one
- * @param stripe zero, or which further poller carries a share of large copies
+ * @param stripe zero, or which further poller carries a share of large copies, or a rail's number
  */
 @JsonIgnoreProperties(ignoreUnknown = true)
 public record PathId(Kind kind, int initiatorNic, int targetNic, int stripe) {
@@ -18,6 +18,7 @@ public record PathId(Kind kind, int initiatorNic, int targetNic, int stripe) {
 
   public static final PathId MESSAGES = new PathId(Kind.MESSAGES, 0, 0, 0);
   public static final PathId LANE = new PathId(Kind.LANE, 0, 0, 0);
+  public static final PathId PARKING = new PathId(Kind.PARKING, 0, 0, 0);
   public static final PathId OWN_NIC = new PathId(Kind.OWN_NIC, 0, 0, 0);
   public static final PathId OWN_GPUS = new PathId(Kind.OWN_GPUS, 0, 0, 0);
 
@@ -28,6 +29,12 @@ public record PathId(Kind kind, int initiatorNic, int targetNic, int stripe) {
     MESSAGES,
     /** Ordinary actor messages, for the remoting module. */
     LANE,
+    /** The transfers on a further rail. */
+    RAIL,
+    /** A rail's pings, and a copy of each handshake. */
+    CONTROL,
+    /** The transfers that wait for a rail. It never connects. */
+    PARKING,
     /** A node's atomics on those of its own words whose atomics run on its NIC. */
     OWN_NIC,
     /** A node's copies from or to its own GPUs. */
@@ -48,12 +55,21 @@ public record PathId(Kind kind, int initiatorNic, int targetNic, int stripe) {
         : new PathId(Kind.TRANSFERS, initiatorNic, targetNic, 0);
   }
 
+  /** The first rail's transfers take the main path. */
+  public static PathId ofRail(int rail) {
+    return rail == 0 ? MAIN : new PathId(Kind.RAIL, 0, 0, rail);
+  }
+
+  public static PathId ofControl(int rail) {
+    return new PathId(Kind.CONTROL, 0, 0, rail);
+  }
+
   public static PathId ofStripe(int stripe) {
     return new PathId(Kind.TRANSFERS, 0, 0, stripe);
   }
 
   /** Whether the path's carrier is a channel, and not a link. */
   public boolean hasChannel() {
-    return kind == Kind.MESSAGES || kind == Kind.LANE;
+    return kind == Kind.MESSAGES || kind == Kind.LANE || kind == Kind.CONTROL;
   }
 }

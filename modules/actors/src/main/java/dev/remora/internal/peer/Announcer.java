@@ -36,13 +36,20 @@ final class Announcer {
    * down. Any thread may apply the function.
    */
   Optional<Function<String, RdmaConnection>> describe(boolean outbound) {
+    return describe(outbound, "", 0);
+  }
+
+  Optional<Function<String, RdmaConnection>> describe(boolean outbound, String route, long bytes) {
     ByteString data = userData;
     return Optional.ofNullable(up.get(outbound))
         .map(
             transport ->
                 state ->
                     RdmaInternals.connection(
-                        new Connection(peer.address(), outbound, transport, state, data)));
+                        new Connection(peer.address(), outbound, transport, state, data),
+                        0,
+                        route,
+                        bytes));
   }
 
   Optional<RdmaConnection> ready(boolean outbound) {

@@ -47,6 +47,7 @@ final class Inbound {
   private final PathId id;
   private final ActorRef<Peer.Command> self;
   private final Announcer announcer;
+  private final ControlChannels controls;
 
   /**
    * The newest try that the peer has told of, its request until that is taken up, and the reply to
@@ -62,6 +63,12 @@ final class Inbound {
   /** Whether the end, or the one that is being made, belongs to a try that has ended. */
   private boolean superseded;
 
+  /** The try that the end, or the one that is being made, belongs to. */
+  private long endEpoch;
+
+  /** The try whose fence the peer waits for, or zero. */
+  private long fenceAsked;
+
   /** Whether an end is being made or released. */
   private boolean busy;
 
@@ -70,7 +77,9 @@ final class Inbound {
       PeerPaths paths,
       PathId id,
       ActorRef<Peer.Command> self,
-      Announcer announcer) {
+      Announcer announcer,
+      ControlChannels controls) {
+    this.controls = controls;
     this.services = services;
     this.paths = paths;
     this.id = id;
@@ -98,10 +107,21 @@ final class Inbound {
     }
   }
 
-  void onHangup(Wire.Hangup hangup) {
-    if (hangup.epoch() >= epoch) {
-      supersede(hangup.epoch(), "the peer has closed the connection");
+  /** The peer has given up that try and all earlier ones. */
+  void onHangup(long ended) {
+    if (ended >= epoch) {
+      supersede(ended, "the peer has closed the connection");
     }
+  }
+
+  void onFence(long ended) {
+    onHangup(ended);
+    fenceAsked = Math.max(fenceAsked, ended);
+  }
+
+  /** Whether a write of that try or an earlier one could still land. */
+  boolean holdsEndUpTo(long ended) {
+    return (end != null || busy) && endEpoch <= ended;
   }
 
   /** Accepts nothing more, and tells the peer, whose idle queue pair would not notice. */
@@ -126,10 +146,15 @@ final class Inbound {
           onAccepted(request, new Passive(device, link.end()), link.answer());
       case ChannelAccepted(var request, var accepted) -> {
         ReceivePath path =
-            id.kind() == PathId.Kind.LANE
-                ? paths.receiveLane(accepted.channel())
-                : paths.receive(
-                    accepted.channel(), inbox -> services.inboxes().find(paths.node(), inbox));
+            switch (id.kind()) {
+              case LANE -> paths.receiveLane(accepted.channel());
+              case CONTROL ->
+                  paths.receive(
+                      id, accepted.channel(), wake -> controls.accept(accepted.channel(), wake));
+              default ->
+                  paths.receive(
+                      accepted.channel(), inbox -> services.inboxes().find(paths.node(), inbox));
+            };
         if (path == null) {
           paths.unattached().discard(accepted.channel());
         } else {
@@ -147,6 +172,10 @@ final class Inbound {
    * mayAccept}.
    */
   void advance(boolean mayAccept) {
+    if (fenceAsked != 0 && mayAccept && !holdsEndUpTo(fenceAsked)) {
+      send(new Wire.Fenced(id, fenceAsked));
+      fenceAsked = 0;
+    }
     if (busy) {
       return;
     }
@@ -189,6 +218,7 @@ final class Inbound {
   private void accept(Wire.Connect request) {
     wanted = null;
     superseded = false;
+    endEpoch = request.epoch();
     Devices devices = services.devices().withNic(id.targetNic());
     DeviceRef device = devices.open().get(request.transport());
     if (device == null) {

@@ -11,6 +11,7 @@ import dev.remora.internal.runtime.Node;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.transport.spi.Carrier;
+import dev.remora.internal.transport.spi.Pending;
 import dev.remora.internal.wire.Protocol;
 import dev.remora.internal.wire.Wire;
 import java.time.Duration;
@@ -62,7 +63,10 @@ final class Outbound {
 
   /** Gets the end of each {@link #connect()}. */
   interface Listener {
-    void onConnected(PathId path, String transport);
+    /** The rail that a new connection of the path is to take. */
+    int railFor(PathId path);
+
+    void onConnected(PathId path, String transport, Pending.Route route);
 
     /** {@code silent}: the node never answered. */
     void onUnreachable(OutboundPath<?> path, TransportException why, boolean silent);
@@ -75,6 +79,7 @@ final class Outbound {
   private final Devices devices;
   private final ActorRef<Peer.Command> self;
   private final Listener listener;
+  private final long since;
   private final Deque<String> untried = new ArrayDeque<>();
   private final List<String> refusals = new ArrayList<>();
   private final Map<String, String> ruledOut = new HashMap<>();
@@ -84,6 +89,9 @@ final class Outbound {
   private String lastTransport = "";
   private long epoch;
   private long evictedEpoch;
+  private long attachedEpoch;
+  private int rail;
+  private String route = "";
   private int failures;
   private long attachedNanos;
 
@@ -96,17 +104,45 @@ final class Outbound {
   private boolean closed;
 
   Outbound(
-      PeerServices services, OutboundPath<?> path, ActorRef<Peer.Command> self, Listener listener) {
+      PeerServices services,
+      OutboundPath<?> path,
+      ActorRef<Peer.Command> self,
+      Listener listener,
+      long since) {
     this.services = services;
     this.path = path;
     this.self = self;
     this.listener = listener;
+    this.since = since;
     node = services.node();
     peer = path.peer().node();
     devices =
-        path.id().equals(PathId.OWN_NIC)
-            ? services.devices().only(Devices.VERBS)
-            : services.devices().withNic(path.id().initiatorNic());
+        switch (path.id().kind()) {
+          case OWN_NIC -> services.devices().only(Devices.VERBS);
+          case RAIL, CONTROL -> services.devices().only(Devices.TCP);
+          default -> services.devices().withNic(path.id().initiatorNic());
+        };
+  }
+
+  /** An epoch that is above those of all tries so far. */
+  static long nextEpoch() {
+    return EPOCHS.incrementAndGet();
+  }
+
+  /** The epoch of the last try that gave the path a carrier. */
+  long attachedEpoch() {
+    return attachedEpoch;
+  }
+
+  /** The ends of that try's connection. */
+  String route() {
+    return route;
+  }
+
+  void detachIfOn(int deadRail, String why) {
+    if (attached && rail == deadRail) {
+      path.detach(why);
+    }
   }
 
   /** Whether no try is under way, so that no device holds anything for one. */
@@ -231,7 +267,7 @@ final class Outbound {
       onTryFailed(transport, ruledOut.getOrDefault(transport, devices.whyNot(transport)));
       return;
     }
-    long number = EPOCHS.incrementAndGet();
+    long number = nextEpoch();
     // Read after the number is taken, so that a retired peer never outnumbers its successor.
     if (path.peer().isClosed()) {
       closed = true;
@@ -239,8 +275,9 @@ final class Outbound {
       return;
     }
     epoch = number;
+    rail = listener.railFor(path.id());
     pipe(
-        device.dial(path.id(), path.peer().pollerNumberOf(path.id())),
+        device.dial(path.id(), path.peer().pollerNumberOf(path.id()), rail),
         dialed -> new Offer(device, dialed, number, node.clock().nanoTime()),
         device,
         false);
@@ -267,7 +304,8 @@ final class Outbound {
                   number,
                   current.device.transport(),
                   current.dialed.offer(),
-                  Protocol.FEATURES));
+                  Protocol.FEATURES,
+                  since));
     }
   }
 
@@ -319,7 +357,9 @@ final class Outbound {
     attached = true;
     attachedNanos = node.clock().nanoTime();
     report(transport);
-    listener.onConnected(path.id(), transport);
+    attachedEpoch = taken.epoch;
+    route = taken.dialed.pending().route().description();
+    listener.onConnected(path.id(), transport, taken.dialed.pending().route());
     detachIfEvicted();
   }
 

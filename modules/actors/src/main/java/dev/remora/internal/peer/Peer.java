@@ -1,12 +1,14 @@
 package dev.remora.internal.peer;
 
 import dev.remora.RdmaConnection;
+import dev.remora.internal.device.Devices;
 import dev.remora.internal.model.PathId;
 import dev.remora.internal.poller.OutboundPath;
 import dev.remora.internal.poller.Path;
 import dev.remora.internal.poller.PathEvent;
 import dev.remora.internal.poller.PeerPaths;
 import dev.remora.internal.poller.ReceivePath;
+import dev.remora.internal.poller.TransferPath;
 import dev.remora.internal.runtime.Actor;
 import dev.remora.internal.runtime.Asking;
 import dev.remora.internal.runtime.Stages;
@@ -14,6 +16,7 @@ import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.transport.local.LocalChannel;
 import dev.remora.internal.transport.local.LocalLink;
 import dev.remora.internal.transport.spi.Link;
+import dev.remora.internal.transport.spi.Pending;
 import dev.remora.internal.wire.Wire;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -73,12 +76,22 @@ public final class Peer extends Actor<Peer.Command> {
   private final Map<PathId, Announcer> announcers = new HashMap<>();
   private final List<CompletableFuture<RdmaConnection>> connecting = new ArrayList<>();
   private final List<CompletableFuture<Optional<String>>> probing = new ArrayList<>();
+  private final ControlChannels controls;
+  private final long firstEpoch = Outbound.nextEpoch();
+
+  /** The peer has given up all of its tries up to this epoch. */
+  private long givenUpEpoch;
+
+  /** Null unless the main path has found several rails. */
+  private @Nullable RailKeeper keeper;
+
   private boolean predecessorStopped;
   private boolean closing;
 
   private Peer(ActorContext<Command> context, PeerServices services, PeerPaths paths) {
     super(context, services.node().clock());
-    this.services = services;
+    controls = new ControlChannels(services.messenger(), context.getSelf());
+    this.services = services.withMessenger(controls);
     this.paths = paths;
   }
 
@@ -103,7 +116,12 @@ public final class Peer extends Actor<Peer.Command> {
       case PredecessorStopped _ -> predecessorStopped = true;
       case Close(var why) -> onClose(why);
     }
-    inbounds.values().forEach(inbound -> inbound.advance(predecessorStopped));
+    // An end that the peer's last actor has left could land a write after a newer one on another
+    // path.
+    boolean mayAccept =
+        predecessorStopped
+            && inbounds.values().stream().noneMatch(it -> it.holdsEndUpTo(givenUpEpoch));
+    inbounds.values().forEach(inbound -> inbound.advance(mayAccept));
     if (closing
         && predecessorStopped
         && paths.isSettled()
@@ -121,14 +139,27 @@ public final class Peer extends Actor<Peer.Command> {
 
   @Override
   protected void onStop() {
+    if (keeper != null) {
+      keeper.onStop();
+    }
     answerProbes(Optional.empty());
   }
 
   private void onHandshake(Wire.Handshake message) {
     Optional<Outbound> outbound = Optional.ofNullable(outbounds.get(message.path()));
     switch (message) {
-      case Wire.Connect it -> inboundOf(it.path()).onConnect(it);
-      case Wire.Hangup it -> inboundOf(it.path()).onHangup(it);
+      case Wire.Connect it -> {
+        if (it.since() > givenUpEpoch) {
+          givenUpEpoch = it.since();
+          inbounds.values().forEach(inbound -> inbound.onHangup(givenUpEpoch));
+        }
+        if (it.epoch() > givenUpEpoch && !closing) {
+          inboundOf(it.path()).onConnect(it);
+        }
+      }
+      case Wire.Hangup it -> inboundOf(it.path()).onHangup(it.epoch());
+      case Wire.Fence it -> inboundOf(it.path()).onFence(it.epoch());
+      case Wire.Fenced it -> Optional.ofNullable(keeper).ifPresent(own -> own.onFenced(it));
       case Wire.Accepted it -> outbound.ifPresent(own -> own.onAccepted(it));
       case Wire.Refused it -> outbound.ifPresent(own -> own.onRefused(it));
       case Wire.Evicted it -> outbound.ifPresent(own -> own.onEvicted(it));
@@ -139,8 +170,11 @@ public final class Peer extends Actor<Peer.Command> {
     switch (event) {
       case PathEvent.Wanted(var path) -> onWanted(path);
       case PathEvent.Lost(Path path, String why, boolean unfit) -> {
-        path.closeLentCarrier();
         Outbound outbound = path instanceof OutboundPath ? outbounds.get(path.id()) : null;
+        if (outbound != null && keeper != null) {
+          keeper.onLost(path.id(), outbound.attachedEpoch(), why);
+        }
+        path.closeLentCarrier();
         if (outbound != null) {
           outbound.onLost(why, unfit);
           announcerOf(path.id()).onDown(true, why);
@@ -159,11 +193,16 @@ public final class Peer extends Actor<Peer.Command> {
     if (services.node().is(paths.node()) && !path.id().equals(PathId.OWN_NIC)) {
       attachLocal(path);
     } else if (!closing) {
-      outbounds
-          .computeIfAbsent(
-              path.id(), _ -> new Outbound(services, path, context.getSelf(), new Results()))
-          .connect();
+      boolean onRail = keeper != null && keeper.onWanted(path);
+      if (!onRail || (path.id().equals(PathId.MAIN) && !connecting.isEmpty())) {
+        outboundOf(path).connect();
+      }
     }
+  }
+
+  private Outbound outboundOf(OutboundPath<?> path) {
+    return outbounds.computeIfAbsent(
+        path.id(), _ -> new Outbound(services, path, context.getSelf(), new Results(), firstEpoch));
   }
 
   /** A path within the node needs no device, and so no handshake. */
@@ -199,13 +238,20 @@ public final class Peer extends Actor<Peer.Command> {
     var outState = new CompletableFuture<Optional<String>>();
     probing.add(outState);
     paths.main().probe();
-    var out = announcerOf(PathId.MAIN).describe(true);
+    Outbound main = outbounds.get(PathId.MAIN);
+    var out =
+        announcerOf(PathId.MAIN)
+            .describe(true, main == null ? "" : main.route(), paths.main().bytes());
+    List<RdmaConnection> rails = keeper == null ? List.of() : keeper.describe(Devices.TCP);
     var in = announcerOf(PathId.MAIN).describe(false);
     return outState.thenCombine(
         inboundOf(PathId.MAIN).state(),
         (outNow, inNow) ->
-            Stream.of(out.flatMap(outNow::map), in.flatMap(inNow::map))
-                .flatMap(Optional::stream)
+            Stream.of(
+                    out.flatMap(outNow::map).stream(),
+                    rails.stream(),
+                    in.flatMap(inNow::map).stream())
+                .flatMap(it -> it)
                 .toList());
   }
 
@@ -219,7 +265,7 @@ public final class Peer extends Actor<Peer.Command> {
 
   private Inbound inboundOf(PathId id) {
     return inbounds.computeIfAbsent(
-        id, _ -> new Inbound(services, paths, id, context.getSelf(), announcerOf(id)));
+        id, _ -> new Inbound(services, paths, id, context.getSelf(), announcerOf(id), controls));
   }
 
   private Announcer announcerOf(PathId id) {
@@ -255,10 +301,43 @@ public final class Peer extends Actor<Peer.Command> {
   }
 
   /** Takes the outcome of each outbound handshake. */
-  private final class Results implements Outbound.Listener {
+  private final class Results implements Outbound.Listener, RailKeeper.Connections {
     @Override
-    public void onConnected(PathId path, String transport) {
+    public int railFor(PathId path) {
+      return switch (path.kind()) {
+        case RAIL, CONTROL -> path.stripe();
+        case MESSAGES, LANE -> keeper == null ? 0 : keeper.bestRail();
+        default -> 0;
+      };
+    }
+
+    @Override
+    public void connect(TransferPath path) {
+      if (!closing && !outboundOf(path).isAttached()) {
+        outboundOf(path).connect();
+      }
+    }
+
+    @Override
+    public void detachChannels(int rail, String why) {
+      Stream.of(PathId.MESSAGES, PathId.LANE)
+          .flatMap(id -> Stream.ofNullable(outbounds.get(id)))
+          .forEach(it -> it.detachIfOn(rail, why));
+    }
+
+    @Override
+    public void onConnected(PathId path, String transport, Pending.Route route) {
       announcerOf(path).onUp(true, transport);
+      if (keeper != null) {
+        keeper.onConnected(path, route.description());
+      } else if (route.rails() > 1 && path.equals(PathId.MAIN)) {
+        keeper = new RailKeeper(services, paths, controls, this, mailbox, route.rails());
+        keeper.onConnected(path, route.description());
+        keeper.publish();
+      } else if (route.rails() > 1) {
+        // A channel needs the rails too, to move to one that lives.
+        paths.main().connect();
+      }
       if (path.equals(PathId.MAIN)) {
         answerConnecting();
       }
@@ -274,7 +353,7 @@ public final class Peer extends Actor<Peer.Command> {
           && areInboundsIdle()
           && outbounds.values().stream().allMatch(it -> it.isIdle() && !it.isAttached())) {
         services.manager().tell(new Peers.Retire(paths, why));
-      } else {
+      } else if (keeper == null || !keeper.onUnreachable(path.id(), why)) {
         path.refuse(why);
       }
     }

@@ -25,6 +25,10 @@ public record PeerServices(
     ConnectionMeters meters,
     ActorRef<Peers.Command> manager) {
 
+  PeerServices withMessenger(Messenger other) {
+    return new PeerServices(node, devices, other, inboxes, events, meters, manager);
+  }
+
   /** Finds this node's open inboxes. */
   @FunctionalInterface
   public interface Destinations {

@@ -111,7 +111,7 @@ public final class Peers {
   }
 
   public void onHandshake(NodeId from, Wire.Handshake message) {
-    if (message instanceof Wire.Connect || has(from)) {
+    if (message instanceof Wire.Question || has(from)) {
       tell(
           from,
           new Peer.FromPeer(message),

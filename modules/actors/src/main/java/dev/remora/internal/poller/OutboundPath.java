@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <T> a transfer, a message, or the sender of a lane
  */
-public abstract sealed class OutboundPath<T> extends Path permits TransferPath, SendPath, LanePath {
+public abstract sealed class OutboundPath<T> extends Path
+    permits TransferPath, SendPath, ChannelPath {
   private static final long LONGEST_TIMER_NANOS = TimeUnit.HOURS.toNanos(1);
 
   /** After this long without traffic, the carrier is checked before it gets work. */
@@ -168,6 +169,10 @@ public abstract sealed class OutboundPath<T> extends Path permits TransferPath, 
       count += pumpCarrier(nowNanos);
     } else if (size() > 0) {
       want();
+    }
+    Rails rails = peer.rails();
+    if (rails != null && count > 0 && id().kind() != PathId.Kind.CONTROL) {
+      rails.onUse();
     }
     return count;
   }

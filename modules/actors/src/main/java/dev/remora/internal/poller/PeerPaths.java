@@ -9,6 +9,7 @@ import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.transport.message.Destination;
 import dev.remora.internal.transport.message.Intake;
 import dev.remora.internal.transport.spi.Channel;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -34,15 +35,20 @@ public final class PeerPaths {
   /** The paths that have not reported their close. Guarded by this object's lock. */
   private final Set<Path> open = new HashSet<>();
 
+  /** Guarded by this object's lock. */
+  private final Map<PathId, ChannelPath> channels = new HashMap<>();
+
+  private final boolean expectsRails;
   private volatile @Nullable TransportException closedBecause;
   private volatile List<String> features = List.of();
-  private @Nullable LanePath lane;
+  private volatile @Nullable Rails rails;
 
   PeerPaths(Node self, NodeId node, Paths all, int firstPoller) {
     this.self = self;
     this.node = node;
     this.all = all;
     this.firstPoller = firstPoller;
+    expectsRails = !self.settings().tcp().otherHosts().isEmpty() && !self.is(node);
     int backlog = self.settings().limits().backlog();
     transfers = new Limiter(backlog);
     batchParts = new Limiter(backlog);
@@ -54,6 +60,11 @@ public final class PeerPaths {
 
   public NodeId node() {
     return node;
+  }
+
+  /** The time on this node's clock. */
+  public long nanoTime() {
+    return self.clock().nanoTime();
   }
 
   public TransferPath main() {
@@ -80,6 +91,18 @@ public final class PeerPaths {
         PathId.MESSAGES, channel, wake -> new InboxEnd(new Intake(channel, inboxes, wake)));
   }
 
+  /** As the other, for any protocol. {@code end} is given the action that has it pumped. */
+  public synchronized @Nullable ReceivePath receive(
+      PathId id, Channel channel, Function<Runnable, ChannelEnd> end) {
+    if (closedBecause != null) {
+      return null;
+    }
+    var path = new ReceivePath(this, id, channel, end);
+    open.add(path);
+    path.wake();
+    return path;
+  }
+
   /** As {@link #receive}, for a lane. */
   public @Nullable ReceivePath receiveLane(Channel channel) {
     return receive(
@@ -91,16 +114,28 @@ public final class PeerPaths {
     return all.hasLanes();
   }
 
-  /** The lane, which is made if there is none. Throws after the close. */
-  public synchronized LanePath lane() {
+  /** The lane or a control path, which is made if there is none. Throws after the close. */
+  public synchronized ChannelPath channelPath(PathId id) {
     if (closedBecause != null) {
       throw closedBecause;
     }
-    if (lane == null) {
-      lane = new LanePath(this);
-      open.add(lane);
-    }
-    return lane;
+    ChannelPath path = channels.computeIfAbsent(id, _ -> new ChannelPath(this, id));
+    open.add(path);
+    return path;
+  }
+
+  /** Null unless the peer has several rails. */
+  public @Nullable Rails rails() {
+    return rails;
+  }
+
+  public void setRails(Rails found) {
+    rails = found;
+  }
+
+  /** Whether the peer has several rails, or will have once the main path has first connected. */
+  public boolean mayHaveRails() {
+    return rails != null || (expectsRails && !main.hasConnected());
   }
 
   /** The number that devices know the poller of a path by. */
@@ -190,17 +225,6 @@ public final class PeerPaths {
     }
     TransferPath path = others.computeIfAbsent(id, _ -> new TransferPath(this, id));
     open.add(path);
-    return path;
-  }
-
-  private synchronized @Nullable ReceivePath receive(
-      PathId id, Channel channel, Function<Runnable, ChannelEnd> end) {
-    if (closedBecause != null) {
-      return null;
-    }
-    var path = new ReceivePath(this, id, channel, end);
-    open.add(path);
-    path.wake();
     return path;
   }
 }

@@ -10,6 +10,7 @@ import dev.remora.internal.transport.queue.TransferQueue;
 import dev.remora.internal.transport.spi.Carrier;
 import dev.remora.internal.transport.spi.DirectAccess;
 import dev.remora.internal.transport.spi.Link;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** A path whose link carries writes, reads and atomics. */
@@ -20,6 +21,11 @@ public final class TransferPath extends OutboundPath<Transfer> {
   private final TransferQueue queue;
   private volatile @Nullable Direct direct;
   private volatile @Nullable Grant readBackTarget;
+  private volatile boolean hasConnected;
+
+  // Only the poller writes these.
+  private final AtomicLong completions = new AtomicLong();
+  private final AtomicLong bytes = new AtomicLong();
 
   TransferPath(PeerPaths peer, PathId id) {
     super(peer, id);
@@ -27,6 +33,24 @@ public final class TransferPath extends OutboundPath<Transfer> {
     queue =
         new TransferQueue(
             settings.timeoutGrace().toNanos(), settings.transports().size() > 1, this::onDetached);
+  }
+
+  /** Counts a transfer that has completed. To be called on the poller. */
+  public void onCompleted(long moved) {
+    completions.setRelease(completions.getPlain() + 1);
+    bytes.setRelease(bytes.getPlain() + moved);
+  }
+
+  public long completions() {
+    return completions.get();
+  }
+
+  public long bytes() {
+    return bytes.get();
+  }
+
+  boolean hasConnected() {
+    return hasConnected;
   }
 
   /** Null unless the path has a link through mapped memory. */
@@ -69,6 +93,7 @@ public final class TransferPath extends OutboundPath<Transfer> {
   void attachNow(Carrier carrier) {
     var link = (Link) carrier;
     queue.attach(link);
+    hasConnected = true;
     DirectAccess access = link.direct();
     direct = access == null ? null : new Direct(access, link.transport());
   }

@@ -5,6 +5,9 @@ import dev.remora.RdmaOp;
 import dev.remora.RdmaResult;
 import dev.remora.internal.memory.Pins;
 import dev.remora.internal.model.NodeId;
+import dev.remora.internal.model.PathId;
+import dev.remora.internal.poller.Rail;
+import dev.remora.internal.poller.Rails;
 import dev.remora.internal.poller.TransferPath;
 import dev.remora.internal.runtime.Failures;
 import dev.remora.internal.transport.base.Fault;
@@ -15,6 +18,7 @@ import dev.remora.internal.transport.queue.Transfer;
 import dev.remora.internal.transport.spi.Verb;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The transfer of an operation that this node runs. Until its result it pins its local grants. */
 final class OpTransfer extends Transfer {
@@ -26,18 +30,30 @@ final class OpTransfer extends Transfer {
 
   final TransferPath path;
   private final RdmaOp op;
-  private final Pins pins;
+
+  /** Null for a slice, whose whole has the pins and the place in the backlog. */
+  private final @Nullable Pins pins;
+
   private final Consumer<RdmaResult> onResult;
   private final Fallback fallback;
+
+  /** The rail that counts this transfer, if its peer has several. */
+  private @Nullable Rail rail;
+
   private int batchParts;
+  private boolean follows;
   private boolean wasSkipped;
 
+  /** Whether a try on another rail may have changed the target. */
+  private boolean touchedBefore;
+
+  /** A transfer for the main path takes the best rail instead, if the peer has several. */
   OpTransfer(
       RdmaOp op,
       Verb verb,
       Pieces pieces,
       GrantRef remote,
-      Pins pins,
+      @Nullable Pins pins,
       TransferPath path,
       long deadlineNanos,
       Consumer<RdmaResult> onResult,
@@ -45,9 +61,48 @@ final class OpTransfer extends Transfer {
     super(verb, pieces, remote, deadlineNanos);
     this.op = op;
     this.pins = pins;
-    this.path = path;
     this.onResult = onResult;
     this.fallback = fallback;
+    Rails rails = path.peer().rails();
+    if (rails == null || !path.id().equals(PathId.MAIN)) {
+      this.path = path;
+      return;
+    }
+    long now = path.peer().nanoTime();
+    rail = rails.pick(pieces.bytes(), now);
+    this.path = rail == null ? rails.parking() : rail.path;
+    if (rail != null) {
+      rail.onQueued(pieces.bytes(), now);
+    }
+  }
+
+  /** A part of this transfer's one range, which has no pins of its own. */
+  OpTransfer slice(long offset, long bytes, Consumer<RdmaResult> onSlice) {
+    Pieces whole = pieces();
+    var range =
+        new Pieces.Range(
+            whole.local(0), whole.localOffset(0) + offset, whole.remoteOffset(0) + offset, bytes);
+    return new OpTransfer(
+        op, verb(), range, remote(), null, path.peer().main(), deadlineNanos(), onSlice, fallback);
+  }
+
+  /** Makes this the next step of a sequence after {@code leader}. */
+  void runAfter(OpTransfer leader) {
+    follow(leader);
+    follows = true;
+  }
+
+  /** Whether any rail of the peer could carry it. */
+  boolean mayChangeRail() {
+    PathId id = path.id();
+    return id.equals(PathId.MAIN) || id.kind() == PathId.Kind.RAIL || id.equals(PathId.PARKING);
+  }
+
+  void leaveRail(boolean completed) {
+    if (rail != null) {
+      rail.onEnded(pieces().bytes(), completed, path.peer().nanoTime());
+      rail = null;
+    }
   }
 
   /** Whether a read may follow its write, which the next step of a sequence must wait for too. */
@@ -65,6 +120,10 @@ final class OpTransfer extends Transfer {
    * queued.
    */
   void release() {
+    leaveRail(false);
+    if (pins == null) {
+      return;
+    }
     pins.release();
     path.peer().transfers().leave();
     if (batchParts > 0) {
@@ -82,6 +141,8 @@ final class OpTransfer extends Transfer {
 
   @Override
   protected void onCompleted(String transport, long previous) {
+    path.onCompleted(pieces().bytes());
+    leaveRail(true);
     RdmaResult completed =
         RdmaInternals.completed(op.tag(), pieces().bytes(), transport, previous, List.of());
     Grant target = mayReadBack() && pieces().bytes() > 0 ? path.readBackTarget() : null;
@@ -127,12 +188,23 @@ final class OpTransfer extends Transfer {
 
   @Override
   protected void onFailed(Fault fault, String detail, boolean touched) {
-    release();
-    onResult.accept(Failures.of(op, fault, touched, detail));
+    if (mayTryAgain(fault, touched)) {
+      if (!follows || touched) {
+        tryAgain(touched);
+        return;
+      }
+      // The step before it may be on its way again. Its sequence starts this one in its turn.
+      wasSkipped = true;
+    }
+    fail(fault, detail, touched);
   }
 
   @Override
   protected void onOutOfReach() {
+    if (touchedBefore) {
+      fail(Fault.TRANSPORT_ERROR, "its path broke, and the next cannot reach GPU memory", true);
+      return;
+    }
     release();
     fallback.takeOver(op, path.peer().node(), deadlineNanos(), onResult);
   }
@@ -140,6 +212,43 @@ final class OpTransfer extends Transfer {
   @Override
   protected void onSkipped() {
     wasSkipped = true;
-    onFailed(Fault.TRANSPORT_ERROR, "the step before it did not complete", false);
+    fail(Fault.TRANSPORT_ERROR, "the step before it did not complete", false);
+  }
+
+  /** Whether its rail has failed, and it can run on another without being applied twice. */
+  private boolean mayTryAgain(Fault fault, boolean touched) {
+    return fault == Fault.TRANSPORT_ERROR
+        && path.peer().rails() != null
+        && mayChangeRail()
+        && !path.peer().isClosed()
+        && (verb().isMove() || !touched);
+  }
+
+  /**
+   * The copy takes over the pins and the place in the backlog. It is parked until the old link has
+   * been fenced.
+   */
+  private void tryAgain(boolean touched) {
+    leaveRail(false);
+    var again =
+        new OpTransfer(
+            op,
+            verb(),
+            pieces(),
+            remote(),
+            pins,
+            path.peer().main(),
+            deadlineNanos(),
+            onResult,
+            fallback);
+    again.copyOperandsOf(this);
+    again.batchParts = batchParts;
+    again.touchedBefore = touchedBefore || touched;
+    again.path.add(again);
+  }
+
+  private void fail(Fault fault, String detail, boolean touched) {
+    release();
+    onResult.accept(Failures.of(op, fault, touched || touchedBefore, detail));
   }
 }

@@ -177,7 +177,11 @@ public final class Router implements Runner, Steps {
       OpMessage.start(node, paths, op, send, deadline, onResult);
     } else if (!(action instanceof Action.Move move
         && StripedMove.tryStart(transfers, op, move, deadline, onResult))) {
-      return transfers.of(op, deadline, onResult);
+      OpTransfer transfer = transfers.of(op, deadline, onResult);
+      if (!RailedMove.suits(transfer)) {
+        return transfer;
+      }
+      RailedMove.start(transfer, op, onResult);
     }
     return null;
   }

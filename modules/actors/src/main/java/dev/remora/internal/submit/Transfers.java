@@ -47,12 +47,12 @@ record Transfers(Node node, Paths paths, Placement placement, OpTransfer.Fallbac
       // It is tried again in its turn, and fails then if it must.
       return null;
     }
-    if (leader != null && !leader.path.equals(transfer.path)) {
+    if (RailedMove.suits(transfer) || (leader != null && !leader.path.equals(transfer.path))) {
       transfer.release();
       return null;
     }
     if (leader != null) {
-      transfer.follow(leader);
+      transfer.runAfter(leader);
     }
     return transfer;
   }

@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(value = Wire.Accepted.class, name = "accepted"),
   @JsonSubTypes.Type(value = Wire.Refused.class, name = "refused"),
   @JsonSubTypes.Type(value = Wire.Hangup.class, name = "hangup"),
+  @JsonSubTypes.Type(value = Wire.Fence.class, name = "fence"),
+  @JsonSubTypes.Type(value = Wire.Fenced.class, name = "fenced"),
   @JsonSubTypes.Type(value = Wire.Evicted.class, name = "evicted"),
   @JsonSubTypes.Type(value = Wire.Incompatible.class, name = "incompatible"),
   @JsonSubTypes.Type(value = Wire.Hello.class, name = "hello"),
@@ -60,8 +62,16 @@ public sealed interface Wire {
   /**
    * Asks for the target's end, and offers the {@link Protocol}'s features. It is sent again until
    * it is answered.
+   *
+   * @param since the initiator has given up all tries before this epoch, on every path
    */
-  record Connect(PathId path, long epoch, String transport, byte[] offer, List<String> features)
+  record Connect(
+      PathId path,
+      long epoch,
+      String transport,
+      byte[] offer,
+      List<String> features,
+      @JsonInclude(JsonInclude.Include.NON_DEFAULT) long since)
       implements Handshake, Question {}
 
   /** The target's end is ready. {@code features} are those that both nodes have. */
@@ -73,6 +83,12 @@ public sealed interface Wire {
 
   /** The initiator no longer needs that passive end. */
   record Hangup(PathId path, long epoch) implements Handshake {}
+
+  /** As {@link Hangup}, and asks for a {@link Fenced}. It is sent again until it is answered. */
+  record Fence(PathId path, long epoch) implements Handshake, Question {}
+
+  /** Nothing more can land from that try or an earlier one. */
+  record Fenced(PathId path, long epoch) implements Handshake {}
 
   /** The target has closed that passive end. */
   record Evicted(PathId path, long epoch) implements Handshake {}

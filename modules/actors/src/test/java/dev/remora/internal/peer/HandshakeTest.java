@@ -26,7 +26,7 @@ class HandshakeTest extends TwoNodes {
   private static final byte[] OFFER = new byte[Long.BYTES];
 
   private static Wire.Connect connect(long epoch) {
-    return new Wire.Connect(PathId.MAIN, epoch, "shm", OFFER, List.of());
+    return new Wire.Connect(PathId.MAIN, epoch, "shm", OFFER, List.of(), 0);
   }
 
   @Test
@@ -230,8 +230,8 @@ class HandshakeTest extends TwoNodes {
   @Test
   void featuresAreThoseThatBothNodesHave() {
     b.receive(
-        a, new Wire.Connect(PathId.MAIN, 1, "shm", OFFER, List.of("future", Protocol.STRIPES)));
-    b.receive(a, new Wire.Connect(PathId.ofStripe(1), 1, "shm", OFFER, List.of("future")));
+        a, new Wire.Connect(PathId.MAIN, 1, "shm", OFFER, List.of("future", Protocol.STRIPES), 0));
+    b.receive(a, new Wire.Connect(PathId.ofStripe(1), 1, "shm", OFFER, List.of("future"), 0));
     sim.settle();
     assertThat(b.messenger.sent(Wire.Accepted.class))
         .extracting(Wire.Accepted::features)

@@ -1,8 +1,10 @@
 package dev.remora.internal.tcp;
 
 import dev.remora.internal.tcp.connect.Dialer;
-import dev.remora.internal.tcp.connect.Listener;
+import dev.remora.internal.tcp.connect.Door;
+import dev.remora.internal.tcp.connect.Listeners;
 import dev.remora.internal.tcp.connect.Offer;
+import dev.remora.internal.tcp.connect.RailOffer;
 import dev.remora.internal.tcp.connect.TcpSettings;
 import dev.remora.internal.tcp.io.Reactor;
 import dev.remora.internal.tcp.io.Sockets;
@@ -19,6 +21,8 @@ import dev.remora.internal.transport.spi.PassiveEnd;
 import dev.remora.internal.transport.spi.Pending;
 import dev.remora.internal.transport.spi.PendingLink;
 import java.io.IOException;
+import java.util.List;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The device that works wherever Java does. */
@@ -26,25 +30,32 @@ public final class TcpDevice implements Device {
   private final TcpSettings settings;
   private final GrantTable grants;
   private final Reactor reactor;
-  private final @Nullable Listener listener;
+  private final @Nullable Listeners listener;
   private final Dialer dialer;
 
   private TcpDevice(
-      TcpSettings settings, GrantTable grants, Reactor reactor, @Nullable Listener listener) {
+      TcpSettings settings, GrantTable grants, Reactor reactor, @Nullable Listeners listener) {
     this.settings = settings;
     this.grants = grants;
     this.reactor = reactor;
     this.listener = listener;
-    this.dialer = new Dialer(reactor, settings);
+    this.dialer =
+        new Dialer(reactor, settings, listener == null ? List.of() : listener.otherAddresses());
   }
 
   /** Starts to serve the grants of a table, or says why the listener could not be bound. */
   public static Availability open(TcpSettings settings, GrantTable grants) {
+    return open(settings, List.of(), grants);
+  }
+
+  /** As the other, with further addresses to listen on and to send from. */
+  public static Availability open(
+      TcpSettings settings, List<String> otherHosts, GrantTable grants) {
     Reactor reactor = null;
     String host = settings.host();
     try {
       reactor = new Reactor(settings.spin());
-      Listener listener = host == null ? null : new Listener(reactor, settings, host);
+      Listeners listener = host == null ? null : new Listeners(reactor, settings, host, otherHosts);
       reactor.start();
       return new Availability.Available(new TcpDevice(settings, grants, reactor, listener));
     } catch (IOException | RuntimeException e) {
@@ -69,7 +80,12 @@ public final class TcpDevice implements Device {
       return "no listener";
     }
     String address = Sockets.show(String.valueOf(settings.host()), listener.port());
-    return "listening on " + address + (settings.tls() == null ? ", unencrypted" : ", with TLS");
+    String others =
+        listener.describeOthers().stream().map(it -> " and " + it).collect(Collectors.joining());
+    return "listening on "
+        + address
+        + others
+        + (settings.tls() == null ? ", unencrypted" : ", with TLS");
   }
 
   /** Needs no registration: the target looks the grant up and pins it for each request. */
@@ -80,25 +96,36 @@ public final class TcpDevice implements Device {
 
   @Override
   public PendingLink dial(int poller) {
-    return dialer.link();
+    return dial(poller, 0);
+  }
+
+  @Override
+  public PendingLink dial(int poller, int rail) {
+    return dialer.link(rail);
   }
 
   @Override
   public Pending<Channel> dialChannel(int poller) {
-    return dialer.channel();
+    return dialChannel(poller, 0);
+  }
+
+  @Override
+  public Pending<Channel> dialChannel(int poller, int rail) {
+    return dialer.channel(rail);
   }
 
   @Override
   public PassiveEnd accept(byte[] offer) {
-    return listenerFor(Offer.fromBytes(offer), false).acceptLink(grants);
+    return doorFor(offer, false).acceptLink(grants);
   }
 
   @Override
   public AcceptedChannel acceptChannel(byte[] offer, int poller) {
-    return listenerFor(Offer.fromBytes(offer), true).acceptChannel();
+    return doorFor(offer, true).acceptChannel();
   }
 
-  private Listener listenerFor(Offer offer, boolean channel) {
+  private Door doorFor(byte[] bytes, boolean channel) {
+    Offer offer = Offer.fromBytes(bytes);
     if (offer.channel() != channel) {
       throw new TransportException(
           Fault.INVALID, "the peer's offer is not for a " + (channel ? "channel" : "link"));
@@ -112,11 +139,14 @@ public final class TcpDevice implements Device {
     if (listener == null) {
       throw new TransportException(Fault.UNSUPPORTED, "this node has no listener");
     }
-    return listener;
+    return listener.doorFor(RailOffer.after(offer, bytes));
   }
 
   @Override
   public void close() {
+    if (listener != null) {
+      listener.close();
+    }
     reactor.close();
   }
 }

@@ -2,7 +2,7 @@ package dev.remora.internal.remoting.lane;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.remora.internal.poller.LaneSender;
+import dev.remora.internal.poller.ChannelSender;
 import dev.remora.internal.transport.spi.Channel;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -13,10 +13,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The sending end of one lane. It greets the peer first, and takes from its outbox only after
- * {@link #open}. The lane's poller makes the calls of {@link LaneSender}; any thread may make the
- * others.
+ * {@link #open}. The lane's poller makes the calls of {@link ChannelSender}; any thread may make
+ * the others.
  */
-public final class LaneWriter implements LaneSender {
+public final class LaneWriter implements ChannelSender {
   /** While nothing waits for an answer, reading more often would only cost system calls. */
   private static final long READ_INTERVAL_NANOS = TimeUnit.MICROSECONDS.toNanos(200);
 

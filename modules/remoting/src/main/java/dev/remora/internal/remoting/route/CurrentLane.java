@@ -2,7 +2,7 @@ package dev.remora.internal.remoting.route;
 
 import dev.remora.internal.manager.Lanes;
 import dev.remora.internal.model.NodeId;
-import dev.remora.internal.poller.LanePath;
+import dev.remora.internal.poller.ChannelPath;
 import dev.remora.internal.remoting.lane.LaneWriter;
 import dev.remora.internal.remoting.lane.Leftovers;
 import java.util.concurrent.CompletableFuture;
@@ -40,7 +40,7 @@ final class CurrentLane implements LaneWriter.Listener {
     // Each of three transports may take its time.
     connectTicks = Tick.in(lanes.node().settings().connectTimeout().multipliedBy(3));
     stallTicks = Tick.in(services.settings().stallTimeout());
-    LanePath path = lanes.to(new NodeId(route.contact.address(), opened.uid()));
+    ChannelPath path = lanes.to(new NodeId(route.contact.address(), opened.uid()));
     writer =
         new LaneWriter(
             opened.session(),

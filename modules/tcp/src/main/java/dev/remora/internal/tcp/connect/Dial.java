@@ -30,6 +30,7 @@ public final class Dial<T> implements Reactor.Handler {
   private final Reactor reactor;
   private final TcpSettings settings;
   private final ConnectionInfo info;
+  private final @Nullable InetAddress source;
   private final BiFunction<SelectionKey, ByteStream, T> carrier;
   private final CompletableFuture<T> result = new CompletableFuture<>();
   private final ByteBuffer preamble;
@@ -45,11 +46,13 @@ public final class Dial<T> implements Reactor.Handler {
       Reactor reactor,
       TcpSettings settings,
       ConnectionInfo info,
+      @Nullable InetAddress source,
       BiFunction<SelectionKey, ByteStream, T> carrier) {
     this.carrier = carrier;
     this.reactor = reactor;
     this.settings = settings;
     this.info = info;
+    this.source = source;
     this.preamble = info.preamble();
     this.password = ConnectionInfo.bytesOf(info.password());
   }
@@ -104,6 +107,9 @@ public final class Dial<T> implements Reactor.Handler {
     try {
       socket = SocketChannel.open();
       Sockets.configure(socket);
+      if (source != null) {
+        socket.bind(new InetSocketAddress(source, 0));
+      }
       key = reactor.register(socket, SelectionKey.OP_CONNECT, this);
       socket.connect(new InetSocketAddress(address, info.port()));
       reactor.prompt(key);

@@ -9,6 +9,7 @@ import dev.remora.internal.transport.memory.GrantTable;
 import dev.remora.internal.transport.spi.AcceptedChannel;
 import dev.remora.internal.transport.spi.PassiveEnd;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
@@ -54,28 +55,33 @@ public final class Listener implements Reactor.Handler {
     }
   }
 
+  InetAddress address() {
+    return listener.socket().getInetAddress();
+  }
+
   public int port() {
     return port;
   }
 
   /** Issues a ticket for one connection, which {@code owner} gets. Any thread may call it. */
-  Admission expect(Admission.Owner owner) {
-    int advertised = settings.advertisedPort() == 0 ? port : settings.advertisedPort();
+  Admission expect(Admission.Owner owner, Door door) {
+    InetAddress other = door.address();
+    String host = other == null ? settings.advertisedHost() : other.getHostAddress();
+    int advertised =
+        other != null || settings.advertisedPort() == 0 ? port : settings.advertisedPort();
     String name = settings.tls() == null ? "" : settings.tls().ownName();
-    var info = ConnectionInfo.random(settings.advertisedHost(), advertised, name);
+    var info = ConnectionInfo.random(host, advertised, name);
     var admission =
         new Admission(reactor, settings, info, owner, () -> expected.remove(info.ticket()));
     expected.put(info.ticket(), admission);
     return admission;
   }
 
-  /** Returns the target's end of a link, which the reactor serves once the peer has connected. */
-  public PassiveEnd acceptLink(GrantTable grants) {
-    return new PassiveLink(reactor, grants, this);
+  PassiveEnd acceptLink(GrantTable grants, Door door) {
+    return new PassiveLink(reactor, grants, door);
   }
 
-  /** Returns the target's end of a channel, which fails if the peer does not connect in time. */
-  public AcceptedChannel acceptChannel() {
+  AcceptedChannel acceptChannel(Door door) {
     var channel = new TcpChannel();
     Admission admission =
         expect(
@@ -89,10 +95,11 @@ public final class Listener implements Reactor.Handler {
               public void onClosed(String why) {
                 channel.failUnconnected(why);
               }
-            });
+            },
+            door);
     channel.onClose(() -> reactor.execute(() -> admission.onFailure("the channel is closed")));
     reactor.execute(admission::limitWait);
-    return new AcceptedChannel(channel, admission.answer());
+    return new AcceptedChannel(channel, door.rail().appendTo(admission.answer()));
   }
 
   @Override

@@ -19,20 +19,22 @@ final class PassiveLink implements PassiveEnd, Admission.Owner, Reactor.Handler 
   private final Reactor reactor;
   private final GrantTable grants;
   private final Admission admission;
+  private final RailAnswer rail;
   private @Nullable SelectionKey key;
   private volatile @Nullable Responder responder;
   private volatile boolean closed;
   private boolean releasing;
 
-  PassiveLink(Reactor reactor, GrantTable grants, Listener listener) {
+  PassiveLink(Reactor reactor, GrantTable grants, Door door) {
     this.reactor = reactor;
     this.grants = grants;
-    this.admission = listener.expect(this);
+    this.rail = door.rail();
+    this.admission = door.listener().expect(this, door);
   }
 
   @Override
   public byte[] answer() {
-    return admission.answer();
+    return rail.appendTo(admission.answer());
   }
 
   @Override

@@ -75,6 +75,10 @@ public abstract class Transfer {
     update = newUpdate;
   }
 
+  public final void copyOperandsOf(Transfer other) {
+    setOperands(other.operand, other.update);
+  }
+
   /** Makes a read use the same queue pair as the link's writes, so that it cannot pass them. */
   public final void flushWrites() {
     flushesWrites = true;

@@ -45,6 +45,14 @@ public interface Device extends AutoCloseable {
   PendingLink dial(int poller);
 
   /**
+   * As {@link #dial(int)}, on one of the {@linkplain Pending.Route#rails rails} to that peer. The
+   * first is zero.
+   */
+  default PendingLink dial(int poller, int rail) {
+    return dial(poller);
+  }
+
+  /**
    * Answers a peer's {@link PendingLink#offer()}. The end is ready for traffic on return. A
    * malformed offer is refused with an exception.
    */
@@ -52,6 +60,11 @@ public interface Device extends AutoCloseable {
 
   /** Starts a channel to one peer. {@code poller} is as for {@link #dial}. */
   Pending<Channel> dialChannel(int poller);
+
+  /** As {@link #dialChannel(int)}, on one of the rails to that peer. */
+  default Pending<Channel> dialChannel(int poller, int rail) {
+    return dialChannel(poller);
+  }
 
   /**
    * Answers the offer of a peer's {@link #dialChannel}. A malformed one is refused with an

@@ -19,6 +19,21 @@ public interface Pending<T extends Carrier> extends AutoCloseable {
    */
   CompletionStage<T> connect(byte[] answer);
 
+  /**
+   * The way that a connection takes.
+   *
+   * @param rails how many ways that fail apart join the two devices
+   * @param description this one's ends, for users
+   */
+  record Route(int rails, String description) {
+    public static final Route ONLY = new Route(1, "");
+  }
+
+  /** Is known once {@link #connect} has completed. */
+  default Route route() {
+    return Route.ONLY;
+  }
+
   /** Gives up. Does nothing once {@link #connect} has been called. */
   @Override
   void close();

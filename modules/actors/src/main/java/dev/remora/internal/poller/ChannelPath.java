@@ -9,15 +9,14 @@ import dev.remora.internal.transport.spi.Channel;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The path whose channel carries ordinary actor messages to a peer. Its work is one sender at a
+ * A path whose channel has a protocol of its own: a lane, or a rail's control channel. Its work is one sender at a
  * time, and each sender gets a channel that no other has used.
  */
-public final class LanePath extends OutboundPath<LaneSender> {
-  private @Nullable LaneSender sender;
+public final class ChannelPath extends OutboundPath<ChannelSender> {
+  private @Nullable ChannelSender sender;
   private @Nullable Channel channel;
 
-  LanePath(PeerPaths peer) {
-    super(peer, PathId.LANE);
+  ChannelPath(PeerPaths peer, PathId id) { super(peer, id);
   }
 
   /** An action that has the sender pumped. Any thread may run it. */
@@ -42,9 +41,9 @@ public final class LanePath extends OutboundPath<LaneSender> {
 
   /** A sender has no deadline. Its owner ends it. */
   @Override
-  long enqueue(LaneSender next) {
+  long enqueue(ChannelSender next) {
     if (sender != null) {
-      end("a new lane has replaced it");
+      end("a new sender has replaced it");
     }
     sender = next;
     if (channel != null) {
@@ -63,7 +62,7 @@ public final class LanePath extends OutboundPath<LaneSender> {
 
   @Override
   int pumpCarrier(long nowNanos) {
-    LaneSender current = sender;
+    ChannelSender current = sender;
     if (current == null) {
       return 0;
     }
@@ -101,7 +100,7 @@ public final class LanePath extends OutboundPath<LaneSender> {
     end(why.getMessage());
   }
 
-  private boolean endIfFailed(LaneSender current) {
+  private boolean endIfFailed(ChannelSender current) {
     String failure = current.failure();
     if (failure != null) {
       end(failure);
@@ -110,7 +109,7 @@ public final class LanePath extends OutboundPath<LaneSender> {
   }
 
   private void end(String why) {
-    LaneSender ended = sender;
+    ChannelSender ended = sender;
     Channel lost = channel;
     sender = null;
     channel = null;

@@ -2,8 +2,8 @@ package dev.remora.internal.poller;
 
 import dev.remora.internal.transport.spi.Channel;
 
-/** The sending end of a lane. It uses one channel, and ends with that channel. */
-public interface LaneSender extends ChannelEnd {
+/** The initiator's end of a {@link ChannelPath}. It uses one channel, and ends with that channel. */
+public interface ChannelSender extends ChannelEnd {
   /** Called at most once, before the first {@link #pump}. */
   void attach(Channel channel);
 

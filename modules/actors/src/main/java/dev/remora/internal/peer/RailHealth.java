@@ -1,0 +1,111 @@
+package dev.remora.internal.peer;
+
+import dev.remora.internal.config.Settings;
+import dev.remora.internal.poller.Rail;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** What a {@link RailKeeper} knows of one rail: whether it answers, and when to try it again. */
+final class RailHealth {
+  /** A rail is dead after so many checks without a sign of life, if another rail answers. */
+  private static final int SILENT_CHECKS = 3;
+
+  /** A rail whose transfers stand still is given longer while it answers pings, or has yet to. */
+  private static final int STUCK_CHECKS = 50;
+
+  /** After a pause of the peer, its rails do not all answer within the same check. */
+  private static final int WITNESS_CHECKS = 2;
+
+  /** Failing to connect is no flap, and a link that returns should soon be used. */
+  private static final int RESTS_BETWEEN_TRIES = 4;
+
+  final Rail rail;
+  @Nullable ControlEnd control;
+  String route = "";
+
+  /** The try that has been lost and may still land a write, or zero. */
+  long unfencedEpoch;
+
+  /** Whether the last try to connect has failed. */
+  boolean unreachable;
+
+  private final Settings.Paths settings;
+  private long pongs;
+  private long completions;
+  private int silentChecks;
+  private int answeredChecks;
+  private int stuckChecks;
+  private int flaps;
+  private long upSinceNanos;
+  private long restEndNanos;
+
+  RailHealth(Rail rail, Settings.Paths settings, long nowNanos) {
+    this.rail = rail;
+    this.settings = settings;
+    restEndNanos = nowNanos;
+  }
+
+  void onUp(long nowNanos) {
+    upSinceNanos = nowNanos;
+    unreachable = false;
+    forgetChecks();
+  }
+
+  /** Starts a rest, which doubles with each loss that follows the last one soon. */
+  Duration onDown(long nowNanos) {
+    flaps = nowNanos - upSinceNanos > settings.longestRest().toNanos() ? 0 : flaps;
+    long nanos =
+        (long)
+            Math.min(
+                Math.scalb((double) settings.firstRest().toNanos(), flaps++),
+                settings.longestRest().toNanos());
+    restEndNanos = nowNanos + nanos;
+    return Duration.ofNanos(nanos);
+  }
+
+  void onUnreachable(long nowNanos) {
+    unreachable = true;
+    restEndNanos =
+        nowNanos
+            + Math.min(
+                RESTS_BETWEEN_TRIES * settings.firstRest().toNanos(),
+                settings.longestRest().toNanos());
+  }
+
+  boolean hasRested(long nowNanos) {
+    return nowNanos - restEndNanos >= 0;
+  }
+
+  void forgetChecks() {
+    silentChecks = 0;
+    answeredChecks = 0;
+    stuckChecks = 0;
+  }
+
+  /** Counts what has come since the last check, and pings for the next. */
+  void check() {
+    long newPongs = control == null ? 0 : control.pongs();
+    long newCompletions = rail.path.completions();
+    boolean completed = newCompletions != completions;
+    boolean answered = completed || (newPongs != pongs && newPongs > 0);
+    pongs = newPongs;
+    completions = newCompletions;
+    silentChecks = answered ? 0 : silentChecks + 1;
+    answeredChecks = answered ? answeredChecks + 1 : 0;
+    stuckChecks = completed || !rail.hasTransfers() ? 0 : stuckChecks + 1;
+    if (control != null) {
+      control.ping();
+    }
+  }
+
+  /** Whether the rail shows that the peer runs, so that another's silence is that rail's fault. */
+  boolean isWitness() {
+    return rail.isUp() && answeredChecks >= WITNESS_CHECKS;
+  }
+
+  boolean isSilent() {
+    long ofRoundTrip = 2 * rail.roundTripNanos() / settings.checkInterval().toNanos();
+    return silentChecks > (pongs == 0 ? STUCK_CHECKS : SILENT_CHECKS + ofRoundTrip)
+        || stuckChecks > STUCK_CHECKS;
+  }
+}

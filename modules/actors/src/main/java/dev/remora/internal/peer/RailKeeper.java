@@ -1,0 +1,327 @@
+package dev.remora.internal.peer;
+
+import dev.remora.RdmaConnection;
+import dev.remora.RdmaInternals;
+import dev.remora.internal.config.Settings;
+import dev.remora.internal.metrics.ConnectionMeters;
+import dev.remora.internal.model.Connection;
+import dev.remora.internal.model.PathId;
+import dev.remora.internal.poller.ChannelPath;
+import dev.remora.internal.poller.OutboundPath;
+import dev.remora.internal.poller.PeerPaths;
+import dev.remora.internal.poller.Rail;
+import dev.remora.internal.poller.Rails;
+import dev.remora.internal.poller.TransferPath;
+import dev.remora.internal.runtime.Mailbox;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.wire.Wire;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.pekko.util.ByteString;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Connects the rails to one peer, finds those that have died, and has their links fenced. It lives
+ * inside a {@link Peer}.
+ *
+ * <p>From the loss of a link until the peer has confirmed its fence, all new transfers are parked.
+ * So a write that was given up on one rail cannot land after a newer one on another.
+ */
+final class RailKeeper {
+  private static final Logger LOG = LoggerFactory.getLogger(RailKeeper.class);
+
+  /** The watch ends after so many checks without work, so that an idle peer costs nothing. */
+  private static final int IDLE_CHECKS = 10;
+
+  /** The connections that the keeper looks after. */
+  interface Connections {
+    /** Starts to connect the path, unless it is connecting or connected. */
+    void connect(TransferPath path);
+
+    /** Gives up the channels for inboxes and for the lane, if they are on that rail. */
+    void detachChannels(int rail, String why);
+  }
+
+  private final PeerServices services;
+  private final PeerPaths paths;
+  private final ControlChannels controls;
+  private final Connections connections;
+  private final Mailbox mailbox;
+  private final List<RailHealth> all;
+  private final Rails rails;
+  private int idleChecks;
+  private boolean hasParked;
+  private String lastRefusal = "";
+
+  /** To be made when the main path has connected. It is the first rail. */
+  RailKeeper(
+      PeerServices services,
+      PeerPaths paths,
+      ControlChannels controls,
+      Connections connections,
+      Mailbox mailbox,
+      int count) {
+    this.services = services;
+    this.paths = paths;
+    this.controls = controls;
+    this.connections = connections;
+    this.mailbox = mailbox;
+    all =
+        IntStream.range(0, count)
+            .mapToObj(
+                it ->
+                    new Rail(
+                        it,
+                        paths.path(PathId.ofRail(it)),
+                        services.meters().ofRail(it).transferred()))
+            .map(it -> new RailHealth(it, settings(), now()))
+            .toList();
+    rails =
+        new Rails(
+            all.stream().map(it -> it.rail).toList(),
+            paths.path(PathId.PARKING),
+            () -> mailbox.execute(this::startWatch));
+    all.forEach(it -> meters(it).down().increment());
+  }
+
+  /** Lets transfers use the rails. */
+  void publish() {
+    paths.setRails(rails);
+    all.forEach(this::connect);
+  }
+
+  /** The rail for a new channel: the quickest one that is up. */
+  int bestRail() {
+    return all.stream()
+        .map(it -> it.rail)
+        .filter(Rail::isUp)
+        .min(
+            Comparator.comparingLong(
+                it -> it.roundTripNanos() == 0 ? Long.MAX_VALUE : it.roundTripNanos()))
+        .map(it -> it.number)
+        .orElse(0);
+  }
+
+  void onConnected(PathId path, String route) {
+    RailHealth health = healthOf(path);
+    if (health == null || health.rail.isUp()) {
+      return;
+    }
+    LOG.info(
+        "Path {} from {} to {} is up, {}",
+        health.rail.number,
+        services.node().id(),
+        paths.node(),
+        route);
+    health.route = route;
+    health.onUp(now());
+    // The peer has released the old end before it made the new one.
+    health.unfencedEpoch = 0;
+    setUp(health, true);
+    connectControl(health);
+    moveParked();
+  }
+
+  /** To be called before the path gets back its lost link, whose transfers then look for a rail. */
+  void onLost(PathId path, long epoch, String why) {
+    RailHealth health = healthOf(path);
+    if (health == null || paths.isClosed()) {
+      return;
+    }
+    health.unfencedEpoch = epoch;
+    rails.setHeld(true);
+    markDown(health, why);
+    askForFence(health, epoch);
+  }
+
+  void onFenced(Wire.Fenced fenced) {
+    RailHealth health = healthOf(fenced.path());
+    if (health != null && health.unfencedEpoch <= fenced.epoch()) {
+      health.unfencedEpoch = 0;
+      moveParked();
+    }
+  }
+
+  /** A path has work and no link. Returns false if it is none of the rails'. */
+  boolean onWanted(OutboundPath<?> path) {
+    if (path.id().equals(PathId.PARKING)) {
+      hasParked = true;
+      moveParked();
+      return true;
+    }
+    RailHealth health = healthOf(path.id());
+    // A rail that is up has got its link since it asked.
+    if (health != null && !health.rail.isUp()) {
+      path.refuse(new TransportException(Fault.TRANSPORT_ERROR, "its path is down"));
+    }
+    return health != null;
+  }
+
+  /** Returns false if the path is none of the rails'. */
+  boolean onUnreachable(PathId path, TransportException why) {
+    RailHealth health = healthOf(path);
+    if (health != null) {
+      health.onUnreachable(now());
+      lastRefusal = why.getMessage();
+      if (all.stream().allMatch(it -> it.unreachable && !it.rail.isUp())) {
+        hasParked = false;
+        rails
+            .parking()
+            .refuse(new TransportException(Fault.UNREACHABLE, "no path is left. " + lastRefusal));
+      }
+    }
+    return health != null;
+  }
+
+  /** Each rail but the main one, and that one too if it is down. */
+  List<RdmaConnection> describe(String transport) {
+    return all.stream()
+        .filter(it -> it.rail.number > 0 || !it.rail.isUp())
+        .map(
+            it ->
+                RdmaInternals.connection(
+                    new Connection(
+                        paths.node().address(),
+                        true,
+                        transport,
+                        it.rail.isUp() ? "RTS" : "ERR",
+                        ByteString.emptyByteString()),
+                    it.rail.number,
+                    it.route,
+                    it.rail.path.bytes()))
+        .toList();
+  }
+
+  void onStop() {
+    all.forEach(it -> (it.rail.isUp() ? meters(it).up() : meters(it).down()).decrement());
+  }
+
+  private void startWatch() {
+    idleChecks = 0;
+    all.forEach(RailHealth::forgetChecks);
+    check();
+  }
+
+  private void check() {
+    idleChecks =
+        rails.takeUse() || paths.transfers().inside() + paths.messages().inside() > 0
+            ? 0
+            : idleChecks + 1;
+    if (paths.isClosed()) {
+      return;
+    }
+    if (idleChecks > IDLE_CHECKS && rails.tryStopWatch()) {
+      return;
+    }
+    all.forEach(RailHealth::check);
+    for (RailHealth health : all) {
+      if (health.rail.isUp()
+          && health.isSilent()
+          && all.stream().anyMatch(it -> !it.equals(health) && it.isWitness())) {
+        giveUp(health);
+      } else if (health.rail.isUp() ? health.control == null : health.hasRested(now())) {
+        connect(health);
+      }
+    }
+    mailbox.after(settings().checkInterval(), this::check);
+  }
+
+  private void giveUp(RailHealth health) {
+    String why = "the path has fallen silent while another answers";
+    markDown(health, why);
+    health.rail.path.detach(why);
+    if (health.control != null) {
+      paths.channelPath(PathId.ofControl(health.rail.number)).detach(why);
+    }
+    connections.detachChannels(health.rail.number, why);
+  }
+
+  private void markDown(RailHealth health, String why) {
+    if (health.rail.isUp()) {
+      setUp(health, false);
+      meters(health).failures().increment();
+      Duration rest = health.onDown(now());
+      LOG.warn(
+          "Path {} from {} to {} is down, and is left alone for {} ms while another is up: {}",
+          health.rail.number,
+          services.node().id(),
+          paths.node(),
+          rest.toMillis(),
+          why);
+    }
+  }
+
+  private void askForFence(RailHealth health, long epoch) {
+    if (health.unfencedEpoch == epoch && !paths.isClosed()) {
+      controls.send(paths.node(), new Wire.Fence(health.rail.path.id(), epoch));
+      mailbox.after(services.node().settings().handshakeRetry(), () -> askForFence(health, epoch));
+    }
+  }
+
+  /** Lets the parked transfers pick a rail again, if one can take them. */
+  private void moveParked() {
+    boolean fenced = all.stream().allMatch(it -> it.unfencedEpoch == 0);
+    boolean anyUp = all.stream().anyMatch(it -> it.rail.isUp());
+    rails.setHeld(!fenced);
+    if (hasParked && !anyUp) {
+      for (RailHealth health : all) {
+        health.unreachable = false;
+        connect(health);
+      }
+    } else if (hasParked && fenced) {
+      hasParked = false;
+      rails.parking().refuse(new TransportException(Fault.TRANSPORT_ERROR, "a path is up again"));
+    }
+  }
+
+  private void connect(RailHealth health) {
+    if (health.rail.isUp()) {
+      connectControl(health);
+    } else {
+      connections.connect(health.rail.path);
+    }
+  }
+
+  private void connectControl(RailHealth health) {
+    if (health.control != null || paths.isClosed()) {
+      return;
+    }
+    ChannelPath path = paths.channelPath(PathId.ofControl(health.rail.number));
+    ControlEnd end =
+        controls.newEnd(
+            path.waker(),
+            health.rail::onRoundTrip,
+            (_, _) -> mailbox.execute(() -> health.control = null));
+    health.control = end;
+    end.ping();
+    path.add(end);
+  }
+
+  private void setUp(RailHealth health, boolean up) {
+    health.rail.setUp(up);
+    meters(health).up().add(up ? 1 : -1);
+    meters(health).down().add(up ? -1 : 1);
+  }
+
+  private @Nullable RailHealth healthOf(PathId path) {
+    int number = path.stripe();
+    return number < all.size() && path.equals(PathId.ofRail(number)) ? all.get(number) : null;
+  }
+
+  private ConnectionMeters.OfRail meters(RailHealth health) {
+    return services.meters().ofRail(health.rail.number);
+  }
+
+  private Settings.Paths settings() {
+    return services.node().settings().paths();
+  }
+
+  private long now() {
+    return services.node().clock().nanoTime();
+  }
+}

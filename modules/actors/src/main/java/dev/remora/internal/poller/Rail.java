@@ -1,0 +1,108 @@
+package dev.remora.internal.poller;
+
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
+
+/**
+ * One of several ways to a peer that fail apart, with what is known of its speed. Its {@link
+ * TransferPath} carries its transfers. Thread-safe.
+ */
+public final class Rail {
+  private static final long SAMPLE_BYTES = 1 << 20;
+  private static final double SAMPLE_WEIGHT = 0.3;
+
+  /** A rail that is too slow to be picked gets no new sample, so its speed is forgotten. */
+  private static final long SPEED_EXPIRY_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+  public final int number;
+  public final TransferPath path;
+  private final LongAdder transferred;
+  private volatile boolean up;
+  private volatile long roundTripNanos;
+
+  // Written under this object's lock.
+  private volatile long queuedBytes;
+  private volatile int queuedTransfers;
+  private volatile double bytesPerNano;
+  private volatile long sampledNanos;
+  private long sampleStartNanos;
+  private long sampleBytes;
+
+  /** {@code transferred} is given the bytes of each transfer that completes. */
+  public Rail(int number, TransferPath path, LongAdder transferred) {
+    this.number = number;
+    this.path = path;
+    this.transferred = transferred;
+  }
+
+  public boolean isUp() {
+    return up;
+  }
+
+  public void setUp(boolean value) {
+    up = value;
+  }
+
+  /** The shortest round trip that has been seen, or zero. */
+  public long roundTripNanos() {
+    return roundTripNanos;
+  }
+
+  /** Longer round trips have waited behind transfers, which {@link #nanosFor} counts apart. */
+  public void onRoundTrip(long nanos) {
+    if (roundTripNanos == 0 || nanos < roundTripNanos) {
+      roundTripNanos = Math.max(1, nanos);
+    }
+  }
+
+  public boolean hasTransfers() {
+    return queuedTransfers > 0;
+  }
+
+  public synchronized void onQueued(long bytes, long nowNanos) {
+    if (queuedTransfers == 0) {
+      // Time without work says nothing of the speed.
+      sampleStartNanos += nowNanos;
+    }
+    queuedTransfers = queuedTransfers + 1;
+    queuedBytes = queuedBytes + bytes;
+  }
+
+  public synchronized void onEnded(long bytes, boolean completed, long nowNanos) {
+    queuedTransfers = queuedTransfers - 1;
+    queuedBytes = queuedBytes - bytes;
+    sampleBytes += completed ? bytes : 0;
+    if (completed) {
+      transferred.add(bytes);
+    }
+    if (sampleBytes >= SAMPLE_BYTES) {
+      double sample = (double) sampleBytes / Math.max(1, nowNanos - sampleStartNanos);
+      double known = speed(nowNanos);
+      bytesPerNano = known == 0 ? sample : known + SAMPLE_WEIGHT * (sample - known);
+      sampledNanos = nowNanos;
+    }
+    if (sampleBytes >= SAMPLE_BYTES || !completed) {
+      sampleBytes = 0;
+      sampleStartNanos = nowNanos;
+    }
+    if (queuedTransfers == 0) {
+      sampleStartNanos -= nowNanos;
+    }
+  }
+
+  /** Bytes a nanosecond, or zero if that is not known. */
+  double speed(long nowNanos) {
+    return nowNanos - sampledNanos > SPEED_EXPIRY_NANOS ? 0 : bytesPerNano;
+  }
+
+  /**
+   * About when a further transfer would end. A rail of unknown speed is taken to be the fastest
+   * while it is idle, and to be slow once it has work, so that it is tried with little.
+   */
+  double nanosFor(long bytes, double bestSpeed, long nowNanos) {
+    double known = speed(nowNanos);
+    long queued = queuedBytes;
+    double nanos = known > 0 ? (queued + bytes) / known : (16.0 * queued + bytes) / bestSpeed;
+    return roundTripNanos + nanos;
+  }
+}
