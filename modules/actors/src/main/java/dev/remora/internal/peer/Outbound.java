@@ -19,12 +19,16 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.apache.pekko.actor.Cancellable;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.jspecify.annotations.Nullable;
@@ -59,12 +63,13 @@ final class Outbound {
 
   private record Connected(Carrier carrier, Offer offer) implements Step {}
 
-  private record Failed(String transport, String why, boolean accepted) implements Step {}
+  /** {@code accepted} is the offer, if the peer had accepted it. */
+  private record Failed(String transport, String why, @Nullable Offer accepted) implements Step {}
 
   /** Gets the end of each {@link #connect()}. */
   interface Listener {
-    /** The rail that a new connection of the path is to take. */
-    int railFor(PathId path);
+    /** The rails that a new connection of the path may take, best first, of so many known ones. */
+    IntStream railsFor(PathId path, int known);
 
     void onConnected(PathId path, String transport, Pending.Route route);
 
@@ -82,6 +87,7 @@ final class Outbound {
   private final long since;
   private final Deque<String> untried = new ArrayDeque<>();
   private final List<String> refusals = new ArrayList<>();
+  private final Set<Integer> failedRails = new HashSet<>();
   private final Map<String, String> ruledOut = new HashMap<>();
   private @Nullable Offer offer;
   private @Nullable Cancellable timer;
@@ -91,6 +97,7 @@ final class Outbound {
   private long evictedEpoch;
   private long attachedEpoch;
   private int rail;
+  private int knownRails = 1;
   private String route = "";
   private int failures;
   private long attachedNanos;
@@ -139,6 +146,11 @@ final class Outbound {
     return route;
   }
 
+  /** How many rails the peer has, as far as the tries that failed have shown. */
+  int knownRails() {
+    return knownRails;
+  }
+
   void detachIfOn(int deadRail, String why) {
     if (attached && rail == deadRail) {
       path.detach(why);
@@ -166,6 +178,7 @@ final class Outbound {
     untried.clear();
     untried.addAll(devices.transports());
     refusals.clear();
+    failedRails.clear();
     // The pause after early losses does not grow, because on a NIC each stale handle costs a
     // connection.
     pausing = failures > 0 || earlyLosses > 2;
@@ -188,9 +201,10 @@ final class Outbound {
       }
       case ResendDue(long number) -> send(number);
       case Connected(Carrier carrier, Offer taken) -> onConnected(carrier, taken);
-      case Failed(String transport, String why, boolean accepted) -> {
-        if (accepted) {
+      case Failed(String transport, String why, var accepted) -> {
+        if (accepted != null) {
           hangUp();
+          onRailFailed(transport, accepted.dialed.pending().route());
         }
         onTryFailed(transport, why);
       }
@@ -208,7 +222,7 @@ final class Outbound {
             return new Connected(carrier, taken);
           },
           taken.device,
-          true);
+          taken);
     }
   }
 
@@ -275,12 +289,12 @@ final class Outbound {
       return;
     }
     epoch = number;
-    rail = listener.railFor(path.id());
+    rail = nextRail().orElse(0);
     pipe(
         device.dial(path.id(), path.peer().pollerNumberOf(path.id()), rail),
         dialed -> new Offer(device, dialed, number, node.clock().nanoTime()),
         device,
-        false);
+        null);
   }
 
   private void send(long number) {
@@ -334,6 +348,24 @@ final class Outbound {
   /** Lets the target free its end of the latest try. */
   private void hangUp() {
     services.messenger().send(peer, new Wire.Hangup(path.id(), epoch));
+  }
+
+  /** A channel may take any rail, so its transport gets a try on each. */
+  private void onRailFailed(String transport, Pending.Route failed) {
+    if (failed.rails() > 1) {
+      knownRails = failed.rails();
+      failedRails.add(rail);
+      if (nextRail().isPresent()) {
+        untried.addFirst(transport);
+      }
+    }
+  }
+
+  private OptionalInt nextRail() {
+    return listener
+        .railsFor(path.id(), knownRails)
+        .filter(it -> !failedRails.contains(it))
+        .findFirst();
   }
 
   private void onTryFailed(String transport, String why) {
@@ -407,7 +439,10 @@ final class Outbound {
   }
 
   private <T> void pipe(
-      CompletableFuture<T> call, Function<T, Step> onValue, DeviceRef device, boolean accepted) {
+      CompletableFuture<T> call,
+      Function<T, Step> onValue,
+      DeviceRef device,
+      @Nullable Offer accepted) {
     var _ =
         call.handle(
                 (value, thrown) ->

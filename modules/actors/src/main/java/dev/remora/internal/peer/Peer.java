@@ -12,6 +12,7 @@ import dev.remora.internal.poller.TransferPath;
 import dev.remora.internal.runtime.Actor;
 import dev.remora.internal.runtime.Asking;
 import dev.remora.internal.runtime.Stages;
+import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.transport.local.LocalChannel;
 import dev.remora.internal.transport.local.LocalLink;
@@ -24,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.pekko.actor.DeadLetterSuppression;
 import org.apache.pekko.actor.typed.Behavior;
@@ -303,11 +305,12 @@ public final class Peer extends Actor<Peer.Command> {
   /** Takes the outcome of each outbound handshake. */
   private final class Results implements Outbound.Listener, RailKeeper.Connections {
     @Override
-    public int railFor(PathId path) {
+    public IntStream railsFor(PathId path, int known) {
       return switch (path.kind()) {
-        case RAIL, CONTROL -> path.stripe();
-        case MESSAGES, LANE -> keeper == null ? 0 : keeper.bestRail();
-        default -> 0;
+        case RAIL, CONTROL -> IntStream.of(path.stripe());
+        case MESSAGES, LANE ->
+            keeper == null ? IntStream.range(0, known) : keeper.railsForChannel();
+        default -> IntStream.of(0);
       };
     }
 
@@ -353,6 +356,14 @@ public final class Peer extends Actor<Peer.Command> {
           && areInboundsIdle()
           && outbounds.values().stream().allMatch(it -> it.isIdle() && !it.isAttached())) {
         services.manager().tell(new Peers.Retire(paths, why));
+      } else if (keeper == null
+          && path.id().equals(PathId.MAIN)
+          && outboundOf(path).knownRails() > 1) {
+        // The first rail is down, and the work that has waited for it looks for another.
+        keeper =
+            new RailKeeper(services, paths, controls, this, mailbox, outboundOf(path).knownRails());
+        keeper.publish();
+        path.refuse(new TransportException(Fault.TRANSPORT_ERROR, why.getMessage()));
       } else if (keeper == null || !keeper.onUnreachable(path.id(), why)) {
         path.refuse(why);
       }

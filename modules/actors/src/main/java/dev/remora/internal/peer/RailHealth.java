@@ -31,7 +31,7 @@ final class RailHealth {
 
   private final Settings.Paths settings;
   private long pongs;
-  private long completions;
+  private long chunksDone;
   private int silentChecks;
   private int answeredChecks;
   private int stuckChecks;
@@ -85,11 +85,11 @@ final class RailHealth {
   /** Counts what has come since the last check, and pings for the next. */
   void check() {
     long newPongs = control == null ? 0 : control.pongs();
-    long newCompletions = rail.path.completions();
-    boolean completed = newCompletions != completions;
+    long newChunksDone = rail.path.chunksDone();
+    boolean completed = newChunksDone != chunksDone;
     boolean answered = completed || (newPongs != pongs && newPongs > 0);
     pongs = newPongs;
-    completions = newCompletions;
+    chunksDone = newChunksDone;
     silentChecks = answered ? 0 : silentChecks + 1;
     answeredChecks = answered ? answeredChecks + 1 : 0;
     stuckChecks = completed || !rail.hasTransfers() ? 0 : stuckChecks + 1;

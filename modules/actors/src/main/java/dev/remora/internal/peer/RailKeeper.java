@@ -58,7 +58,7 @@ final class RailKeeper {
   private boolean hasParked;
   private String lastRefusal = "";
 
-  /** To be made when the main path has connected. It is the first rail. */
+  /** To be made when a handshake of the main path has found several rails. It is the first. */
   RailKeeper(
       PeerServices services,
       PeerPaths paths,
@@ -95,16 +95,17 @@ final class RailKeeper {
     all.forEach(this::connect);
   }
 
-  /** The rail for a new channel: the quickest one that is up. */
-  int bestRail() {
+  /**
+   * The rails in the order in which a new channel tries them: those that are up, quickest first.
+   */
+  IntStream railsForChannel() {
     return all.stream()
         .map(it -> it.rail)
-        .filter(Rail::isUp)
-        .min(
-            Comparator.comparingLong(
-                it -> it.roundTripNanos() == 0 ? Long.MAX_VALUE : it.roundTripNanos()))
-        .map(it -> it.number)
-        .orElse(0);
+        .sorted(
+            Comparator.comparing((Rail it) -> !it.isUp())
+                .thenComparingLong(
+                    it -> it.roundTripNanos() == 0 ? Long.MAX_VALUE : it.roundTripNanos()))
+        .mapToInt(it -> it.number);
   }
 
   void onConnected(PathId path, String route) {
@@ -219,12 +220,17 @@ final class RailKeeper {
       return;
     }
     all.forEach(RailHealth::check);
+    // A rest must not keep out the only rail that could work, or show that the others are dead.
+    boolean noneAnswers = all.stream().noneMatch(it -> it.rail.isUp() && !it.isSilent());
     for (RailHealth health : all) {
-      if (health.rail.isUp()
+      // A rail that has lost only its link may still have channels.
+      if ((health.rail.isUp() || health.control != null)
           && health.isSilent()
           && all.stream().anyMatch(it -> !it.equals(health) && it.isWitness())) {
         giveUp(health);
-      } else if (health.rail.isUp() ? health.control == null : health.hasRested(now())) {
+      } else if (health.rail.isUp()
+          ? health.control == null
+          : health.hasRested(now()) || (noneAnswers && !health.unreachable)) {
         connect(health);
       }
     }
@@ -233,8 +239,11 @@ final class RailKeeper {
 
   private void giveUp(RailHealth health) {
     String why = "the path has fallen silent while another answers";
-    markDown(health, why);
-    health.rail.path.detach(why);
+    health.forgetChecks();
+    if (health.rail.isUp()) {
+      markDown(health, why);
+      health.rail.path.detach(why);
+    }
     if (health.control != null) {
       paths.channelPath(PathId.ofControl(health.rail.number)).detach(why);
     }

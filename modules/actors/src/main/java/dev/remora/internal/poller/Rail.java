@@ -9,7 +9,9 @@ import java.util.concurrent.atomic.LongAdder;
  */
 public final class Rail {
   private static final long SAMPLE_BYTES = 1 << 20;
-  private static final double SAMPLE_WEIGHT = 0.3;
+
+  /** How much the earlier samples still count after each new one. */
+  private static final double DECAY = 0.875;
 
   /** A rail that is too slow to be picked gets no new sample, so its speed is forgotten. */
   private static final long SPEED_EXPIRY_NANOS = TimeUnit.SECONDS.toNanos(10);
@@ -27,6 +29,8 @@ public final class Rail {
   private volatile long sampledNanos;
   private long sampleStartNanos;
   private long sampleBytes;
+  private double recentBytes;
+  private double recentNanos;
 
   /** {@code transferred} is given the bytes of each transfer that completes. */
   public Rail(int number, TransferPath path, LongAdder transferred) {
@@ -68,26 +72,33 @@ public final class Rail {
     queuedBytes = queuedBytes + bytes;
   }
 
-  public synchronized void onEnded(long bytes, boolean completed, long nowNanos) {
+  /** Undoes {@link #onQueued} for a transfer that never came to the path. The sample goes on. */
+  public synchronized void onWithdrawn(long bytes, long nowNanos) {
     queuedTransfers = queuedTransfers - 1;
     queuedBytes = queuedBytes - bytes;
+    if (queuedTransfers == 0) {
+      sampleStartNanos -= nowNanos;
+    }
+  }
+
+  public synchronized void onEnded(long bytes, boolean completed, long nowNanos) {
     sampleBytes += completed ? bytes : 0;
     if (completed) {
       transferred.add(bytes);
     }
     if (sampleBytes >= SAMPLE_BYTES) {
-      double sample = (double) sampleBytes / Math.max(1, nowNanos - sampleStartNanos);
-      double known = speed(nowNanos);
-      bytesPerNano = known == 0 ? sample : known + SAMPLE_WEIGHT * (sample - known);
+      // Completions come in bursts, whose speeds would swamp a mean of speeds.
+      double kept = speed(nowNanos) == 0 ? 0 : DECAY;
+      recentBytes = kept * recentBytes + sampleBytes;
+      recentNanos = kept * recentNanos + Math.max(1, nowNanos - sampleStartNanos);
+      bytesPerNano = recentBytes / recentNanos;
       sampledNanos = nowNanos;
     }
     if (sampleBytes >= SAMPLE_BYTES || !completed) {
       sampleBytes = 0;
       sampleStartNanos = nowNanos;
     }
-    if (queuedTransfers == 0) {
-      sampleStartNanos -= nowNanos;
-    }
+    onWithdrawn(bytes, nowNanos);
   }
 
   /** Bytes a nanosecond, or zero if that is not known. */

@@ -24,7 +24,7 @@ public final class TransferPath extends OutboundPath<Transfer> {
   private volatile boolean hasConnected;
 
   // Only the poller writes these.
-  private final AtomicLong completions = new AtomicLong();
+  private final AtomicLong chunksDone = new AtomicLong();
   private final AtomicLong bytes = new AtomicLong();
 
   TransferPath(PeerPaths peer, PathId id) {
@@ -37,12 +37,12 @@ public final class TransferPath extends OutboundPath<Transfer> {
 
   /** Counts a transfer that has completed. To be called on the poller. */
   public void onCompleted(long moved) {
-    completions.setRelease(completions.getPlain() + 1);
     bytes.setRelease(bytes.getPlain() + moved);
   }
 
-  public long completions() {
-    return completions.get();
+  /** Rises while the path works, also during one long transfer. */
+  public long chunksDone() {
+    return chunksDone.get();
   }
 
   public long bytes() {
@@ -100,7 +100,11 @@ public final class TransferPath extends OutboundPath<Transfer> {
 
   @Override
   int pumpCarrier(long nowNanos) {
-    return queue.pump(nowNanos);
+    int count = queue.pump(nowNanos);
+    if (count > 0) {
+      chunksDone.setRelease(queue.chunksDone());
+    }
+    return count;
   }
 
   @Override

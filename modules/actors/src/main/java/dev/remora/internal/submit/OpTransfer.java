@@ -98,7 +98,15 @@ final class OpTransfer extends Transfer {
     return id.equals(PathId.MAIN) || id.kind() == PathId.Kind.RAIL || id.equals(PathId.PARKING);
   }
 
-  void leaveRail(boolean completed) {
+  /** For a transfer that will not be queued. */
+  void withdrawFromRail() {
+    if (rail != null) {
+      rail.onWithdrawn(pieces().bytes(), path.peer().nanoTime());
+      rail = null;
+    }
+  }
+
+  private void leaveRail(boolean completed) {
     if (rail != null) {
       rail.onEnded(pieces().bytes(), completed, path.peer().nanoTime());
       rail = null;
@@ -120,7 +128,7 @@ final class OpTransfer extends Transfer {
    * queued.
    */
   void release() {
-    leaveRail(false);
+    withdrawFromRail();
     if (pins == null) {
       return;
     }
@@ -248,6 +256,7 @@ final class OpTransfer extends Transfer {
   }
 
   private void fail(Fault fault, String detail, boolean touched) {
+    leaveRail(false);
     release();
     onResult.accept(Failures.of(op, fault, touched || touchedBefore, detail));
   }

@@ -54,7 +54,7 @@ final class RailedMove {
 
   /** Takes over a transfer that {@link #suits}, in place of queueing it. */
   static void start(OpTransfer whole, RdmaOp op, Consumer<RdmaResult> onResult) {
-    whole.leaveRail(false);
+    whole.withdrawFromRail();
     var move = new RailedMove(whole, op, onResult);
     List<OpTransfer> slices;
     synchronized (move) {

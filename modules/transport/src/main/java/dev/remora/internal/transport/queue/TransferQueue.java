@@ -46,6 +46,7 @@ public final class TransferQueue {
   private String lossDetail = "";
   private boolean unfit;
   private int chunksInFlight;
+  private long chunksDone;
 
   /**
    * Makes an empty queue.
@@ -67,6 +68,11 @@ public final class TransferQueue {
   /** The number of transfers without a result. */
   public int size() {
     return open.size();
+  }
+
+  /** How many chunks have completed, on all links so far. */
+  public long chunksDone() {
+    return chunksDone;
   }
 
   public @Nullable Link link() {
@@ -298,6 +304,7 @@ public final class TransferQueue {
   }
 
   private void onDone(Transfer transfer) {
+    chunksDone++;
     if (--transfer.chunksOpen == 0 && transfer.isCut()) {
       complete(transfer);
     } else {
