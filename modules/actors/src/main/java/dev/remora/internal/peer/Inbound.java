@@ -119,6 +119,11 @@ final class Inbound {
     fenceAsked = Math.max(fenceAsked, ended);
   }
 
+  /** Whether what arrives here goes into regions. A lane's messages and a rail's pings do not. */
+  boolean writesToRegions() {
+    return id.kind() != PathId.Kind.LANE && id.kind() != PathId.Kind.CONTROL;
+  }
+
   /** Whether a write of that try or an earlier one could still land. */
   boolean holdsEndUpTo(long ended) {
     return (end != null || busy) && endEpoch <= ended;

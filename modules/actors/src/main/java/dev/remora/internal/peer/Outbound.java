@@ -90,6 +90,10 @@ final class Outbound {
   private final Set<Integer> failedRails = new HashSet<>();
   private final Map<String, String> ruledOut = new HashMap<>();
   private @Nullable Offer offer;
+
+  /** The accepted offer that the device is connecting. */
+  private @Nullable Offer dialing;
+
   private @Nullable Cancellable timer;
   private String lastChoice = "";
   private String lastTransport = "";
@@ -154,6 +158,8 @@ final class Outbound {
   void detachIfOn(int deadRail, String why) {
     if (attached && rail == deadRail) {
       path.detach(why);
+    } else if (rail == deadRail) {
+      abortDial();
     }
   }
 
@@ -202,6 +208,7 @@ final class Outbound {
       case ResendDue(long number) -> send(number);
       case Connected(Carrier carrier, Offer taken) -> onConnected(carrier, taken);
       case Failed(String transport, String why, var accepted) -> {
+        dialing = null;
         if (accepted != null) {
           hangUp();
           onRailFailed(transport, accepted.dialed.pending().route());
@@ -214,6 +221,7 @@ final class Outbound {
   void onAccepted(Wire.Accepted accepted) {
     Offer taken = take(accepted.epoch());
     if (taken != null) {
+      dialing = taken;
       path.peer().setFeatures(Protocol.common(accepted.features()));
       pipe(
           taken.device.connect(taken.dialed, accepted.answer()),
@@ -265,8 +273,15 @@ final class Outbound {
   /** Gives up for good. A try whose device is still at work ends with its next step. */
   void close() {
     closed = true;
+    abortDial();
     if (withdrawOffer() || pausing) {
       connecting = false;
+    }
+  }
+
+  private void abortDial() {
+    if (dialing != null) {
+      dialing.dialed.pending().abort();
     }
   }
 
@@ -376,6 +391,7 @@ final class Outbound {
   private void onConnected(Carrier carrier, Offer taken) {
     failures = 0;
     connecting = false;
+    dialing = null;
     String transport = carrier.transport();
     if (path instanceof TransferPath transfers) {
       transfers.setReadBackTarget(taken.dialed.readBackTarget());

@@ -111,8 +111,13 @@ public final class Peer extends Actor<Peer.Command> {
       case UserData(ByteString data) -> announcerOf(PathId.MAIN).onUserData(data);
       case Connect(var reply) -> {
         connecting.add(reply);
-        paths.main().connect();
-        paths.main().probe();
+        if (keeper == null) {
+          paths.main().connect();
+          paths.main().probe();
+        } else {
+          keeper.connectUnlessUp();
+          answerConnecting();
+        }
       }
       case Describe(var reply) -> Stages.answer(reply, this::describe);
       case PredecessorStopped _ -> predecessorStopped = true;
@@ -122,7 +127,8 @@ public final class Peer extends Actor<Peer.Command> {
     // path.
     boolean mayAccept =
         predecessorStopped
-            && inbounds.values().stream().noneMatch(it -> it.holdsEndUpTo(givenUpEpoch));
+            && inbounds.values().stream()
+                .noneMatch(it -> it.writesToRegions() && it.holdsEndUpTo(givenUpEpoch));
     inbounds.values().forEach(inbound -> inbound.advance(mayAccept));
     if (closing
         && predecessorStopped
@@ -194,11 +200,8 @@ public final class Peer extends Actor<Peer.Command> {
   private void onWanted(OutboundPath<?> path) {
     if (services.node().is(paths.node()) && !path.id().equals(PathId.OWN_NIC)) {
       attachLocal(path);
-    } else if (!closing) {
-      boolean onRail = keeper != null && keeper.onWanted(path);
-      if (!onRail || (path.id().equals(PathId.MAIN) && !connecting.isEmpty())) {
-        outboundOf(path).connect();
-      }
+    } else if (!closing && (keeper == null || !keeper.onWanted(path))) {
+      outboundOf(path).connect();
     }
   }
 
@@ -290,7 +293,16 @@ public final class Peer extends Actor<Peer.Command> {
   }
 
   private void answerConnecting() {
-    Optional<RdmaConnection> ready = announcerOf(PathId.MAIN).ready(true);
+    Optional<RdmaConnection> ready =
+        announcerOf(PathId.MAIN)
+            .ready(true)
+            .or(
+                () ->
+                    keeper == null
+                        ? Optional.empty()
+                        : keeper.describe(Devices.TCP).stream()
+                            .filter(it -> it.state().equals("RTS"))
+                            .findFirst());
     if (ready.isPresent()) {
       connecting.forEach(reply -> reply.complete(ready.get()));
       connecting.clear();
@@ -341,16 +353,13 @@ public final class Peer extends Actor<Peer.Command> {
         // A channel needs the rails too, to move to one that lives.
         paths.main().connect();
       }
-      if (path.equals(PathId.MAIN)) {
+      if (path.equals(PathId.MAIN) || keeper != null) {
         answerConnecting();
       }
     }
 
     @Override
     public void onUnreachable(OutboundPath<?> path, TransportException why, boolean silent) {
-      if (path.id().equals(PathId.MAIN)) {
-        failConnecting(why);
-      }
       // Handles may name any number of nodes that never were members, and so are never removed.
       if (silent
           && areInboundsIdle()
@@ -366,6 +375,9 @@ public final class Peer extends Actor<Peer.Command> {
         path.refuse(new TransportException(Fault.TRANSPORT_ERROR, why.getMessage()));
       } else if (keeper == null || !keeper.onUnreachable(path.id(), why)) {
         path.refuse(why);
+      }
+      if (keeper == null ? path.id().equals(PathId.MAIN) : keeper.isUnreachable()) {
+        failConnecting(why);
       }
     }
   }

@@ -26,6 +26,8 @@ final class RailHealth {
   /** The try that has been lost and may still land a write, or zero. */
   long unfencedEpoch;
 
+  long fenceAskedNanos;
+
   /** Whether the last try to connect has failed. */
   boolean unreachable;
 

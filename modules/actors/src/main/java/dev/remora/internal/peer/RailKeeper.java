@@ -137,7 +137,7 @@ final class RailKeeper {
     health.unfencedEpoch = epoch;
     rails.setHeld(true);
     markDown(health, why);
-    askForFence(health, epoch);
+    askForFence(health);
   }
 
   void onFenced(Wire.Fenced fenced) {
@@ -169,7 +169,7 @@ final class RailKeeper {
     if (health != null) {
       health.onUnreachable(now());
       lastRefusal = why.getMessage();
-      if (all.stream().allMatch(it -> it.unreachable && !it.rail.isUp())) {
+      if (isUnreachable()) {
         hasParked = false;
         rails
             .parking()
@@ -177,6 +177,21 @@ final class RailKeeper {
       }
     }
     return health != null;
+  }
+
+  /** Whether the last try of every rail has failed. */
+  boolean isUnreachable() {
+    return all.stream().allMatch(it -> it.unreachable && !it.rail.isUp());
+  }
+
+  /** Tries all rails at once, if none is up. */
+  void connectUnlessUp() {
+    if (all.stream().noneMatch(it -> it.rail.isUp())) {
+      for (RailHealth health : all) {
+        health.unreachable = false;
+        connect(health);
+      }
+    }
   }
 
   /** Each rail but the main one, and that one too if it is down. */
@@ -228,10 +243,15 @@ final class RailKeeper {
           && health.isSilent()
           && all.stream().anyMatch(it -> !it.equals(health) && it.isWitness())) {
         giveUp(health);
-      } else if (health.rail.isUp()
-          ? health.control == null
-          : health.hasRested(now()) || (noneAnswers && !health.unreachable)) {
+      } else if (health.hasRested(now()) || (noneAnswers && !health.unreachable)) {
         connect(health);
+      }
+      // Only transfers rest. The control channel may be the last way to ask for a connection.
+      connectControl(health);
+      if (health.unfencedEpoch != 0
+          && now() - health.fenceAskedNanos
+              >= services.node().settings().handshakeRetry().toNanos()) {
+        askForFence(health);
       }
     }
     mailbox.after(settings().checkInterval(), this::check);
@@ -265,11 +285,10 @@ final class RailKeeper {
     }
   }
 
-  private void askForFence(RailHealth health, long epoch) {
-    if (health.unfencedEpoch == epoch && !paths.isClosed()) {
-      controls.send(paths.node(), new Wire.Fence(health.rail.path.id(), epoch));
-      mailbox.after(services.node().settings().handshakeRetry(), () -> askForFence(health, epoch));
-    }
+  /** The checks ask again, so an idle peer is left alone. */
+  private void askForFence(RailHealth health) {
+    health.fenceAskedNanos = now();
+    controls.send(paths.node(), new Wire.Fence(health.rail.path.id(), health.unfencedEpoch));
   }
 
   /** Lets the parked transfers pick a rail again, if one can take them. */
@@ -278,10 +297,7 @@ final class RailKeeper {
     boolean anyUp = all.stream().anyMatch(it -> it.rail.isUp());
     rails.setHeld(!fenced);
     if (hasParked && !anyUp) {
-      for (RailHealth health : all) {
-        health.unreachable = false;
-        connect(health);
-      }
+      connectUnlessUp();
     } else if (hasParked && fenced) {
       hasParked = false;
       rails.parking().refuse(new TransportException(Fault.TRANSPORT_ERROR, "a path is up again"));

@@ -2,6 +2,7 @@ package dev.remora.internal.poller;
 
 import dev.remora.internal.model.NodeId;
 import dev.remora.internal.model.PathId;
+import dev.remora.internal.runtime.Clock;
 import dev.remora.internal.runtime.KeyedLimiter;
 import dev.remora.internal.runtime.Limiter;
 import dev.remora.internal.runtime.Node;
@@ -38,6 +39,7 @@ public final class PeerPaths {
   /** Guarded by this object's lock. */
   private final Map<PathId, ChannelPath> channels = new HashMap<>();
 
+  private final LongMoves longMoves = new LongMoves();
   private final boolean expectsRails;
   private volatile @Nullable TransportException closedBecause;
   private volatile List<String> features = List.of();
@@ -127,6 +129,14 @@ public final class PeerPaths {
   /** Null unless the peer has several rails. */
   public @Nullable Rails rails() {
     return rails;
+  }
+
+  public LongMoves longMoves() {
+    return longMoves;
+  }
+
+  public Clock clock() {
+    return self.clock();
   }
 
   public void setRails(Rails found) {

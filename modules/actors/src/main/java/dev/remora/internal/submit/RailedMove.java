@@ -3,13 +3,17 @@ package dev.remora.internal.submit;
 import dev.remora.RdmaInternals;
 import dev.remora.RdmaOp;
 import dev.remora.RdmaResult;
+import dev.remora.internal.poller.PeerPaths;
 import dev.remora.internal.poller.Rails;
+import dev.remora.internal.runtime.Clock;
 import dev.remora.internal.runtime.Failures;
+import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.memory.Pieces;
 import dev.remora.internal.transport.os.Pages;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import org.apache.pekko.actor.Cancellable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,13 +27,19 @@ final class RailedMove {
   /** As many as fill a link's default window. */
   private static final int SLICES_FOR_EACH_RAIL = 4;
 
+  /** A move up to this size has all its slices open at once, or nearly. */
+  private static final long LONG_BYTES = 8 << 20;
+
   /** Keeps the pins and the place in the backlog. It is never queued. */
   private final OpTransfer whole;
 
   private final RdmaOp op;
   private final Consumer<RdmaResult> onResult;
 
+  private final Runnable begin = this::begin;
+
   // Guarded by this object's lock.
+  private @Nullable Cancellable timer;
   private long cutBytes;
   private int open;
   private boolean touched;
@@ -56,11 +66,43 @@ final class RailedMove {
   static void start(OpTransfer whole, RdmaOp op, Consumer<RdmaResult> onResult) {
     whole.withdrawFromRail();
     var move = new RailedMove(whole, op, onResult);
+    if (move.isLong()) {
+      whole.path.peer().longMoves().enter(move.begin);
+      move.watchDeadline();
+    } else {
+      move.begin();
+    }
+  }
+
+  private boolean isLong() {
+    return whole.pieces().bytes() > LONG_BYTES;
+  }
+
+  private void begin() {
     List<OpTransfer> slices;
-    synchronized (move) {
-      slices = move.cut();
+    synchronized (this) {
+      if (timer != null) {
+        timer.cancel();
+      }
+      slices = cut();
     }
     slices.forEach(slice -> slice.path.add(slice));
+  }
+
+  /** Times the move out while it waits for its turn. After that its slices have the deadline. */
+  private void watchDeadline() {
+    PeerPaths peer = whole.path.peer();
+    long left = whole.deadlineNanos() - peer.nanoTime();
+    if (left > 0) {
+      synchronized (this) {
+        if (cutBytes == 0) {
+          timer = peer.clock().schedule(Clock.timerDelay(left), this::watchDeadline);
+        }
+      }
+    } else if (peer.longMoves().tryWithdraw(begin)) {
+      whole.release();
+      onResult.accept(Failures.of(op, Fault.TIMEOUT, false, "its time ran out"));
+    }
   }
 
   private List<OpTransfer> cut() {
@@ -102,6 +144,9 @@ final class RailedMove {
     if (outcome != null) {
       whole.release();
       onResult.accept(outcome);
+      if (isLong()) {
+        whole.path.peer().longMoves().leave();
+      }
     }
   }
 }

@@ -90,6 +90,12 @@ public final class Dial<T> implements Reactor.Handler {
     }
   }
 
+  void abort() {
+    if (!result.isDone()) {
+      onFailure("it was given up");
+    }
+  }
+
   private void lookUp() {
     try {
       // The first address, which is the one that the listener has bound if it used the name.

@@ -44,6 +44,7 @@ public final class Dialer {
     private final boolean channel;
     private final int rail;
     private final BiFunction<SelectionKey, ByteStream, T> carrier;
+    private final CompletableFuture<Boolean> aborted = new CompletableFuture<>();
     private volatile Route route = Route.ONLY;
 
     Offered(boolean channel, int rail, BiFunction<SelectionKey, ByteStream, T> carrier) {
@@ -68,12 +69,21 @@ public final class Dialer {
       return route;
     }
 
+    @Override
+    public void abort() {
+      aborted.complete(true);
+    }
+
     private CompletionStage<T> dial(byte[] answer) {
       ConnectionInfo info = ConnectionInfo.fromBytes(answer);
       RailAnswer rails = RailAnswer.after(info, answer);
       if (rails.source() > otherAddresses.size()) {
         throw new TransportException(
             Fault.INVALID, "the peer names an address that this node has not offered");
+      }
+      if (rails.rails() > 2 * RailOffer.MOST_ADDRESSES + 1) {
+        throw new TransportException(
+            Fault.INVALID, "the peer names more paths than two nodes can have");
       }
       InetAddress source = rails.source() == 0 ? null : otherAddresses.get(rails.source() - 1);
       route =
@@ -82,6 +92,7 @@ public final class Dialer {
               (source == null ? "" : "from " + source.getHostAddress() + " ") + "to " + info);
       var dial = new Dial<>(reactor, settings, info, source, carrier);
       reactor.execute(() -> queue.add(dial));
+      var _ = aborted.thenRun(() -> reactor.execute(dial::abort));
       return dial.result();
     }
 

@@ -34,6 +34,11 @@ public interface Pending<T extends Carrier> extends AutoCloseable {
     return Route.ONLY;
   }
 
+  /**
+   * Has a {@link #connect} that would wait for long fail soon. Any thread may call it, also before.
+   */
+  default void abort() {}
+
   /** Gives up. Does nothing once {@link #connect} has been called. */
   @Override
   void close();
