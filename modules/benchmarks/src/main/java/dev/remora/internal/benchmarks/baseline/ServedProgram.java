@@ -1,6 +1,7 @@
 package dev.remora.internal.benchmarks.baseline;
 
 import dev.remora.internal.benchmarks.pair.Child;
+import dev.remora.internal.benchmarks.pair.Placement;
 import dev.remora.internal.benchmarks.pair.RunFailure;
 import java.io.File;
 import java.io.IOException;
@@ -16,7 +17,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
-/** A program that is its own server, and its own client when given an address. Runs on loopback. */
+/** A program that is its own server, and its own client when given an address. */
 final class ServedProgram {
   private static final Duration PATIENCE = Duration.ofMinutes(10);
   private static final int TIMED_OUT = Integer.MIN_VALUE;
@@ -25,9 +26,16 @@ final class ServedProgram {
   private final String name;
   private final List<String> command;
   private final String noServer;
+  private final Placement placement;
 
   /** {@code noServer} is what the client says when nobody listens yet. */
   ServedProgram(String name, List<String> command, String noServer) {
+    this(name, command, noServer, Placement.LOOPBACK);
+  }
+
+  /** The server runs where the second node would. */
+  ServedProgram(String name, List<String> command, String noServer, Placement placement) {
+    this.placement = placement;
     this.name = name;
     this.command = command;
     this.noServer = noServer;
@@ -53,13 +61,14 @@ final class ServedProgram {
     List<String> serve = with(with(command, flags), "-p", "" + freePort());
     List<String> serverSaid = new CopyOnWriteArrayList<>();
     long deadline = System.nanoTime() + PATIENCE.toNanos();
-    try (Child server = Child.start(serve, serverSaid::add)) {
+    List<String> placed = Stream.concat(placement.secondPrefix().stream(), serve.stream()).toList();
+    try (Child server = Child.start(placed, serverSaid::add)) {
       CompletableFuture<Integer> serverExit = server.exit().toCompletableFuture();
       // The server takes the first connection for its client's, so only a client can find out
       // whether it listens yet.
       while (!serverExit.isDone()) {
         List<String> said = new CopyOnWriteArrayList<>();
-        int status = runClient(with(serve, "127.0.0.1"), said, deadline);
+        int status = runClient(with(serve, placement.secondHost()), said, deadline);
         if (status == 0) {
           return said;
         }

@@ -40,11 +40,15 @@ final class Ucx extends Counted {
 
   /** Its ping-pong counts each way as an operation, where all other figures count round trips. */
   static double rateIn(String test, List<String> lines) {
+    return cellIn(RATE_COLUMN, lines) / (test.equals(PING_PONG) ? 2 : 1);
+  }
+
+  static double cellIn(String title, List<String> lines) {
     for (int i = 0; i + 1 < lines.size(); i++) {
-      int column = List.of(lines.get(i).strip().split(",", -1)).indexOf(RATE_COLUMN);
+      int column = List.of(lines.get(i).strip().split(",", -1)).indexOf(title);
       String[] cells = lines.get(i + 1).strip().split(",", -1);
       if (column >= 0 && column < cells.length && cells[column].matches("[1-9]\\d*(\\.\\d+)?")) {
-        return Double.parseDouble(cells[column]) / (test.equals(PING_PONG) ? 2 : 1);
+        return Double.parseDouble(cells[column]);
       }
     }
     throw new RunFailure(

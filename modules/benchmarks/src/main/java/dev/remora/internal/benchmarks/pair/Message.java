@@ -1,4 +1,4 @@
 package dev.remora.internal.benchmarks.pair;
 
-/** Marks what the two nodes say to each other. {@code node.conf} binds it to Jackson. */
+/** Marks what the two nodes say to each other. {@code plain.conf} binds it to Jackson. */
 interface Message {}

@@ -80,6 +80,17 @@ public final class NodePair implements AutoCloseable {
     return start(transport, placement, List.of());
   }
 
+  /** Starts both nodes on TCP with those {@code remora.tcp.other-hosts}, and default time-outs. */
+  public static NodePair startWithLinks(
+      Placement placement, List<String> otherHosts, List<String> secondOtherHosts) {
+    String key = "remora.tcp.other-hosts";
+    return TwoJvms.start(
+        "tcp",
+        placement,
+        List.of("-D" + key + "=" + String.join(",", secondOtherHosts)),
+        Map.of(key, String.join(",", otherHosts), Nodes.PLAIN, "on"));
+  }
+
   static NodePair start(String transport, Placement placement, List<String> secondJvmFlags) {
     return TwoJvms.start(transport, placement, secondJvmFlags, Map.of());
   }

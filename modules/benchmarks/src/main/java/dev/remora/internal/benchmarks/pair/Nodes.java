@@ -9,15 +9,19 @@ import org.slf4j.LoggerFactory;
 
 /** Starts the actor systems of each JVM. */
 final class Nodes {
+  /** With this setting a node has {@code plain.conf} in place of {@code node.conf}. */
+  static final String PLAIN = "pair.plain";
+
   private Nodes() {}
 
   /** System properties override {@code node.conf}, but not the arguments. */
   static Config config(String transport, String host, Config settings) {
+    boolean plain = settings.hasPath(PLAIN) || ConfigFactory.defaultOverrides().hasPath(PLAIN);
     return ConfigFactory.parseMap(
             Map.of("remora.transport", transport, "pekko.remote.artery.canonical.hostname", host))
         .withFallback(settings)
         .withFallback(ConfigFactory.defaultOverrides())
-        .withFallback(ConfigFactory.parseResources(Nodes.class, "node.conf"))
+        .withFallback(ConfigFactory.parseResources(Nodes.class, plain ? "plain.conf" : "node.conf"))
         .withFallback(ConfigFactory.defaultReferenceUnresolved())
         .resolve();
   }

@@ -22,8 +22,10 @@ record TwoJvms(ActorSystem<Meeting.Command> system, SecondJvm second) {
       Placement placement,
       List<String> secondJvmFlags,
       Map<String, String> settings) {
-    List<String> flags = new ArrayList<>(secondJvmFlags);
+    List<String> flags = new ArrayList<>();
     settings.forEach((key, value) -> flags.add("-D" + key + "=" + value));
+    // The last flag wins, so the second node can have another value of a setting.
+    flags.addAll(secondJvmFlags);
     // The two JVMs boot side by side.
     var second = new SecondJvm(transport, placement, flags);
     var keeper = new CompletableFuture<ActorRef<Keeper.Command>>();
