@@ -14,6 +14,7 @@ public record UcxRails(Placement placement, List<String> devices) {
         "UCX_TLS=tcp",
         "UCX_TCP_TX_SEG_SIZE=1M",
         "UCX_TCP_RX_SEG_SIZE=1M",
+        "UCX_RMA_ZCOPY_MAX_SEG_SIZE=256K",
         "UCX_RNDV_SCHEME=am",
         "UCX_NET_DEVICES=" + String.join(",", devices),
         "UCX_MAX_RMA_RAILS=" + devices.size(),
@@ -27,7 +28,7 @@ public record UcxRails(Placement placement, List<String> devices) {
     if (!test.equals("ucp_put_bw")) {
       return (double) size * operations / seconds(test, size, operations);
     }
-    // The links' counters show two more puts than it counts. The difference of two runs lacks them.
+    // The links' counters show more puts than it counts. The difference of two runs lacks them.
     return (double) size
         * operations
         / (seconds(test, size, operations + 1) - seconds(test, size, 1));
