@@ -66,6 +66,19 @@ tests:
           - exp_labels: { severity: warning, instance: a, reason: timeout }
             exp_annotations: { summary: "Operations on a keep failing with timeout." }
 
+  - name: a path that stays down fires, and one that comes back does not
+    interval: 1m
+    input_series:
+      - { series: 'remora_paths{instance="a", path="1", state="down"}', values: 0 2+0x6 }
+      - { series: 'remora_paths{instance="a", path="0", state="up"}', values: 2+0x7 }
+      - { series: 'remora_paths{instance="b", path="1", state="down"}', values: 1 1 1 0 1 1 1 1 }
+    alert_rule_test:
+      - alertname: RemoraPathDown
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: a, path: "1", state: down }
+            exp_annotations: { summary: "Path 1 of a is down to 2 of its peers." }
+
   - name: skipping verbs fires, and skipping shared memory does not
     interval: 1m
     input_series:

@@ -40,6 +40,14 @@ groups:
         annotations:
           summary: "Operations on {{ $labels.instance }} keep failing with {{ $labels.reason }}."
 
+      # A path that has failed rests for a minute at most, and is then tried again.
+      - alert: RemoraPathDown
+        expr: remora_paths{state="down"} > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "Path {{ $labels.path }} of {{ $labels.instance }} is down to {{ $value }} of its peers."
+
       # Delete it where nodes or clients are meant to use TCP.
       - alert: RemoraBypassesRdma
         expr: increase(remora_fallbacks_total{skipped="verbs"}[15m]) > 0
