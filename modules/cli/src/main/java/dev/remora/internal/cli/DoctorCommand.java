@@ -39,7 +39,8 @@ final class DoctorCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    VerbsSettings settings = Settings.from(ConfigFactory.load()).verbs();
+    Settings all = Settings.from(ConfigFactory.load());
+    VerbsSettings settings = all.verbs();
     host.findings().forEach(this::report);
     List<DeviceInfo> devices = Inventory.list();
     devices.forEach(this::checkPorts);
@@ -50,12 +51,13 @@ final class DoctorCommand implements Callable<Integer> {
     boolean verbs = opens("verbs", nics.main(), expected ? Verdict.FAIL : Verdict.ABSENT);
     nics.closeAll();
     if (opens("shm", ShmDevice.open(), Verdict.WARN)) {
-      transfer("shm");
+      attempt("shm", () -> transfer("shm"));
     }
     if (verbs) {
-      transfer("verbs");
+      attempt("verbs", () -> transfer("verbs"));
     }
-    transfer("tcp");
+    attempt("tcp", () -> transfer("tcp"));
+    attempt("path", () -> new PathChecks(this::report).check(all.tcp().otherHosts()));
     return status;
   }
 
@@ -126,8 +128,14 @@ final class DoctorCommand implements Callable<Integer> {
       SmallMessage.exchange(nodes);
       report(
           Finding.ok(transport, "a message of " + SmallMessage.BYTES + " bytes came to an inbox"));
+    }
+  }
+
+  private void attempt(String topic, Runnable check) {
+    try {
+      check.run();
     } catch (RuntimeException failure) {
-      report(new Finding(Verdict.FAIL, transport, RunFailure.describe(failure)));
+      report(new Finding(Verdict.FAIL, topic, RunFailure.describe(failure)));
       status = failure instanceof Mismatch ? Main.MISMATCH : status;
     }
   }

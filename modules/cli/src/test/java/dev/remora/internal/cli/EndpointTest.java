@@ -5,12 +5,15 @@ import static dev.remora.internal.cli.Values.get;
 import static dev.remora.internal.cli.Values.put;
 import static dev.remora.internal.cli.Values.random;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.remora.internal.benchmarks.pair.RegionPair;
+import dev.remora.internal.endpoint.Configuration;
+import dev.remora.internal.endpoint.HostPort;
 import dev.remora.internal.endpoint.Problem;
 import dev.remora.internal.endpoint.Protocol.BeginPut;
 import dev.remora.internal.endpoint.Protocol.Commit;
@@ -67,7 +70,10 @@ class EndpointTest {
   @BeforeAll
   static void start() {
     one = TestNode.start(Map.of());
-    two = TestNode.start(Map.of("remora.node.silence-timeout", "5s"), one);
+    two =
+        TestNode.start(
+            Map.of("remora.node.silence-timeout", "5s", "remora.tcp.other-hosts", "127.0.0.2"),
+            one);
     toOne = one.connect();
     toTwo = two.connect();
   }
@@ -119,6 +125,37 @@ class EndpointTest {
         .containsExactlyInAnyOrder("0", "" + (PIECE + 17));
     assertThat(two.run("rm", name, "--json").json().get("sizeBytes").asInt()).isEqualTo(PIECE + 17);
     assertThat(one.run("ls", "--json").json()).isEmpty();
+  }
+
+  @Test
+  void statusShowsEachPathToAClientThatIsBeingServed() {
+    var overTcp = Configuration.of(Map.of("remora.transport", "tcp"), null);
+    List<String> seen = new ArrayList<>();
+    try (Client client = Client.connect(overTcp, List.of(two.node().address()), null)) {
+      put(
+          client,
+          "value",
+          random(WINDOW + PIECE),
+          _ -> {
+            if (seen.isEmpty()) {
+              await()
+                  .until(
+                      () ->
+                          new Catalog(toTwo)
+                              .usage().values().stream()
+                                  .flatMap(it -> requireNonNull(it.paths()).stream())
+                                  .anyMatch(it -> it.number() == 1 && it.state().equals("RTS")));
+              seen.add(one.run("status").assertSucceeded());
+              seen.addAll(one.run("status", "--json").json().findValuesAsText("path"));
+            }
+          });
+      String row = two.seed() + " +" + HostPort.of(client.system().address());
+
+      assertThat(seen.getFirst())
+          .containsPattern(row + " +0 +tcp +up +[1-9]")
+          .containsPattern(row + " +1 +tcp +up .* from 127.0.0.2 to ");
+      assertThat(seen).contains("0", "1");
+    }
   }
 
   @Test

@@ -110,8 +110,13 @@ public final class Protocol {
   /** Entries in the order of their names. */
   public record Listed(List<Entry> entries, boolean more) implements Reply {}
 
-  /** How full a store is. */
-  public record Usage(int buffers, long usedBytes, long capacityBytes, int sessions)
+  /** One path over which a node runs its operations on a peer; see {@code RdmaConnection}. */
+  public record Path(
+      String peer, int number, String transport, String state, long bytes, String route) {}
+
+  /** How full a store is. The paths are missing if the node is older, or could not list them. */
+  public record Usage(
+      int buffers, long usedBytes, long capacityBytes, int sessions, @Nullable List<Path> paths)
       implements Reply {}
 
   /** A session has begun. */

@@ -61,6 +61,12 @@ class ProtocolTest {
   }
 
   @Test
+  void anOlderNodesUsageHasNoPaths() throws IOException {
+    assertThat(read(Protocol.Usage.class, golden(Protocol.Usage.class).without("paths")))
+        .isEqualTo(new Protocol.Usage(1, 2, 3, 4, null));
+  }
+
+  @Test
   void noGoldenMessageIsGone() throws IOException {
     assertThat(golden().fieldNames())
         .toIterable()

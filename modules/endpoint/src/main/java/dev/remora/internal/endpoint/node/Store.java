@@ -1,6 +1,8 @@
 package dev.remora.internal.endpoint.node;
 
+import dev.remora.RdmaConnection;
 import dev.remora.RegionOptions;
+import dev.remora.internal.endpoint.HostPort;
 import dev.remora.internal.endpoint.Names;
 import dev.remora.internal.endpoint.Problem;
 import dev.remora.internal.endpoint.Protocol.BeginBench;
@@ -13,6 +15,7 @@ import dev.remora.internal.endpoint.Protocol.Find;
 import dev.remora.internal.endpoint.Protocol.Finished;
 import dev.remora.internal.endpoint.Protocol.Listed;
 import dev.remora.internal.endpoint.Protocol.Page;
+import dev.remora.internal.endpoint.Protocol.Path;
 import dev.remora.internal.endpoint.Protocol.Refused;
 import dev.remora.internal.endpoint.Protocol.Remove;
 import dev.remora.internal.endpoint.Protocol.Reply;
@@ -20,9 +23,11 @@ import dev.remora.internal.endpoint.Protocol.ToStore;
 import dev.remora.internal.endpoint.Protocol.Usage;
 import dev.remora.internal.endpoint.Protocol.Version;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.apache.pekko.Done;
@@ -77,13 +82,7 @@ final class Store {
       case Find(String name, var replyTo) ->
           answer(replyTo, () -> new Listed(shelf.find(name).stream().toList(), false));
       case Page(String after, var replyTo) -> answer(replyTo, () -> shelf.pageAfter(after));
-      case Describe(var replyTo) ->
-          replyTo.tell(
-              new Usage(
-                  shelf.count(),
-                  parts.capacity().used(),
-                  parts.capacity().limit(),
-                  clients.size()));
+      case Describe(var replyTo) -> describe(replyTo);
       case Remove(String name, Version upTo, var replyTo) ->
           answer(replyTo, () -> remove(name, upTo));
       case Drop drop -> onDrop(drop);
@@ -101,6 +100,40 @@ final class Store {
       }
     }
     return Behaviors.same();
+  }
+
+  private void describe(ActorRef<Reply> replyTo) {
+    int buffers = shelf.count();
+    long used = parts.capacity().used();
+    int sessions = clients.size();
+    // The client must hear of the buffers, even if the connections cannot be listed.
+    var _ =
+        parts
+            .rdma()
+            .connections()
+            .thenApply(Store::pathsOf)
+            .toCompletableFuture()
+            .orTimeout(parts.settings().answerTimeout().toMillis() / 2, TimeUnit.MILLISECONDS)
+            .whenComplete(
+                (paths, _) ->
+                    replyTo.tell(
+                        new Usage(buffers, used, parts.capacity().limit(), sessions, paths)));
+  }
+
+  private static List<Path> pathsOf(List<RdmaConnection> connections) {
+    return connections.stream()
+        .filter(RdmaConnection::isOutbound)
+        .map(
+            it ->
+                new Path(
+                    HostPort.of(it.peer()).toString(),
+                    it.path(),
+                    it.transport(),
+                    it.state(),
+                    it.bytes(),
+                    it.route()))
+        .sorted(Comparator.comparing(Path::peer).thenComparingInt(Path::number))
+        .toList();
   }
 
   private Reply remove(String name, Version upTo) {
