@@ -26,7 +26,11 @@ final class Cuts {
   private static final Duration LONGEST_RETURN = Duration.ofSeconds(30);
 
   /** What one cut did. {@code untilFullRate} is empty if that rate never came. */
-  record Outcome(List<String> failures, Duration longestStall, Optional<Duration> untilFullRate) {}
+  record Outcome(
+      List<String> failures,
+      Duration longestStall,
+      Optional<Duration> untilFullRate,
+      double meanRate) {}
 
   private final Network network;
   private final NodePair nodes;
@@ -72,7 +76,8 @@ final class Cuts {
     return new Outcome(
         failures,
         progress.longestStall(cutNanos, endNanos),
-        progress.timeUntilRate(cutNanos, endNanos, FULL_SHARE * survivorBytesPerSecond));
+        progress.timeUntilRate(cutNanos, endNanos, FULL_SHARE * survivorBytesPerSecond),
+        progress.meanRate(cutNanos, endNanos));
   }
 
   /** A path that has failed is tried again only while there is work. */

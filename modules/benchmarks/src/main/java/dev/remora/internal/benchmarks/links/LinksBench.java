@@ -157,13 +157,15 @@ final class LinksBench {
         failures += outcome.failures().size();
         System.out.printf(
             Locale.ROOT,
-            "%-14s %-18s %d of %d failed; no bytes for %d ms; the other link's rate %s%n",
+            "%-14s %-18s %d of %d failed; no bytes for %d ms; the other link's rate %s; mean %.1f"
+                + " MB/s%n",
             operation,
             link == 0 ? "remoting's is cut" : "the further is cut",
             outcome.failures().size(),
             Cuts.OPERATIONS,
             outcome.longestStall().toMillis(),
-            outcome.untilFullRate().map(it -> "after " + it.toMillis() + " ms").orElse("never"));
+            outcome.untilFullRate().map(it -> "after " + it.toMillis() + " ms").orElse("never"),
+            outcome.meanRate() / 1e6);
         outcome.failures().forEach(failure -> System.out.printf(Locale.ROOT, "  %s%n", failure));
       }
     }

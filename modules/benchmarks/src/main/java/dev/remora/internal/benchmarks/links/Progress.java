@@ -34,6 +34,12 @@ final class Progress {
     return Duration.ofNanos(Math.max(longest, endNanos - last));
   }
 
+  /** The bytes a second from the cut to {@code endNanos}. */
+  double meanRate(long cutNanos, long endNanos) {
+    long before = bytesAt.headMap(cutNanos, true).lastEntry().getValue();
+    return (bytesAt.lastEntry().getValue() - before) * 1e9 / (endNanos - cutNanos);
+  }
+
   /**
    * The time from the cut until every later {@link #WINDOW} has that rate. It is empty if the last
    * whole window is slower.

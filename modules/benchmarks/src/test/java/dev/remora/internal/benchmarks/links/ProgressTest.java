@@ -33,6 +33,7 @@ class ProgressTest {
     flow(1000, 1);
 
     assertThat(progress.longestStall(400 * MS, millis * MS)).isEqualTo(ofMillis(10));
+    assertThat(progress.meanRate(400 * MS, millis * MS)).isEqualTo(RATE / 10);
     assertThat(progress.timeUntilRate(400 * MS, millis * MS, RATE)).isEmpty();
   }
 
