@@ -9,7 +9,10 @@ import dev.remora.Rdma;
 import dev.remora.Results;
 import dev.remora.internal.config.Settings;
 import dev.remora.internal.transport.Prerequisite;
+import dev.remora.internal.transport.TestKeys;
 import dev.remora.internal.verbs.VerbsDevice;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -18,6 +21,7 @@ import java.util.stream.StreamSupport;
 import org.apache.pekko.actor.Address;
 import org.apache.pekko.actor.BootstrapSetup;
 import org.apache.pekko.actor.setup.ActorSystemSetup;
+import org.apache.pekko.actor.setup.Setup;
 import org.apache.pekko.actor.testkit.typed.javadsl.ActorTestKit;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
@@ -76,6 +80,18 @@ public final class Nodes implements AutoCloseable {
     return ConfigFactory.load(own.withFallback(ConfigFactory.parseResources("cluster.conf")));
   }
 
+  /** The settings for remoting over TLS, with keys that are made in that folder. */
+  static String tlsSettings(Path folder) throws IOException {
+    return """
+    pekko.remote.artery.transport = tls-tcp
+    pekko.remote.artery.ssl.config-ssl-engine {
+      key-store = "%1$s", key-store-password = %2$s, key-password = %2$s
+      trust-store = "%1$s", trust-store-password = %2$s
+    }
+    """
+        .formatted(TestKeys.create(folder).store(), TestKeys.PASSWORD);
+  }
+
   /** Starts a node that has remoting, but joins nobody. */
   Member start() {
     return start("");
@@ -85,8 +101,11 @@ public final class Nodes implements AutoCloseable {
     return start(settings, new Faults());
   }
 
-  Member start(String settings, Faults faults) {
+  Member start(String settings, Faults faults, Setup... others) {
     var setup = ActorSystemSetup.create(BootstrapSetup.create(config(transport, settings)), faults);
+    for (Setup other : others) {
+      setup = setup.and(other);
+    }
     var system = ActorSystem.create(Behaviors.empty(), SYSTEM, setup);
     Member member = new Member(ActorTestKit.create(system), faults);
     members.add(member);

@@ -14,7 +14,6 @@ import dev.remora.RdmaOp;
 import dev.remora.RdmaRegion;
 import dev.remora.RdmaResult.Reason;
 import dev.remora.Results;
-import dev.remora.internal.transport.TestKeys;
 import dev.remora.it.Nodes.Member;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -48,14 +47,7 @@ class TcpNetworkTest {
   }
 
   private String tlsSettings() throws IOException {
-    return """
-    pekko.remote.artery.transport = tls-tcp
-    pekko.remote.artery.ssl.config-ssl-engine {
-      key-store = "%1$s", key-store-password = %2$s, key-password = %2$s
-      trust-store = "%1$s", trust-store-password = %2$s
-    }
-    """
-        .formatted(TestKeys.create(folder).store(), TestKeys.PASSWORD);
+    return Nodes.tlsSettings(folder);
   }
 
   private static void assertTextArrives(Member from, Member to) {
