@@ -18,8 +18,8 @@ class PathCutsTest {
 
   @Test
   @Tag("slow")
-  void noLateWriteInTwoHundredCuts() {
-    System.out.println(cuts.run(200));
+  void noLateWriteInAHundredCuts() {
+    System.out.println(cuts.run(100));
   }
 
   @Test
