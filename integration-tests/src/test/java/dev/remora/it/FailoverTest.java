@@ -134,6 +134,26 @@ class FailoverTest {
   }
 
   @Test
+  void operationThatThePeerRunsCompletesWithoutRemotingAndRunsOnceWithIt() {
+    RdmaBuffer word = pair.onA.buffer().slice(0, 8);
+    // The peer runs both steps, because it has the put's source.
+    RdmaOp op =
+        RdmaOp.sequence(
+            List.of(
+                RdmaOp.fetchAdd(word, 1),
+                RdmaOp.put(pair.onB.buffer().slice(0, 8), pair.onA.buffer().slice(8, 8))));
+    pair.onA.segment().set(JAVA_LONG, 0, 0);
+    for (long count = 0; count < 20; count++) {
+      get(pair.run(op));
+    }
+
+    cut(0, false);
+    get(pair.run(op));
+
+    assertThat(get(pair.run(RdmaOp.fetchAdd(word, 0))).previous()).isEqualTo(21);
+  }
+
+  @Test
   void atomicWhoseReplyIsLostIsUnknownAndHasRunOnce() {
     pair.onB.segment().set(JAVA_LONG, 0, 0);
     RdmaOp add = RdmaOp.fetchAdd(pair.onB.buffer().slice(0, 8), 1);

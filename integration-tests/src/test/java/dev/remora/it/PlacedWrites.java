@@ -39,7 +39,8 @@ import org.junit.jupiter.api.Test;
  * stand-in libibverbs.
  */
 class PlacedWrites {
-  private static final String SETTINGS = "remora.verbs { device = mlx5_0, other-devices = all }";
+  private static final String SETTINGS =
+      "remora.verbs { device = mlx5_0, other-devices = all, stripe = off }";
   private static final RegionOptions SECOND = RegionOptions.defaults().withNic("mlx5_1");
   private static final int SIZE = 1000;
 

@@ -18,13 +18,9 @@ import dev.remora.RegionOptions;
 import dev.remora.internal.cuda.StandInDriver;
 import dev.remora.internal.transport.Bytes;
 import dev.remora.internal.transport.memory.Home;
-import dev.remora.internal.transport.os.Downcalls;
+import dev.remora.internal.verbs.StandInFabric;
 import dev.remora.internal.verbs.StandIns;
 import dev.remora.it.Nodes.Member;
-import java.lang.foreign.Arena;
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.SymbolLookup;
-import java.lang.foreign.ValueLayout;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
@@ -70,24 +66,16 @@ class StandInNicsTest {
   }
 
   static class Placed {
-    private static final String SETTINGS = "remora.verbs { device = mlx5_0, other-devices = all }";
+    private static final String SETTINGS =
+        "remora.verbs { device = mlx5_0, other-devices = all, stripe = off }";
     private static final RegionOptions SECOND = RegionOptions.defaults().withNic("mlx5_1");
 
-    private static long posted(String device) throws Throwable {
-      var counter =
-          Downcalls.of(
-              SymbolLookup.libraryLookup("libibverbs.so.1", Arena.global()),
-              "standin_bytes_posted",
-              FunctionDescriptor.of(ValueLayout.JAVA_LONG, ValueLayout.ADDRESS));
-      return (long) counter.invokeExact(Arena.ofAuto().allocateFrom(device));
-    }
-
     private static void assertRunsOn(String device, Member runner, RdmaOp op) throws Throwable {
-      long before = posted(device);
+      long before = StandInFabric.bytesPosted(device);
       var done = get(runner.rdma().run(op));
       // One byte is read back after a put to a placed region.
       long readBack = op instanceof RdmaOp.Put ? 1 : 0;
-      assertThat(posted(device) - before)
+      assertThat(StandInFabric.bytesPosted(device) - before)
           .as("%s on %s", op, device)
           .isEqualTo(done.bytes() + readBack);
     }
@@ -134,7 +122,7 @@ class StandInNicsTest {
     void inventoryHasEveryDeviceAndSaysWhichAreOpen() {
       try (Nodes nodes = new Nodes("verbs")) {
         List<RdmaDevice> devices =
-            get(nodes.start("remora.verbs.device = mlx5_1").rdma().devices());
+            get(nodes.start("remora.verbs { device = mlx5_1, stripe = off }").rdma().devices());
 
         assertThat(devices)
             .extracting(it -> it.name() + " " + it.isInUse())

@@ -52,8 +52,8 @@ public final class RdmaConnection {
   }
 
   /**
-   * The addresses of an outbound TCP connection, for people; empty if there are none. Its wording
-   * may change.
+   * The addresses or NICs of an outbound connection, for people; empty if there are none. Its
+   * wording may change.
    */
   public String route() {
     return route;

@@ -8,6 +8,7 @@ import dev.remora.internal.model.NodeId;
 import dev.remora.internal.transport.Golden;
 import dev.remora.internal.transport.memory.GrantRef;
 import dev.remora.internal.transport.memory.Home;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.pekko.actor.Address;
 import org.junit.jupiter.api.Test;
@@ -27,6 +28,9 @@ class GoldenHandlesTest {
         Arguments.of("read-only", buffer(NODE, true, false, Home.HOST)),
         Arguments.of("nic-atomics", buffer(NODE, false, true, Home.HOST)),
         Arguments.of("other-nic", buffer(NODE, false, false, new Home(Home.Kind.HOST, 200, -5))),
+        Arguments.of(
+            "striped",
+            buffer(NODE, false, false, new Home(Home.Kind.HOST, 0, 0, Map.of(1, 7, 31, -6)))),
         Arguments.of("gpu", buffer(NODE, false, false, new Home(Home.Kind.GPU, 0, 0))),
         Arguments.of(
             "gpu-direct", buffer(NODE, false, false, new Home(Home.Kind.GPU_DIRECT, 0, 0))),

@@ -187,8 +187,14 @@ class GoldenMessagesTest extends JacksonFormatContract {
     return List.of(
         envelope(
             "connect",
-            new Wire.Connect(PathId.between(3, 4), 2, "tcp", bytes, List.of("stripes"), 0)),
-        envelope("accepted", new Wire.Accepted(PathId.ofStripe(1), 2, bytes, List.of())),
+            new Wire.Connect(PathId.between(3, 4), 2, "tcp", bytes, List.of("stripes"), 0, 0)),
+        envelope("accepted", new Wire.Accepted(PathId.ofStripe(1), 2, bytes, List.of(), List.of())),
+        envelope(
+            "connect-nic", new Wire.Connect(PathId.ofRail(1), 2, "verbs", bytes, List.of(), 1, 3)),
+        envelope(
+            "accepted-nics",
+            new Wire.Accepted(PathId.MAIN, 2, bytes, List.of(), List.of("a", "b"))),
+        envelope("twice", new Wire.Twice(12, new Wire.Run(10, SIGNAL))),
         envelope("refused", new Wire.Refused(PathId.MESSAGES, 2, "why")),
         envelope("hangup", new Wire.Hangup(PathId.OWN_NIC, 2)),
         envelope("fence", new Wire.Fence(PathId.ofRail(1), 2)),

@@ -60,7 +60,8 @@ class SettingsTest {
 
   @Test
   void otherDevicesAreAListOrTextWithCommasOrAll() {
-    assertThat(read("").verbs().otherDevices()).isEmpty();
+    assertThat(read("").verbs().otherDevices()).isEqualTo(VerbsSettings.AUTO_DEVICES);
+    assertThat(read("remora.verbs.other-devices = []").verbs().otherDevices()).isEmpty();
     assertThat(read("remora.verbs.other-devices = [mlx5_1, \" gpu:1\"]").verbs().otherDevices())
         .isEqualTo(read("remora.verbs.other-devices = \"mlx5_1, gpu:1,\"").verbs().otherDevices())
         .containsExactly("mlx5_1", "gpu:1");

@@ -46,7 +46,14 @@ public record Settings(
       int backlog, int forwarded, long forwardedBytes, int tickets, long pinnedBytes) {}
 
   /** How the rails to a peer are watched. */
-  public record Paths(Duration checkInterval, Duration firstRest, Duration longestRest) {}
+  public record Paths(Duration checkInterval, Duration firstRest, Duration longestRest) {
+    /** The first rest, doubled so often, and at most the longest. */
+    public Duration rest(int doublings) {
+      return Duration.ofNanos(
+          (long)
+              Math.min(Math.scalb((double) firstRest.toNanos(), doublings), (double) longestRest.toNanos()));
+    }
+  }
 
   /** The TCP transport's settings. An empty host or a zero port means auto. */
   public record Tcp(

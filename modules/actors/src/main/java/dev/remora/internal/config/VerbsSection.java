@@ -41,11 +41,15 @@ final class VerbsSection {
         otherDevices(in),
         gidFilter(in),
         in.flagOrAuto("memory-windows"),
-        in.flagOrAuto("gpudirect"));
+        in.flagOrAuto("gpudirect"),
+        in.flagOrAuto("stripe"));
   }
 
   private static List<String> otherDevices(SettingReader in) {
     List<String> selectors = in.texts("other-devices");
+    if (selectors.size() == 1 && selectors.getFirst().equalsIgnoreCase("auto")) {
+      return VerbsSettings.AUTO_DEVICES;
+    }
     if (selectors.stream().noneMatch("all"::equalsIgnoreCase)) {
       return selectors.stream().map(text -> selector(in, "other-devices", text)).toList();
     }

@@ -51,6 +51,8 @@ final class DeviceActor extends Actor<DeviceActor.Command> {
   record Connect(Pending<?> pending, byte[] answer, CompletableFuture<Carrier> reply)
       implements Command, Asking {}
 
+  record AskReadBackTarget(int nic, CompletableFuture<Grant> reply) implements Command, Asking {}
+
   record Discard(Pending<?> pending) implements Command {}
 
   @SuppressWarnings("ArrayRecordComponent") // The array is never changed or compared.
@@ -109,6 +111,7 @@ final class DeviceActor extends Actor<DeviceActor.Command> {
                       .connect(it.answer)
                       .<Carrier>thenApply(made -> made)
                       .toCompletableFuture());
+      case AskReadBackTarget it -> it.reply.complete(readBackTarget(it.nic));
       case Discard it -> it.pending.close();
       case Accept it -> {
         PassiveEnd end = device.accept(it.offer);
@@ -122,21 +125,20 @@ final class DeviceActor extends Actor<DeviceActor.Command> {
   }
 
   private DeviceRef.Dialed dial(PathId path, int poller, int rail) {
-    Grant target =
-        path.targetNic() != 0 && device.transport().equals(Devices.VERBS) ? readBackTarget() : null;
+
     Pending<?> pending =
         path.hasChannel() ? device.dialChannel(poller, rail) : device.dial(poller, rail);
-    return new DeviceRef.Dialed(pending, pending.offer(), target);
+    return new DeviceRef.Dialed(pending, pending.offer());
   }
 
   /**
    * The byte that read-backs land in, registered until the device closes. It has a grant table of
    * its own, so no handle can name it.
    */
-  private Grant readBackTarget() {
+  private Grant readBackTarget(int nic) {
     if (readBackTarget == null) {
       Grant grant = new GrantTable().add(Arena.ofAuto().allocate(1));
-      device.register(grant);
+      device.register(nic == 0 ? grant : grant.addCopy(nic));
       readBackTarget = grant;
     }
     return readBackTarget;

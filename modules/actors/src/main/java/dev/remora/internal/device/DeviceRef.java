@@ -18,20 +18,15 @@ import java.util.concurrent.CompletableFuture;
 import org.apache.pekko.Done;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.javadsl.ActorContext;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A reference to an open device. Each call is a message to the device's actor, on whose thread the
  * stage completes.
  */
 public final class DeviceRef {
-  /**
-   * A connection whose offer is ready to be sent.
-   *
-   * @param readBackTarget where the link's read-backs land, or null if its writes need none
-   */
+  /** A connection whose offer is ready to be sent. */
   @SuppressWarnings("ArrayRecordComponent") // The array is never changed or compared.
-  public record Dialed(Pending<?> pending, byte[] offer, @Nullable Grant readBackTarget) {}
+  public record Dialed(Pending<?> pending, byte[] offer) {}
 
   /** A passive end, which only the device's actor may call, and its answer. */
   @SuppressWarnings("ArrayRecordComponent") // The array is never changed or compared.
@@ -78,6 +73,11 @@ public final class DeviceRef {
   /** See {@link Pending#connect}. */
   public CompletableFuture<Carrier> connect(Dialed dialed, byte[] answer) {
     return ask(actor, reply -> new DeviceActor.Connect(dialed.pending, answer, reply));
+  }
+
+  /** Where the read-backs of this device's links land. {@code nic} is its own number. */
+  public CompletableFuture<Grant> readBackTarget(int nic) {
+    return ask(actor, reply -> new DeviceActor.AskReadBackTarget(nic, reply));
   }
 
   /** Closes a connection that will get no answer. */

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.function.BiPredicate;
 import java.util.function.ToIntFunction;
 import org.apache.pekko.actor.typed.javadsl.ActorContext;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A node's devices.
@@ -18,6 +19,8 @@ import org.apache.pekko.actor.typed.javadsl.ActorContext;
  * @param open the open devices, by transport, in the same order
  * @param missing why there is no device, by transport
  * @param otherNics the NICs beside the one in {@code open}, numbered from 1
+ * @param stripedNics the names of the NICs that serve all host memory, by their numbers; empty if
+ *     this node does not stripe
  * @param nicNumber finds a NIC by a selector, or throws
  * @param isFarFromGpu takes a NIC's number and a GPU's ordinal
  */
@@ -26,8 +29,10 @@ public record Devices(
     Map<String, DeviceRef> open,
     Map<String, String> missing,
     List<DeviceRef> otherNics,
+    List<String> stripedNics,
     ToIntFunction<String> nicNumber,
     BiPredicate<Integer, Integer> isFarFromGpu) {
+  public static final String SHM = "shm";
   public static final String VERBS = "verbs";
   public static final String TCP = "tcp";
 
@@ -54,33 +59,28 @@ public record Devices(
         open,
         missing,
         others,
+        opened.stripedNics(),
         opened.nicNumber(),
         opened.isFarFromGpu());
   }
 
-  /** These devices, restricted to one transport. */
-  public Devices only(String transport) {
-    return new Devices(List.of(transport), open, missing, otherNics, nicNumber, isFarFromGpu);
+  /** The device of a transport, on verbs that NIC. The number may come from a peer, unchecked. */
+  public @Nullable DeviceRef find(String transport, int nic) {
+    if (nic == 0 || !transport.equals(VERBS)) {
+      return open.get(transport);
+    }
+    return nic > 0 && nic <= otherNics.size() ? otherNics.get(nic - 1) : null;
   }
 
-  /** These devices, with that NIC as the main one. The number may come from a peer, unchecked. */
-  public Devices withNic(int number) {
-    if (number == 0) {
-      return this;
-    }
-    Map<String, DeviceRef> swapped = new LinkedHashMap<>(open);
-    Map<String, String> lacking = new LinkedHashMap<>(missing);
-    if (number <= otherNics.size()) {
-      swapped.put(VERBS, otherNics.get(number - 1));
-    } else {
-      swapped.remove(VERBS);
-      lacking.put(VERBS, "this node has no NIC " + number);
-    }
-    return new Devices(transports, swapped, lacking, otherNics, nicNumber, isFarFromGpu);
+  /** The NICs that peers may stripe over, or else just the main one, whose name does not matter. */
+  public List<String> offeredNics() {
+    return !stripedNics.isEmpty() || !open.containsKey(VERBS) ? stripedNics : List.of("");
   }
 
   /** Why this node has no device for a transport. */
   public String whyNot(String transport) {
-    return missing.getOrDefault(transport, "remora.transport does not allow it");
+    return open.containsKey(transport)
+        ? "this node has no such NIC"
+        : missing.getOrDefault(transport, "remora.transport does not allow it");
   }
 }

@@ -13,6 +13,7 @@ import java.util.function.ToIntFunction;
  * @param main by transport, the fastest first
  * @param otherNics numbered from 1
  * @param nicNames the names of all open NICs
+ * @param stripedNics the first of those, which serve all host memory; empty without striping
  * @param nicNumber finds a NIC by a selector, or throws
  * @param isFarFromGpu takes a NIC's number and a GPU's ordinal
  */
@@ -20,6 +21,7 @@ public record OpenedDevices(
     Map<String, Availability> main,
     List<Device> otherNics,
     List<String> nicNames,
+    List<String> stripedNics,
     ToIntFunction<String> nicNumber,
     BiPredicate<Integer, Integer> isFarFromGpu) {
   /** Closes all devices. Their actors, links and channels must be gone. */

@@ -19,6 +19,7 @@ import dev.remora.internal.metrics.ConnectionMeters;
 import dev.remora.internal.metrics.Meters;
 import dev.remora.internal.metrics.Metric;
 import dev.remora.internal.metrics.OperationMeters;
+import dev.remora.internal.peer.CallMessenger;
 import dev.remora.internal.peer.ConnectRequests;
 import dev.remora.internal.peer.PeerServices;
 import dev.remora.internal.peer.Peers;
@@ -37,6 +38,7 @@ import dev.remora.internal.submit.Tickets;
 import dev.remora.internal.transport.memory.GrantTable;
 import dev.remora.internal.wire.PacedMessenger;
 import dev.remora.internal.wire.RemotingMessenger;
+import dev.remora.internal.wire.SeenNumbers;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Metrics;
 import java.util.concurrent.CompletableFuture;
@@ -106,6 +108,8 @@ final class Assembly {
     var messenger =
         new PacedMessenger(
             interceptors.messenger(remoting), node.clock(), settings.handshakeRetry());
+    var callMessenger = new CallMessenger(messenger);
+    var seen = new SeenNumbers();
     var promises = new Promises(system.executionContext());
     var departed = new DepartedNodes(node);
     Devices devices = Devices.spawn(context, node.clock(), opened);
@@ -127,6 +131,7 @@ final class Assembly {
             node,
             devices,
             messenger,
+            callMessenger,
             openInboxes::destination,
             system.classicSystem().eventStream()::publish,
             new ConnectionMeters(meters, settings.transports()),
@@ -137,7 +142,7 @@ final class Assembly {
     var remoteCalls =
         new RemoteCallsRef(
             node,
-            messenger,
+            callMessenger,
             departed,
             behavior -> context.spawn(behavior, "remote-calls", Dispatchers.CONTROL));
     var calls = remoteCalls.actor();
@@ -157,11 +162,22 @@ final class Assembly {
     var shutdown = new Shutdown(node, mailbox, router, peers, calls, inboxes, regions, leftovers);
     var departures =
         new Departures(
-            node, mailbox, cluster, departed, messenger, peers, shutdown, calls, tickets);
-    var memory = new MemoryRequests(messenger, regions, pooledMemory);
+            node, mailbox, cluster, departed, messenger, seen, peers, shutdown, calls, tickets);
+    var memory = new MemoryRequests(callMessenger, regions, pooledMemory);
     var envelopes =
         new Envelopes(
-            node, remoting, messenger, router, peers, connects, memory, departures, calls, tickets);
+            node,
+            remoting,
+            messenger,
+            callMessenger,
+            seen,
+            router,
+            peers,
+            connects,
+            memory,
+            departures,
+            calls,
+            tickets);
 
     addGauges(paths, budget, pool);
     interceptors.inspection(

@@ -12,6 +12,7 @@ import dev.remora.internal.submit.Tickets;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.wire.PacedMessenger;
+import dev.remora.internal.wire.SeenNumbers;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.javadsl.ActorContext;
 import org.apache.pekko.cluster.ClusterEvent;
@@ -31,6 +32,7 @@ record Departures(
     ClusterView cluster,
     DepartedNodes departed,
     PacedMessenger messenger,
+    SeenNumbers seen,
     Peers peers,
     Shutdown shutdown,
     ActorRef<RemoteCalls.Command> remoteCalls,
@@ -87,6 +89,7 @@ record Departures(
   void onGone(long incarnation, TransportException why) {
     departed.add(incarnation, why);
     messenger.forget(incarnation);
+    seen.forget(incarnation);
     peers.retire(incarnation, why);
     remoteCalls.tell(new RemoteCalls.Abandon(incarnation, why));
     tickets.tell(new Tickets.Gone(incarnation));

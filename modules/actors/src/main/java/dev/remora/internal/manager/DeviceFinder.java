@@ -61,6 +61,7 @@ final class DeviceFinder {
         found,
         others,
         open == null ? List.of() : open.names(),
+        open == null ? List.of() : open.striped(),
         open == null ? _ -> 0 : open::numberOf,
         open == null ? (_, _) -> false : open::isFarFromGpu);
   }

@@ -10,10 +10,12 @@ import dev.remora.internal.submit.Router;
 import dev.remora.internal.submit.Tickets;
 import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.wire.Envelope;
+import dev.remora.internal.wire.Messenger;
 import dev.remora.internal.wire.PacedMessenger;
 import dev.remora.internal.wire.Protocol;
 import dev.remora.internal.wire.RemoteCall;
 import dev.remora.internal.wire.RemotingMessenger;
+import dev.remora.internal.wire.SeenNumbers;
 import dev.remora.internal.wire.Wire;
 import dev.remora.internal.wire.WireSizes;
 import org.apache.pekko.actor.typed.ActorRef;
@@ -25,6 +27,8 @@ record Envelopes(
     Node node,
     RemotingMessenger remoting,
     PacedMessenger messenger,
+    Messenger answers,
+    SeenNumbers seen,
     Router router,
     Peers peers,
     ConnectRequests connects,
@@ -50,6 +54,13 @@ record Envelopes(
     }
   }
 
+  void onTwice(NodeId from, Wire.Twice twice) {
+    // The numbers of a node that has gone are forgotten.
+    if (departures.departed().whyGone(from) == null && seen.isNew(from, twice.number())) {
+      onMessage(from, twice.message());
+    }
+  }
+
   private void onMismatch(Envelope envelope) {
     NodeId from = envelope.from();
     TransportException why = Protocol.mismatch(from, envelope.oldest(), envelope.newest());
@@ -67,6 +78,7 @@ record Envelopes(
       case Wire.Run(long id, RdmaOp op) ->
           run(from, id, op, node.settings().limits().forwardedBytes());
       case Wire.RunEach each -> run(from, each.id(), RemoteCall.EqualMoves.batchOf(each), 0);
+      case Wire.Twice twice -> onTwice(from, twice);
       case Wire.Ping(long id) -> messenger.send(from, new Wire.Pong(id));
       case Wire.Pong pong -> messenger.onPong(from, pong);
       case Wire.Hello hello -> connects.onHello(from, hello);
@@ -86,6 +98,6 @@ record Envelopes(
     router.run(
         op,
         node.clock().nanoTime(),
-        result -> messenger.send(asker, new Wire.Ran(id, WireSizes.fit(result, mostBytes), null)));
+        result -> answers.send(asker, new Wire.Ran(id, WireSizes.fit(result, mostBytes), null)));
   }
 }

@@ -89,6 +89,7 @@ final class Manager extends Actor<RdmaManager.Command> {
       case RdmaRequest.Poll poll -> tickets.tell(new Tickets.Poll(poll));
       case Envelope envelope -> envelopes.onEnvelope(envelope);
       case PathEvent event -> peers.onPathEvent(event);
+      case Peers.Copy copy -> envelopes.onTwice(copy.from(), copy.message());
       case Peers.Command command -> peers.onCommand(command);
       case ConnectRequests.Connect request -> connects.onConnect(request);
       case Departures.Removed removed -> departures.onRemoved(removed);

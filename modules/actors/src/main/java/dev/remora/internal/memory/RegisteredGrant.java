@@ -14,6 +14,7 @@ import dev.remora.internal.transport.memory.Grant;
 import dev.remora.internal.transport.memory.GrantTable;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +36,13 @@ final class RegisteredGrant {
   private final Mailbox mailbox;
   private final Grant grant;
   private final Map<DeviceRef, CompletableFuture<Releasable>> registrations = new LinkedHashMap<>();
-  private final @Nullable DeviceRef placedOn;
+
+  /** The number of each further NIC that registers the grant. */
+  private final Map<DeviceRef, Integer> nics = new HashMap<>();
+
+  /** The registrations without which there is no handle. */
+  private final List<CompletableFuture<?>> needed = new ArrayList<>();
+
   private @Nullable CompletableFuture<Done> withdrawn;
 
   /**
@@ -67,10 +74,22 @@ final class RegisteredGrant {
         registrations.put(device, device.register(added));
       }
     }
-    placedOn = region.nic > 0 ? devices.otherNics().get(region.nic - 1) : null;
-    if (placedOn != null) {
-      Grant placed = added.placeOn(region.nic);
-      registrations.put(placedOn, placedOn.register(placed));
+    needed.addAll(registrations.values());
+    added.placeOn(region.nic);
+    int striped = gpu == null ? devices.stripedNics().size() : 0;
+    for (int nic = 1; nic <= devices.otherNics().size(); nic++) {
+      if (nic == region.nic || nic < striped) {
+        DeviceRef device = devices.otherNics().get(nic - 1);
+        CompletableFuture<Releasable> made = device.register(added.addCopy(nic));
+        registrations.put(device, made);
+        nics.put(device, nic);
+        // A window that fails is made again as a registration. Else the other NICs do without this
+        // one.
+        needed.add(
+            nic == region.nic || purpose == Grant.Purpose.WINDOW
+                ? made
+                : made.handle((_, _) -> Done.done()));
+      }
     }
   }
 
@@ -92,7 +111,7 @@ final class RegisteredGrant {
    */
   CompletableFuture<Handle> handle(NodeId owner, Consumer<String> onStaged) {
     MemorySegment memory = grant.memory();
-    return Stages.all(registrations.values())
+    return Stages.all(needed)
         .exceptionallyCompose(
             failure -> {
               if (grant.gpu() == null) {
@@ -111,7 +130,7 @@ final class RegisteredGrant {
   CompletableFuture<Done> withdraw(Runnable forget) {
     if (withdrawn == null) {
       for (DeviceRef device : registrations.keySet()) {
-        device.bar(device.equals(placedOn) ? grant.viaItsNic() : grant);
+        device.bar(grant.on(nics.getOrDefault(device, 0)));
       }
       // Peers are shut out now. The registrations stay until this node's own operations have ended.
       withdrawn =

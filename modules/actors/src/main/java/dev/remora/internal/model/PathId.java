@@ -19,6 +19,8 @@ public record PathId(Kind kind, int initiatorNic, int targetNic, int stripe) {
   public static final PathId MESSAGES = new PathId(Kind.MESSAGES, 0, 0, 0);
   public static final PathId LANE = new PathId(Kind.LANE, 0, 0, 0);
   public static final PathId PARKING = new PathId(Kind.PARKING, 0, 0, 0);
+  public static final PathId MAIN_NICS = new PathId(Kind.MAIN_NICS, 0, 0, 0);
+  public static final PathId TRIAL = new PathId(Kind.TRIAL, 0, 0, 0);
   public static final PathId OWN_NIC = new PathId(Kind.OWN_NIC, 0, 0, 0);
   public static final PathId OWN_GPUS = new PathId(Kind.OWN_GPUS, 0, 0, 0);
 
@@ -35,6 +37,10 @@ public record PathId(Kind kind, int initiatorNic, int targetNic, int stripe) {
     CONTROL,
     /** The transfers that wait for a rail. It never connects. */
     PARKING,
+    /** The transfers whose memory the NICs of no rail have registered. */
+    MAIN_NICS,
+    /** Nothing. It connects to show that a faster transport works again. */
+    TRIAL,
     /** A node's atomics on those of its own words whose atomics run on its NIC. */
     OWN_NIC,
     /** A node's copies from or to its own GPUs. */
@@ -66,6 +72,11 @@ public record PathId(Kind kind, int initiatorNic, int targetNic, int stripe) {
 
   public static PathId ofStripe(int stripe) {
     return new PathId(Kind.TRANSFERS, 0, 0, stripe);
+  }
+
+  /** Whether this path carries a rail's transfers. */
+  public boolean isRail() {
+    return kind == Kind.RAIL || equals(MAIN);
   }
 
   /** Whether the path's carrier is a channel, and not a link. */

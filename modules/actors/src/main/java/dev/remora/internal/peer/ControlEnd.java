@@ -14,13 +14,14 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One end of a rail's control channel. It answers pings on the poller, and carries handshakes both
- * ways. The poller makes the calls of {@link ChannelSender}; any thread may make the others.
+ * One end of a rail's control channel. It answers pings on the poller, and carries handshakes and
+ * remote calls both ways. The poller makes the calls of {@link ChannelSender}; any thread may make
+ * the others.
  */
 final class ControlEnd implements ChannelSender {
   private static final byte PING = 1;
   private static final byte PONG = 2;
-  private static final byte HANDSHAKE = 3;
+  private static final byte MESSAGE = 3;
 
   /**
    * A frame is its kind and a body. That of a ping is the sender's time, which the pong repeats.
@@ -29,17 +30,19 @@ final class ControlEnd implements ChannelSender {
 
   private static final int PING_BYTES = KIND_BYTES + Long.BYTES;
 
-  /** More wait only on a dead rail. Each handshake has other ways too. */
+  /** More wait only on a dead rail. Each message has other ways too. */
   private static final int MOST_WAITING = 256;
 
   /** Is called on the poller. */
   interface Listener {
-    void onHandshake(byte[] message);
+    void onMessage(byte[] message);
 
     void onPong(long roundTripNanos);
 
     void onClosed(ControlEnd end, String why);
   }
+
+  final int rail;
 
   private final Listener listener;
   private final Runnable wake;
@@ -47,17 +50,18 @@ final class ControlEnd implements ChannelSender {
   private final AtomicLong pongs = new AtomicLong();
   private final Channel.Frames frames = this::onFrame;
   private volatile boolean pingDue;
-  private @Nullable Channel channel;
+  private volatile @Nullable Channel channel;
   private long nowNanos;
 
-  ControlEnd(Listener listener, Runnable wake) {
+  ControlEnd(int rail, Listener listener, Runnable wake) {
+    this.rail = rail;
     this.listener = listener;
     this.wake = wake;
   }
 
-  void send(byte[] handshake) {
+  void send(byte[] message) {
     if (waiting.offer(
-        ByteBuffer.allocate(KIND_BYTES + handshake.length).put(HANDSHAKE).put(handshake).array())) {
+        ByteBuffer.allocate(KIND_BYTES + message.length).put(MESSAGE).put(message).array())) {
       wake.run();
     }
   }
@@ -65,6 +69,10 @@ final class ControlEnd implements ChannelSender {
   void ping() {
     pingDue = true;
     wake.run();
+  }
+
+  boolean isAttached() {
+    return channel != null;
   }
 
   long pongs() {
@@ -103,7 +111,8 @@ final class ControlEnd implements ChannelSender {
 
   @Override
   public @Nullable String failure() {
-    return channel == null ? null : channel.failure();
+    Channel open = channel;
+    return open == null ? null : open.failure();
   }
 
   @Override
@@ -126,8 +135,8 @@ final class ControlEnd implements ChannelSender {
   /** A frame of an unknown kind is a newer node's, and is ignored. */
   private void onFrame(MemorySegment buffer, long offset, int length) {
     byte[] frame = buffer.asSlice(offset, length).toArray(ValueLayout.JAVA_BYTE);
-    if (frame[0] == HANDSHAKE) {
-      listener.onHandshake(Arrays.copyOfRange(frame, KIND_BYTES, length));
+    if (frame[0] == MESSAGE) {
+      listener.onMessage(Arrays.copyOfRange(frame, KIND_BYTES, length));
     } else if (frame[0] == PING && length == PING_BYTES) {
       frame[0] = PONG;
       var _ = waiting.offer(frame);

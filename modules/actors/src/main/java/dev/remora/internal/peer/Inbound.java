@@ -155,7 +155,9 @@ final class Inbound {
               case LANE -> paths.receiveLane(accepted.channel());
               case CONTROL ->
                   paths.receive(
-                      id, accepted.channel(), wake -> controls.accept(accepted.channel(), wake));
+                      id,
+                      accepted.channel(),
+                      wake -> controls.accept(id.stripe(), accepted.channel(), wake));
               default ->
                   paths.receive(
                       accepted.channel(), inbox -> services.inboxes().find(paths.node(), inbox));
@@ -224,8 +226,8 @@ final class Inbound {
     wanted = null;
     superseded = false;
     endEpoch = request.epoch();
-    Devices devices = services.devices().withNic(id.targetNic());
-    DeviceRef device = devices.open().get(request.transport());
+    Devices devices = services.devices();
+    DeviceRef device = devices.find(request.transport(), request.nic());
     if (device == null) {
       answer(new Wire.Refused(id, request.epoch(), devices.whyNot(request.transport())));
       return;
@@ -257,7 +259,13 @@ final class Inbound {
     if (!superseded) {
       announcer.onUp(false, request.transport());
     }
-    answer(new Wire.Accepted(id, request.epoch(), answer, Protocol.common(request.features())));
+    answer(
+        new Wire.Accepted(
+            id,
+            request.epoch(),
+            answer,
+            Protocol.common(request.features()),
+            services.devices().offeredNics()));
   }
 
   private void answer(Wire.Handshake message) {

@@ -10,25 +10,23 @@ import dev.remora.internal.runtime.Backoff;
 import dev.remora.internal.runtime.Node;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.transport.memory.Grant;
 import dev.remora.internal.transport.spi.Carrier;
 import dev.remora.internal.transport.spi.Pending;
 import dev.remora.internal.wire.Protocol;
 import dev.remora.internal.wire.Wire;
 import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalInt;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Function;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.pekko.actor.Cancellable;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.jspecify.annotations.Nullable;
@@ -37,8 +35,8 @@ import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
 
 /**
- * The initiator's side of the handshake for one path: tries each transport in turn until one gives
- * a link or a channel. It lives inside a {@link Peer}.
+ * The initiator's side of the handshake for one path: tries each way in turn until one gives a link
+ * or a channel. It lives inside a {@link Peer}.
  *
  * <p>The path gets its carrier only after the target has said that its end is ready. An answer to
  * anything but the present try is ignored, so a late or repeated one resets nothing.
@@ -56,22 +54,24 @@ final class Outbound {
 
   private record PauseOver() implements Step {}
 
-  private record Offer(DeviceRef device, DeviceRef.Dialed dialed, long epoch, long madeNanos)
+  private record Offer(
+      Way way, DeviceRef device, DeviceRef.Dialed dialed, long epoch, long madeNanos)
       implements Step {}
 
   private record ResendDue(long epoch) implements Step {}
 
-  private record Connected(Carrier carrier, Offer offer) implements Step {}
+  private record Connected(Carrier carrier, Offer offer, @Nullable Grant readBackTarget)
+      implements Step {}
 
   /** {@code accepted} is the offer, if the peer had accepted it. */
   private record Failed(String transport, String why, @Nullable Offer accepted) implements Step {}
 
   /** Gets the end of each {@link #connect()}. */
   interface Listener {
-    /** The rails that a new connection of the path may take, best first, of so many known ones. */
-    IntStream railsFor(PathId path, int known);
+    /** The ways that a new connection of the path may take, the best first. */
+    List<Way> waysFor(PathId path);
 
-    void onConnected(PathId path, String transport, Pending.Route route);
+    void onConnected(PathId path, Way way, String route);
 
     /** {@code silent}: the node never answered. */
     void onUnreachable(OutboundPath<?> path, TransportException why, boolean silent);
@@ -85,9 +85,13 @@ final class Outbound {
   private final ActorRef<Peer.Command> self;
   private final Listener listener;
   private final long since;
-  private final Deque<String> untried = new ArrayDeque<>();
-  private final List<String> refusals = new ArrayList<>();
-  private final Set<Integer> failedRails = new HashSet<>();
+  private final Ways ways;
+
+  /** The transports and rails, and the pairs of NICs, that this round has tried. */
+  private final Set<Way> tried = new HashSet<>();
+
+  private final Set<String> refusals = new LinkedHashSet<>();
+
   private final Map<String, String> ruledOut = new HashMap<>();
   private @Nullable Offer offer;
 
@@ -100,8 +104,11 @@ final class Outbound {
   private long epoch;
   private long evictedEpoch;
   private long attachedEpoch;
-  private int rail;
-  private int knownRails = 1;
+
+  /** That of the latest try. */
+  private @Nullable Way way;
+
+  private boolean retiring;
   private String route = "";
   private int failures;
   private long attachedNanos;
@@ -119,7 +126,9 @@ final class Outbound {
       OutboundPath<?> path,
       ActorRef<Peer.Command> self,
       Listener listener,
+      Ways ways,
       long since) {
+    this.ways = ways;
     this.services = services;
     this.path = path;
     this.self = self;
@@ -127,12 +136,7 @@ final class Outbound {
     this.since = since;
     node = services.node();
     peer = path.peer().node();
-    devices =
-        switch (path.id().kind()) {
-          case OWN_NIC -> services.devices().only(Devices.VERBS);
-          case RAIL, CONTROL -> services.devices().only(Devices.TCP);
-          default -> services.devices().withNic(path.id().initiatorNic());
-        };
+    devices = services.devices();
   }
 
   /** An epoch that is above those of all tries so far. */
@@ -150,17 +154,46 @@ final class Outbound {
     return route;
   }
 
-  /** How many rails the peer has, as far as the tries that failed have shown. */
-  int knownRails() {
-    return knownRails;
-  }
-
-  void detachIfOn(int deadRail, String why) {
-    if (attached && rail == deadRail) {
+  void detachIfOn(Way dead, String why) {
+    if (attached && dead.equals(way)) {
       path.detach(why);
-    } else if (rail == deadRail) {
+    } else if (dead.equals(way)) {
       abortDial();
     }
+  }
+
+  /** The ways that might serve the path better than its present one. */
+  Stream<Way> fasterWays() {
+    Way present = way;
+    PathId.Kind kind = path.id().kind();
+    if (!attached
+        || retiring
+        || present == null
+        || kind == PathId.Kind.CONTROL
+        || kind == PathId.Kind.TRIAL) {
+      return Stream.empty();
+    }
+    return listener.waysFor(path.id()).stream()
+        .filter(
+            it ->
+                ways.rankOf(it) < ways.rankOf(present)
+                    && ways.isPromising(it)
+                    && !ruledOut.containsKey(it.transport()));
+  }
+
+  /** Has the path give up its carrier without failing any work. */
+  void retire(String why) {
+    retiring = true;
+    path.retire(why);
+  }
+
+  /** Whether the carrier that the path has just lent was lost for no fault of its way. */
+  boolean isLossBlameless() {
+    return retiring
+        || (way != null
+            && way.isVerbs()
+            && path instanceof TransferPath transfers
+            && transfers.sawRefusal());
   }
 
   /** Whether no try is under way, so that no device holds anything for one. */
@@ -181,10 +214,9 @@ final class Outbound {
       return;
     }
     connecting = true;
-    untried.clear();
-    untried.addAll(devices.transports());
+    tried.clear();
     refusals.clear();
-    failedRails.clear();
+
     // The pause after early losses does not grow, because on a NIC each stale handle costs a
     // connection.
     pausing = failures > 0 || earlyLosses > 2;
@@ -206,12 +238,13 @@ final class Outbound {
         send(made.epoch);
       }
       case ResendDue(long number) -> send(number);
-      case Connected(Carrier carrier, Offer taken) -> onConnected(carrier, taken);
+      case Connected(Carrier carrier, Offer taken, var readBackTarget) ->
+          onConnected(carrier, taken, readBackTarget);
       case Failed(String transport, String why, var accepted) -> {
         dialing = null;
         if (accepted != null) {
           hangUp();
-          onRailFailed(transport, accepted.dialed.pending().route());
+          ways.onRoute(accepted.way, accepted.dialed.pending().route());
         }
         onTryFailed(transport, why);
       }
@@ -223,15 +256,40 @@ final class Outbound {
     if (taken != null) {
       dialing = taken;
       path.peer().setFeatures(Protocol.common(accepted.features()));
+      ways.onAccepted(accepted);
       pipe(
-          taken.device.connect(taken.dialed, accepted.answer()),
-          carrier -> {
-            path.peer().unattached().add(carrier);
-            return new Connected(carrier, taken);
-          },
+          readBackTargetFor(taken)
+              .thenCompose(
+                  target ->
+                      taken
+                          .device
+                          .connect(taken.dialed, accepted.answer())
+                          .thenApply(
+                              carrier -> {
+                                path.peer().unattached().add(carrier);
+                                return new Connected(carrier, taken, target.orElse(null));
+                              })),
           taken.device,
           taken);
     }
+  }
+
+  private CompletableFuture<Optional<Grant>> readBackTargetFor(Offer taken) {
+    if (path.id().hasChannel()
+        || path.id().equals(PathId.OWN_NIC)
+        || !ways.needsReadBack(taken.way)) {
+      return CompletableFuture.completedFuture(Optional.empty());
+    }
+    return taken
+        .device
+        .readBackTarget(taken.way.nics().initiator())
+        .thenApply(Optional::of)
+        .whenComplete(
+            (_, failure) -> {
+              if (failure != null) {
+                taken.device.discard(taken.dialed);
+              }
+            });
   }
 
   void onRefused(Wire.Refused refused) {
@@ -250,7 +308,7 @@ final class Outbound {
         // The target has accepted and closed this try, and will not answer it again.
         unanswered.device.discard(unanswered.dialed);
         hangUp();
-        untried.addFirst(unanswered.device.transport());
+        tried.remove(unanswered.way);
         tryNext();
       }
       detachIfEvicted();
@@ -263,6 +321,7 @@ final class Outbound {
   void onLost(String why, boolean unfit) {
     LOG.debug("{} lost its connection to {}: {}", node.id(), peer, why);
     attached = false;
+    retiring = false;
     earlyLosses = node.clock().nanoTime() - attachedNanos < EARLY_NANOS ? earlyLosses + 1 : 0;
     if (unfit) {
       ruledOut.put(lastTransport, why);
@@ -286,12 +345,18 @@ final class Outbound {
   }
 
   private void tryNext() {
-    String transport = untried.poll();
-    if (closed || transport == null) {
+    Way next =
+        listener.waysFor(path.id()).stream()
+            .filter(it -> !tried.contains(it))
+            .findFirst()
+            .orElse(null);
+    if (closed || next == null) {
       giveUp("no transport reaches " + peer + ". " + String.join(". ", refusals), false);
       return;
     }
-    DeviceRef device = devices.open().get(transport);
+    tried.add(next);
+    String transport = next.transport();
+    DeviceRef device = devices.find(transport, next.nics().initiator());
     if (device == null || ruledOut.containsKey(transport)) {
       onTryFailed(transport, ruledOut.getOrDefault(transport, devices.whyNot(transport)));
       return;
@@ -304,10 +369,11 @@ final class Outbound {
       return;
     }
     epoch = number;
-    rail = nextRail().orElse(0);
+    way = next;
     pipe(
-        device.dial(path.id(), path.peer().pollerNumberOf(path.id()), rail),
-        dialed -> new Offer(device, dialed, number, node.clock().nanoTime()),
+        device
+            .dial(path.id(), path.peer().pollerNumberOf(path.id()), Math.max(0, next.rail()))
+            .thenApply(dialed -> new Offer(next, device, dialed, number, node.clock().nanoTime())),
         device,
         null);
   }
@@ -334,7 +400,8 @@ final class Outbound {
                   current.device.transport(),
                   current.dialed.offer(),
                   Protocol.FEATURES,
-                  since));
+                  since,
+                  current.way.nics().target()));
     }
   }
 
@@ -365,36 +432,18 @@ final class Outbound {
     services.messenger().send(peer, new Wire.Hangup(path.id(), epoch));
   }
 
-  /** A channel may take any rail, so its transport gets a try on each. */
-  private void onRailFailed(String transport, Pending.Route failed) {
-    if (failed.rails() > 1) {
-      knownRails = failed.rails();
-      failedRails.add(rail);
-      if (nextRail().isPresent()) {
-        untried.addFirst(transport);
-      }
-    }
-  }
-
-  private OptionalInt nextRail() {
-    return listener
-        .railsFor(path.id(), knownRails)
-        .filter(it -> !failedRails.contains(it))
-        .findFirst();
-  }
-
   private void onTryFailed(String transport, String why) {
     refusals.add("Not " + transport + ": " + why);
     tryNext();
   }
 
-  private void onConnected(Carrier carrier, Offer taken) {
+  private void onConnected(Carrier carrier, Offer taken, @Nullable Grant readBackTarget) {
     failures = 0;
     connecting = false;
     dialing = null;
     String transport = carrier.transport();
     if (path instanceof TransferPath transfers) {
-      transfers.setReadBackTarget(taken.dialed.readBackTarget());
+      transfers.expect(taken.way.nics(), readBackTarget);
     }
     if (closed || !path.attach(carrier)) {
       path.peer().unattached().discard(carrier);
@@ -404,10 +453,15 @@ final class Outbound {
     path.peer().unattached().remove(carrier);
     attached = true;
     attachedNanos = node.clock().nanoTime();
-    report(transport);
+    if (!path.id().equals(PathId.TRIAL)) {
+      report(transport);
+    }
     attachedEpoch = taken.epoch;
-    route = taken.dialed.pending().route().description();
-    listener.onConnected(path.id(), transport, taken.dialed.pending().route());
+    Pending.Route taking = taken.dialed.pending().route();
+    ways.onRoute(taken.way, taking);
+    ways.onConnected(path.id(), taken.way);
+    route = taken.way.isVerbs() ? ways.describe(taken.way.nics()) : taking.description();
+    listener.onConnected(path.id(), taken.way, route);
     detachIfEvicted();
   }
 
@@ -443,7 +497,7 @@ final class Outbound {
     if (!closed) {
       // A transport that can do only some of the work is better than none.
       ruledOut.clear();
-      if (failures++ == 0) {
+      if (failures++ == 0 && !path.id().equals(PathId.TRIAL)) {
         LOG.warn("{} cannot connect: {}", node.id(), why);
       }
       listener.onUnreachable(path, new TransportException(Fault.UNREACHABLE, why), silent);
@@ -454,20 +508,12 @@ final class Outbound {
     timer = node.clock().schedule(delay, () -> self.tell(new Peer.OutboundStep(this, step)));
   }
 
-  private <T> void pipe(
-      CompletableFuture<T> call,
-      Function<T, Step> onValue,
-      DeviceRef device,
-      @Nullable Offer accepted) {
+  private void pipe(CompletableFuture<Step> call, DeviceRef device, @Nullable Offer accepted) {
     var _ =
-        call.handle(
-                (value, thrown) ->
-                    thrown == null
-                        ? onValue.apply(value)
-                        : new Failed(
-                            device.transport(),
-                            TransportException.from(thrown).getMessage(),
-                            accepted))
+        call.exceptionally(
+                thrown ->
+                    new Failed(
+                        device.transport(), TransportException.from(thrown).getMessage(), accepted))
             .thenAccept(step -> self.tell(new Peer.OutboundStep(this, step)));
   }
 }

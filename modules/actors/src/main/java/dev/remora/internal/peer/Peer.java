@@ -1,23 +1,19 @@
 package dev.remora.internal.peer;
 
 import dev.remora.RdmaConnection;
-import dev.remora.internal.device.Devices;
 import dev.remora.internal.model.PathId;
 import dev.remora.internal.poller.OutboundPath;
 import dev.remora.internal.poller.Path;
 import dev.remora.internal.poller.PathEvent;
 import dev.remora.internal.poller.PeerPaths;
 import dev.remora.internal.poller.ReceivePath;
-import dev.remora.internal.poller.TransferPath;
 import dev.remora.internal.runtime.Actor;
 import dev.remora.internal.runtime.Asking;
 import dev.remora.internal.runtime.Stages;
-import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.transport.local.LocalChannel;
 import dev.remora.internal.transport.local.LocalLink;
 import dev.remora.internal.transport.spi.Link;
-import dev.remora.internal.transport.spi.Pending;
 import dev.remora.internal.wire.Wire;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -25,9 +21,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.pekko.actor.DeadLetterSuppression;
+import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.javadsl.ActorContext;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
@@ -73,28 +69,36 @@ public final class Peer extends Actor<Peer.Command> {
 
   private final PeerServices services;
   private final PeerPaths paths;
-  private final Map<PathId, Outbound> outbounds = new HashMap<>();
+  private final Outbounds outbounds;
   private final Map<PathId, Inbound> inbounds = new HashMap<>();
   private final Map<PathId, Announcer> announcers = new HashMap<>();
   private final List<CompletableFuture<RdmaConnection>> connecting = new ArrayList<>();
   private final List<CompletableFuture<Optional<String>>> probing = new ArrayList<>();
   private final ControlChannels controls;
-  private final long firstEpoch = Outbound.nextEpoch();
 
   /** The peer has given up all of its tries up to this epoch. */
   private long givenUpEpoch;
-
-  /** Null unless the main path has found several rails. */
-  private @Nullable RailKeeper keeper;
 
   private boolean predecessorStopped;
   private boolean closing;
 
   private Peer(ActorContext<Command> context, PeerServices services, PeerPaths paths) {
     super(context, services.node().clock());
-    controls = new ControlChannels(services.messenger(), context.getSelf());
+    ActorRef<Command> self = context.getSelf();
+    controls =
+        new ControlChannels(
+            services.messenger(),
+            message -> {
+              switch (message) {
+                case Wire.Handshake it -> self.tell(new FromPeer(it));
+                case Wire.Twice it -> services.manager().tell(new Peers.Copy(paths.node(), it));
+                default -> {}
+              }
+            });
     this.services = services.withMessenger(controls);
     this.paths = paths;
+    outbounds = new Outbounds(this.services, paths, controls, self, mailbox, new Results());
+    services.calls().add(paths.node(), controls);
   }
 
   static Behavior<Command> create(PeerServices services, PeerPaths paths) {
@@ -111,11 +115,11 @@ public final class Peer extends Actor<Peer.Command> {
       case UserData(ByteString data) -> announcerOf(PathId.MAIN).onUserData(data);
       case Connect(var reply) -> {
         connecting.add(reply);
-        if (keeper == null) {
+        if (outbounds.keeper().isEmpty()) {
           paths.main().connect();
           paths.main().probe();
         } else {
-          keeper.connectUnlessUp();
+          outbounds.keeper().get().connectUnlessUp();
           answerConnecting();
         }
       }
@@ -134,7 +138,7 @@ public final class Peer extends Actor<Peer.Command> {
         && predecessorStopped
         && paths.isSettled()
         && areInboundsIdle()
-        && outbounds.values().stream().allMatch(Outbound::isIdle)) {
+        && outbounds.areIdle()) {
       stop();
     }
   }
@@ -147,14 +151,13 @@ public final class Peer extends Actor<Peer.Command> {
 
   @Override
   protected void onStop() {
-    if (keeper != null) {
-      keeper.onStop();
-    }
+    services.calls().remove(paths.node(), controls);
+    outbounds.keeper().ifPresent(RailKeeper::onStop);
     answerProbes(Optional.empty());
   }
 
   private void onHandshake(Wire.Handshake message) {
-    Optional<Outbound> outbound = Optional.ofNullable(outbounds.get(message.path()));
+    Optional<Outbound> outbound = outbounds.find(message.path());
     switch (message) {
       case Wire.Connect it -> {
         if (it.since() > givenUpEpoch) {
@@ -167,7 +170,7 @@ public final class Peer extends Actor<Peer.Command> {
       }
       case Wire.Hangup it -> inboundOf(it.path()).onHangup(it.epoch());
       case Wire.Fence it -> inboundOf(it.path()).onFence(it.epoch());
-      case Wire.Fenced it -> Optional.ofNullable(keeper).ifPresent(own -> own.onFenced(it));
+      case Wire.Fenced it -> outbounds.keeper().ifPresent(own -> own.onFenced(it));
       case Wire.Accepted it -> outbound.ifPresent(own -> own.onAccepted(it));
       case Wire.Refused it -> outbound.ifPresent(own -> own.onRefused(it));
       case Wire.Evicted it -> outbound.ifPresent(own -> own.onEvicted(it));
@@ -177,17 +180,11 @@ public final class Peer extends Actor<Peer.Command> {
   private void onPathEvent(PathEvent event) {
     switch (event) {
       case PathEvent.Wanted(var path) -> onWanted(path);
-      case PathEvent.Lost(Path path, String why, boolean unfit) -> {
-        Outbound outbound = path instanceof OutboundPath ? outbounds.get(path.id()) : null;
-        if (outbound != null && keeper != null) {
-          keeper.onLost(path.id(), outbound.attachedEpoch(), why);
-        }
-        path.closeLentCarrier();
-        if (outbound != null) {
-          outbound.onLost(why, unfit);
-          announcerOf(path.id()).onDown(true, why);
-        }
+      case PathEvent.Lost lost when lost.path() instanceof OutboundPath -> {
+        outbounds.onLost(lost);
+        announcerOf(lost.path().id()).onDown(true, lost.why());
       }
+      case PathEvent.Lost lost -> lost.path().closeLentCarrier();
       case PathEvent.Probed(Path path, Link link) -> onProbed(path, link);
       case PathEvent.Closed(Path path) -> {
         if (path instanceof ReceivePath receiving) {
@@ -200,14 +197,9 @@ public final class Peer extends Actor<Peer.Command> {
   private void onWanted(OutboundPath<?> path) {
     if (services.node().is(paths.node()) && !path.id().equals(PathId.OWN_NIC)) {
       attachLocal(path);
-    } else if (!closing && (keeper == null || !keeper.onWanted(path))) {
-      outboundOf(path).connect();
+    } else {
+      outbounds.onWanted(path);
     }
-  }
-
-  private Outbound outboundOf(OutboundPath<?> path) {
-    return outbounds.computeIfAbsent(
-        path.id(), _ -> new Outbound(services, path, context.getSelf(), new Results(), firstEpoch));
   }
 
   /** A path within the node needs no device, and so no handshake. */
@@ -243,11 +235,9 @@ public final class Peer extends Actor<Peer.Command> {
     var outState = new CompletableFuture<Optional<String>>();
     probing.add(outState);
     paths.main().probe();
-    Outbound main = outbounds.get(PathId.MAIN);
-    var out =
-        announcerOf(PathId.MAIN)
-            .describe(true, main == null ? "" : main.route(), paths.main().bytes());
-    List<RdmaConnection> rails = keeper == null ? List.of() : keeper.describe(Devices.TCP);
+    String route = outbounds.find(PathId.MAIN).map(Outbound::route).orElse("");
+    var out = announcerOf(PathId.MAIN).describe(true, route, paths.main().bytes());
+    List<RdmaConnection> rails = outbounds.describeRails();
     var in = announcerOf(PathId.MAIN).describe(false);
     return outState.thenCombine(
         inboundOf(PathId.MAIN).state(),
@@ -262,7 +252,7 @@ public final class Peer extends Actor<Peer.Command> {
 
   private void onClose(TransportException why) {
     closing = true;
-    outbounds.values().forEach(Outbound::close);
+    outbounds.close();
     inbounds.values().forEach(inbound -> inbound.close(why.getMessage()));
     failConnecting(why);
     answerProbes(Optional.empty());
@@ -298,11 +288,9 @@ public final class Peer extends Actor<Peer.Command> {
             .ready(true)
             .or(
                 () ->
-                    keeper == null
-                        ? Optional.empty()
-                        : keeper.describe(Devices.TCP).stream()
-                            .filter(it -> it.state().equals("RTS"))
-                            .findFirst());
+                    outbounds.describeRails().stream()
+                        .filter(it -> it.state().equals("RTS"))
+                        .findFirst());
     if (ready.isPresent()) {
       connecting.forEach(reply -> reply.complete(ready.get()));
       connecting.clear();
@@ -315,70 +303,29 @@ public final class Peer extends Actor<Peer.Command> {
   }
 
   /** Takes the outcome of each outbound handshake. */
-  private final class Results implements Outbound.Listener, RailKeeper.Connections {
+  private final class Results implements Outbounds.Listener {
     @Override
-    public IntStream railsFor(PathId path, int known) {
-      return switch (path.kind()) {
-        case RAIL, CONTROL -> IntStream.of(path.stripe());
-        case MESSAGES, LANE ->
-            keeper == null ? IntStream.range(0, known) : keeper.railsForChannel();
-        default -> IntStream.of(0);
-      };
-    }
-
-    @Override
-    public void connect(TransferPath path) {
-      if (!closing && !outboundOf(path).isAttached()) {
-        outboundOf(path).connect();
-      }
-    }
-
-    @Override
-    public void detachChannels(int rail, String why) {
-      Stream.of(PathId.MESSAGES, PathId.LANE)
-          .flatMap(id -> Stream.ofNullable(outbounds.get(id)))
-          .forEach(it -> it.detachIfOn(rail, why));
-    }
-
-    @Override
-    public void onConnected(PathId path, String transport, Pending.Route route) {
+    public void onUp(PathId path, String transport) {
       announcerOf(path).onUp(true, transport);
-      if (keeper != null) {
-        keeper.onConnected(path, route.description());
-      } else if (route.rails() > 1 && path.equals(PathId.MAIN)) {
-        keeper = new RailKeeper(services, paths, controls, this, mailbox, route.rails());
-        keeper.onConnected(path, route.description());
-        keeper.publish();
-      } else if (route.rails() > 1) {
-        // A channel needs the rails too, to move to one that lives.
-        paths.main().connect();
-      }
-      if (path.equals(PathId.MAIN) || keeper != null) {
+      if (path.isRail()) {
         answerConnecting();
       }
     }
 
     @Override
-    public void onUnreachable(OutboundPath<?> path, TransportException why, boolean silent) {
-      // Handles may name any number of nodes that never were members, and so are never removed.
-      if (silent
-          && areInboundsIdle()
-          && outbounds.values().stream().allMatch(it -> it.isIdle() && !it.isAttached())) {
+    public void onUnreachable(TransportException why) {
+      failConnecting(why);
+    }
+
+    /** Handles may name any number of nodes that never were members, and so are never removed. */
+    @Override
+    public boolean tryRetire(TransportException why) {
+      boolean unused = areInboundsIdle();
+      if (unused) {
         services.manager().tell(new Peers.Retire(paths, why));
-      } else if (keeper == null
-          && path.id().equals(PathId.MAIN)
-          && outboundOf(path).knownRails() > 1) {
-        // The first rail is down, and the work that has waited for it looks for another.
-        keeper =
-            new RailKeeper(services, paths, controls, this, mailbox, outboundOf(path).knownRails());
-        keeper.publish();
-        path.refuse(new TransportException(Fault.TRANSPORT_ERROR, why.getMessage()));
-      } else if (keeper == null || !keeper.onUnreachable(path.id(), why)) {
-        path.refuse(why);
-      }
-      if (keeper == null ? path.id().equals(PathId.MAIN) : keeper.isUnreachable()) {
         failConnecting(why);
       }
+      return unused;
     }
   }
 }

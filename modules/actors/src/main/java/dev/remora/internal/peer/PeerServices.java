@@ -20,13 +20,14 @@ public record PeerServices(
     Node node,
     Devices devices,
     Messenger messenger,
+    CallMessenger calls,
     Destinations inboxes,
     Consumer<RdmaEvent> events,
     ConnectionMeters meters,
     ActorRef<Peers.Command> manager) {
 
   PeerServices withMessenger(Messenger other) {
-    return new PeerServices(node, devices, other, inboxes, events, meters, manager);
+    return new PeerServices(node, devices, other, calls, inboxes, events, meters, manager);
   }
 
   /** Finds this node's open inboxes. */

@@ -47,6 +47,9 @@ public final class Peers {
   public record ListConnections(CompletableFuture<List<RdmaConnection>> reply)
       implements Command, Asking {}
 
+  /** A remote call or an answer has come over a control channel. The manager acts on it. */
+  public record Copy(NodeId from, Wire.Twice message) implements Command {}
+
   /** A peer actor asks to be closed. */
   record Retire(PeerPaths paths, TransportException why) implements Command {}
 
@@ -92,6 +95,7 @@ public final class Peers {
     switch (command) {
       case Disconnect it -> Stages.answer(it.reply, () -> disconnect(it.address));
       case ListConnections it -> Stages.answer(it.reply, this::connections);
+      case Copy it -> throw new IllegalArgumentException(it.toString());
       case Retire it -> retire(it.paths, it.why);
       case Stopped it -> {
         Running gone = requireNonNull(running.remove(it.paths));

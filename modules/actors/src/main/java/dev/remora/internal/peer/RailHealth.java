@@ -17,11 +17,17 @@ final class RailHealth {
   private static final int WITNESS_CHECKS = 2;
 
   /** Failing to connect is no flap, and a link that returns should soon be used. */
-  private static final int RESTS_BETWEEN_TRIES = 4;
+  static final int DOUBLINGS_BETWEEN_TRIES = 2;
 
   final Rail rail;
   @Nullable ControlEnd control;
   String route = "";
+
+  /** That of its last link; null if it has never been up. */
+  @Nullable Way way;
+
+  /** Whether users are shown the rail. */
+  boolean listed;
 
   /** The try that has been lost and may still land a write, or zero. */
   long unfencedEpoch;
@@ -38,6 +44,7 @@ final class RailHealth {
   private int answeredChecks;
   private int stuckChecks;
   private int flaps;
+  private int misses;
   private long upSinceNanos;
   private long restEndNanos;
 
@@ -56,22 +63,18 @@ final class RailHealth {
   /** Starts a rest, which doubles with each loss that follows the last one soon. */
   Duration onDown(long nowNanos) {
     flaps = nowNanos - upSinceNanos > settings.longestRest().toNanos() ? 0 : flaps;
-    long nanos =
-        (long)
-            Math.min(
-                Math.scalb((double) settings.firstRest().toNanos(), flaps++),
-                settings.longestRest().toNanos());
-    restEndNanos = nowNanos + nanos;
-    return Duration.ofNanos(nanos);
+    Duration rest = settings.rest(flaps++);
+    restEndNanos = nowNanos + rest.toNanos();
+    return rest;
   }
 
+  /**
+   * NICs that have never reached each other most likely never will, and are tried ever less often.
+   */
   void onUnreachable(long nowNanos) {
     unreachable = true;
     restEndNanos =
-        nowNanos
-            + Math.min(
-                RESTS_BETWEEN_TRIES * settings.firstRest().toNanos(),
-                settings.longestRest().toNanos());
+        nowNanos + settings.rest(DOUBLINGS_BETWEEN_TRIES + (listed ? 0 : misses++)).toNanos();
   }
 
   boolean hasRested(long nowNanos) {

@@ -17,6 +17,7 @@ import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.wire.Wire;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -43,8 +44,8 @@ final class RailKeeper {
     /** Starts to connect the path, unless it is connecting or connected. */
     void connect(TransferPath path);
 
-    /** Gives up the channels for inboxes and for the lane, if they are on that rail. */
-    void detachChannels(int rail, String why);
+    /** Gives up the channels for inboxes and for the lane, if they take that way. */
+    void detachChannels(Way way, String why);
   }
 
   private final PeerServices services;
@@ -52,7 +53,8 @@ final class RailKeeper {
   private final ControlChannels controls;
   private final Connections connections;
   private final Mailbox mailbox;
-  private final List<RailHealth> all;
+  private final Ways ways;
+  private final List<RailHealth> all = new ArrayList<>();
   private final Rails rails;
   private int idleChecks;
   private boolean hasParked;
@@ -65,28 +67,15 @@ final class RailKeeper {
       ControlChannels controls,
       Connections connections,
       Mailbox mailbox,
-      int count) {
+      Ways ways) {
     this.services = services;
     this.paths = paths;
     this.controls = controls;
     this.connections = connections;
     this.mailbox = mailbox;
-    all =
-        IntStream.range(0, count)
-            .mapToObj(
-                it ->
-                    new Rail(
-                        it,
-                        paths.path(PathId.ofRail(it)),
-                        services.meters().ofRail(it).transferred()))
-            .map(it -> new RailHealth(it, settings(), now()))
-            .toList();
-    rails =
-        new Rails(
-            all.stream().map(it -> it.rail).toList(),
-            paths.path(PathId.PARKING),
-            () -> mailbox.execute(this::startWatch));
-    all.forEach(it -> meters(it).down().increment());
+    this.ways = ways;
+    rails = new Rails(paths.path(PathId.PARKING), () -> mailbox.execute(this::startWatch));
+    addNewRails();
   }
 
   /** Lets transfers use the rails. */
@@ -95,30 +84,38 @@ final class RailKeeper {
     all.forEach(this::connect);
   }
 
-  /**
-   * The rails in the order in which a new channel tries them: those that are up, quickest first.
-   */
+  /** The rails that are up, in the order in which a new channel tries them: the quickest first. */
   IntStream railsForChannel() {
     return all.stream()
         .map(it -> it.rail)
+        .filter(Rail::isUp)
         .sorted(
-            Comparator.comparing((Rail it) -> !it.isUp())
+            Comparator.comparingInt(Rail::rank)
                 .thenComparingLong(
                     it -> it.roundTripNanos() == 0 ? Long.MAX_VALUE : it.roundTripNanos()))
         .mapToInt(it -> it.number);
   }
 
-  void onConnected(PathId path, String route) {
+  void onConnected(PathId path, Way way, String route) {
+    addNewRails();
     RailHealth health = healthOf(path);
     if (health == null || health.rail.isUp()) {
       return;
     }
+    if (health.control != null
+        && !way.equals(health.way)
+        && (health.way != null || way.isVerbs())) {
+      paths.channelPath(PathId.ofControl(health.rail.number)).detach("its rail has moved");
+    }
+    list(health);
+    health.way = way;
+    health.rail.setLink(ways.rankOf(way), way.nics());
     LOG.info(
         "Path {} from {} to {} is up, {}",
         health.rail.number,
         services.node().id(),
         paths.node(),
-        route);
+        route.isEmpty() ? way.transport() : route);
     health.route = route;
     health.onUp(now());
     // The peer has released the old end before it made the new one.
@@ -128,14 +125,22 @@ final class RailKeeper {
     moveParked();
   }
 
-  /** To be called before the path gets back its lost link, whose transfers then look for a rail. */
-  void onLost(PathId path, long epoch, String why) {
+  /**
+   * To be called before the path gets back its lost link, whose transfers then look for a rail.
+   *
+   * @param blameless whether the loss says nothing against the rail
+   */
+  void onLost(PathId path, long epoch, String why, boolean blameless) {
     RailHealth health = healthOf(path);
     if (health == null || paths.isClosed()) {
       return;
     }
     health.unfencedEpoch = epoch;
     rails.setHeld(true);
+    if (blameless && health.rail.isUp()) {
+      setUp(health, false);
+      mailbox.execute(() -> connect(health));
+    }
     markDown(health, why);
     askForFence(health);
   }
@@ -165,6 +170,7 @@ final class RailKeeper {
 
   /** Returns false if the path is none of the rails'. */
   boolean onUnreachable(PathId path, TransportException why) {
+    addNewRails();
     RailHealth health = healthOf(path);
     if (health != null) {
       health.onUnreachable(now());
@@ -195,16 +201,16 @@ final class RailKeeper {
   }
 
   /** Each rail but the main one, and that one too if it is down. */
-  List<RdmaConnection> describe(String transport) {
+  List<RdmaConnection> describe() {
     return all.stream()
-        .filter(it -> it.rail.number > 0 || !it.rail.isUp())
+        .filter(it -> it.listed && (it.rail.number > 0 || !it.rail.isUp()))
         .map(
             it ->
                 RdmaInternals.connection(
                     new Connection(
                         paths.node().address(),
                         true,
-                        transport,
+                        transportOf(it),
                         it.rail.isUp() ? "RTS" : "ERR",
                         ByteString.emptyByteString()),
                     it.rail.number,
@@ -214,7 +220,39 @@ final class RailKeeper {
   }
 
   void onStop() {
-    all.forEach(it -> (it.rail.isUp() ? meters(it).up() : meters(it).down()).decrement());
+    all.stream()
+        .filter(it -> it.listed)
+        .forEach(it -> (it.rail.isUp() ? meters(it).up() : meters(it).down()).decrement());
+  }
+
+  /** A fallback to TCP may show more rails than the NICs have given. */
+  private void addNewRails() {
+    for (int number = all.size(); number < ways.rails(); number++) {
+      var rail =
+          new Rail(
+              number,
+              paths.path(PathId.ofRail(number)),
+              services.meters().ofRail(number).transferred());
+      all.add(new RailHealth(rail, settings(), now()));
+      rails.add(rail);
+    }
+    all.stream().filter(it -> ways.isExpected(it.rail.number)).forEach(this::list);
+  }
+
+  private void list(RailHealth health) {
+    if (!health.listed) {
+      health.listed = true;
+      meters(health).down().increment();
+    }
+  }
+
+  private String transportOf(RailHealth health) {
+    return health.way != null
+        ? health.way.transport()
+        : ways.ofRail(health.rail.number).stream()
+            .map(Way::transport)
+            .reduce((_, last) -> last)
+            .orElse("");
   }
 
   private void startWatch() {
@@ -267,7 +305,7 @@ final class RailKeeper {
     if (health.control != null) {
       paths.channelPath(PathId.ofControl(health.rail.number)).detach(why);
     }
-    connections.detachChannels(health.rail.number, why);
+    ways.ofControl(health.rail.number).forEach(way -> connections.detachChannels(way, why));
   }
 
   private void markDown(RailHealth health, String why) {
@@ -313,12 +351,15 @@ final class RailKeeper {
   }
 
   private void connectControl(RailHealth health) {
-    if (health.control != null || paths.isClosed()) {
+    if (health.control != null
+        || paths.isClosed()
+        || ways.ofControl(health.rail.number).isEmpty()) {
       return;
     }
     ChannelPath path = paths.channelPath(PathId.ofControl(health.rail.number));
     ControlEnd end =
         controls.newEnd(
+            health.rail.number,
             path.waker(),
             health.rail::onRoundTrip,
             (_, _) -> mailbox.execute(() -> health.control = null));

@@ -9,14 +9,15 @@ import dev.remora.internal.transport.spi.Channel;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A path whose channel has a protocol of its own: a lane, or a rail's control channel. Its work is one sender at a
- * time, and each sender gets a channel that no other has used.
+ * A path whose channel has a protocol of its own: a lane, or a rail's control channel. Its work is
+ * one sender at a time, and each sender gets a channel that no other has used.
  */
 public final class ChannelPath extends OutboundPath<ChannelSender> {
   private @Nullable ChannelSender sender;
   private @Nullable Channel channel;
 
-  ChannelPath(PeerPaths peer, PathId id) { super(peer, id);
+  ChannelPath(PeerPaths peer, PathId id) {
+    super(peer, id);
   }
 
   /** An action that has the sender pumped. Any thread may run it. */
@@ -80,6 +81,12 @@ public final class ChannelPath extends OutboundPath<ChannelSender> {
     if (channel != null) {
       end(why);
     }
+  }
+
+  /** A lane's sender sends what has not been delivered again. */
+  @Override
+  void retireNow(String why) {
+    detachNow(why);
   }
 
   /** A sender may be given up while it still waits for its channel. */

@@ -33,6 +33,8 @@ public abstract sealed class OutboundPath<T> extends Path
 
   private record Detach(String why) implements Command {}
 
+  private record Retire(String why) implements Command {}
+
   private record Connect() implements Command {}
 
   private record Probe() implements Command {}
@@ -95,6 +97,11 @@ public abstract sealed class OutboundPath<T> extends Path
     tell(new Detach(why));
   }
 
+  /** Gives up the carrier as soon as that fails no work, so that the next can be a better one. */
+  public final void retire(String why) {
+    tell(new Retire(why));
+  }
+
   /** Asks for a carrier, even without work, unless the path has one. */
   public final void connect() {
     tell(new Connect());
@@ -135,6 +142,9 @@ public abstract sealed class OutboundPath<T> extends Path
   /** Starts to lose the carrier, if there is one. */
   abstract void detachNow(String why);
 
+  /** See {@link #retire}. */
+  abstract void retireNow(String why);
+
   /** Settles the work that a lost carrier held, once that is closed. */
   void finishDetach() {}
 
@@ -170,9 +180,8 @@ public abstract sealed class OutboundPath<T> extends Path
     } else if (size() > 0) {
       want();
     }
-    Rails rails = peer.rails();
-    if (rails != null && count > 0 && id().kind() != PathId.Kind.CONTROL) {
-      rails.onUse();
+    if (count > 0 && id().kind() != PathId.Kind.CONTROL && id().kind() != PathId.Kind.TRIAL) {
+      peer.onUse();
     }
     return count;
   }
@@ -268,6 +277,7 @@ public abstract sealed class OutboundPath<T> extends Path
         failAll(why);
       }
       case Detach(String why) -> detachNow(why);
+      case Retire(String why) -> retireNow(why);
       case Connect _ -> {
         if (carrier() == null && closed == null) {
           want();

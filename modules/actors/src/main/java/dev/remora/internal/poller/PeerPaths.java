@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +45,7 @@ public final class PeerPaths {
   private volatile @Nullable TransportException closedBecause;
   private volatile List<String> features = List.of();
   private volatile @Nullable Rails rails;
+  private final AtomicReference<@Nullable Runnable> onNextUse = new AtomicReference<>();
 
   PeerPaths(Node self, NodeId node, Paths all, int firstPoller) {
     this.self = self;
@@ -188,6 +190,22 @@ public final class PeerPaths {
 
   public UnattachedCarriers unattached() {
     return all.unattached;
+  }
+
+  /** Runs an action once, on a poller, when a path to the peer next has work. */
+  public void whenNextUsed(Runnable action) {
+    onNextUse.set(action);
+  }
+
+  void onUse() {
+    Rails known = rails;
+    if (known != null) {
+      known.onUse();
+    }
+    Runnable action = onNextUse.get() == null ? null : onNextUse.getAndSet(null);
+    if (action != null) {
+      action.run();
+    }
   }
 
   /** Whether the pollers have stopped. */

@@ -1,5 +1,6 @@
 package dev.remora.internal.poller;
 
+import dev.remora.internal.transport.memory.NicPair;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 
@@ -20,6 +21,8 @@ public final class Rail {
   public final TransferPath path;
   private final LongAdder transferred;
   private volatile boolean up;
+  private volatile int rank;
+  private volatile NicPair nics = NicPair.MAIN;
   private volatile long roundTripNanos;
 
   // Written under this object's lock.
@@ -45,6 +48,25 @@ public final class Rail {
 
   public void setUp(boolean value) {
     up = value;
+  }
+
+  /** Its transport's place among the node's, of which the fastest has zero. */
+  public int rank() {
+    return rank;
+  }
+
+  public NicPair nics() {
+    return nics;
+  }
+
+  /** Describes its new link. What was measured on another transport no longer holds. */
+  public synchronized void setLink(int transportRank, NicPair between) {
+    if (transportRank != rank) {
+      roundTripNanos = 0;
+      bytesPerNano = 0;
+    }
+    rank = transportRank;
+    nics = between;
   }
 
   /** The shortest round trip that has been seen, or zero. */

@@ -1,7 +1,9 @@
 package dev.remora.internal.poller;
 
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * Thread-safe.
  */
 public final class Rails {
-  private final List<Rail> all;
+  private final List<Rail> all = new CopyOnWriteArrayList<>();
   private final TransferPath parking;
   private final Runnable startWatch;
   private final AtomicBoolean watched = new AtomicBoolean();
@@ -17,13 +19,13 @@ public final class Rails {
   private volatile boolean held;
 
   /**
-   * Takes the rails in the order of their numbers.
+   * Starts with no rail.
    *
    * @param parking never connects; it keeps the deadlines of the transfers that no rail can take
    * @param startWatch runs, on a poller, when rails that nobody watches are used
    */
-  public Rails(List<Rail> all, TransferPath parking, Runnable startWatch) {
-    this.all = all;
+  public Rails(TransferPath parking, Runnable startWatch) {
+
     this.parking = parking;
     this.startWatch = startWatch;
   }
@@ -36,11 +38,25 @@ public final class Rails {
     return parking;
   }
 
-  /** The rail on which a transfer would end first, or null if it must be parked. */
-  public @Nullable Rail pick(long bytes, long nowNanos) {
-    if (held) {
-      return null;
-    }
+  /** Adds the rail with the next number. */
+  public void add(Rail rail) {
+    all.add(rail);
+  }
+
+  /** Whether a transfer must be parked, whichever path it would take. */
+  public boolean isHeld() {
+    return held;
+  }
+
+  public boolean isAnyUp() {
+    return all.stream().anyMatch(Rail::isUp);
+  }
+
+  /**
+   * Of the rails that are up and suit a transfer, the one on which it would end first, or null. A
+   * rail on a slower transport only stands by.
+   */
+  public @Nullable Rail pick(long bytes, long nowNanos, Predicate<Rail> suits) {
     double bestSpeed = 0;
     for (Rail rail : all) {
       bestSpeed = Math.max(bestSpeed, rail.speed(nowNanos));
@@ -49,7 +65,11 @@ public final class Rails {
     double bestNanos = Double.MAX_VALUE;
     for (Rail rail : all) {
       double nanos = rail.nanosFor(bytes, bestSpeed > 0 ? bestSpeed : 1, nowNanos);
-      if (rail.isUp() && nanos < bestNanos) {
+      boolean better =
+          best == null
+              || rail.rank() < best.rank()
+              || (rail.rank() == best.rank() && nanos < bestNanos);
+      if (better && rail.isUp() && suits.test(rail)) {
         best = rail;
         bestNanos = nanos;
       }

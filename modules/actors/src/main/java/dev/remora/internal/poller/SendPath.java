@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** The path whose channel carries this node's messages to all of a peer's inboxes. */
 public final class SendPath extends OutboundPath<Message> {
   private final Outbox outbox;
+  private @Nullable String retiring;
 
   SendPath(PeerPaths peer) {
     super(peer, PathId.MESSAGES);
@@ -43,13 +44,22 @@ public final class SendPath extends OutboundPath<Message> {
 
   @Override
   void attachNow(Carrier carrier) {
+    retiring = null;
     outbox.attach((Channel) carrier);
+  }
+
+  @Override
+  void retireNow(String why) {
+    retiring = why;
   }
 
   @Override
   int pumpCarrier(long nowNanos) {
     int count = outbox.pump(nowNanos);
     String failure = outbox.failure();
+    if (failure == null && outbox.isIdle()) {
+      failure = retiring;
+    }
     if (failure != null) {
       detachNow(failure);
     }

@@ -4,6 +4,7 @@ import dev.remora.internal.config.Settings;
 import dev.remora.internal.model.PathId;
 import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.transport.memory.Grant;
+import dev.remora.internal.transport.memory.NicPair;
 import dev.remora.internal.transport.queue.ClosingLink;
 import dev.remora.internal.transport.queue.Transfer;
 import dev.remora.internal.transport.queue.TransferQueue;
@@ -21,6 +22,7 @@ public final class TransferPath extends OutboundPath<Transfer> {
   private final TransferQueue queue;
   private volatile @Nullable Direct direct;
   private volatile @Nullable Grant readBackTarget;
+  private volatile NicPair nics = NicPair.MAIN;
   private volatile boolean hasConnected;
 
   // Only the poller writes these.
@@ -49,7 +51,7 @@ public final class TransferPath extends OutboundPath<Transfer> {
     return bytes.get();
   }
 
-  boolean hasConnected() {
+  public boolean hasConnected() {
     return hasConnected;
   }
 
@@ -63,9 +65,15 @@ public final class TransferPath extends OutboundPath<Transfer> {
     return readBackTarget;
   }
 
-  /** To be called before the link that it is for is attached. */
-  public void setReadBackTarget(@Nullable Grant target) {
+  /** Describes the next link, before that is attached. */
+  public void expect(NicPair between, @Nullable Grant target) {
+    nics = between;
     readBackTarget = target;
+  }
+
+  /** Whether the peer has refused a request on the link that the path has lent. */
+  public boolean sawRefusal() {
+    return queue.sawRefusal();
   }
 
   @Override
@@ -92,7 +100,7 @@ public final class TransferPath extends OutboundPath<Transfer> {
   @Override
   void attachNow(Carrier carrier) {
     var link = (Link) carrier;
-    queue.attach(link);
+    queue.attach(link, nics);
     hasConnected = true;
     DirectAccess access = link.direct();
     direct = access == null ? null : new Direct(access, link.transport());
@@ -110,6 +118,11 @@ public final class TransferPath extends OutboundPath<Transfer> {
   @Override
   void detachNow(String why) {
     queue.detach(why);
+  }
+
+  @Override
+  void retireNow(String why) {
+    queue.retire(why);
   }
 
   @Override

@@ -53,29 +53,6 @@ final class LocalRanges {
         : nic;
   }
 
-  /** The same pieces, with the keys of the NIC that they are placed on. */
-  static Pieces viaTheirNic(Pieces pieces) {
-    return switch (pieces) {
-      case Pieces.Range it -> viaItsNic(it);
-      case Pieces.Scattered it ->
-          new Pieces.Scattered(it.ranges().stream().map(LocalRanges::viaItsNic).toList());
-      case Pieces.Rows it ->
-          new Pieces.Rows(
-              it.local().viaItsNic(),
-              it.localStart(),
-              it.localOffsets(),
-              it.remoteStart(),
-              it.remoteOffsets(),
-              it.rowBytes());
-      default -> throw new IllegalArgumentException(pieces.toString());
-    };
-  }
-
-  private static Pieces.Range viaItsNic(Pieces.Range it) {
-    return new Pieces.Range(
-        it.local().viaItsNic(), it.localOffset(), it.remoteOffset(), it.bytes());
-  }
-
   /** Moving nothing still shows whether the far handle lives. */
   private static Pieces nothingOf(Handle far) {
     return new Pieces.Range(Grant.NONE, 0, far.offset(), 0);

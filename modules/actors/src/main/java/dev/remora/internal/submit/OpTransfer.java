@@ -28,7 +28,15 @@ final class OpTransfer extends Transfer {
     void takeOver(RdmaOp op, NodeId owner, long deadlineNanos, Consumer<RdmaResult> onResult);
   }
 
+  /** On some NICs a stale handle breaks the link without saying whose it was, on every try. */
+  private static final int MOST_LOSSES = 16;
+
   final TransferPath path;
+
+  /** The path that it takes if its peer has one rail. */
+  private final TransferPath wanted;
+
+  private int losses;
   private final RdmaOp op;
 
   /** Null for a slice, whose whole has the pins and the place in the backlog. */
@@ -40,6 +48,9 @@ final class OpTransfer extends Transfer {
   /** The rail that counts this transfer, if its peer has several. */
   private @Nullable Rail rail;
 
+  /** For a read-back: the write that it follows. */
+  private @Nullable OpTransfer written;
+
   private int batchParts;
   private boolean follows;
   private boolean wasSkipped;
@@ -47,7 +58,7 @@ final class OpTransfer extends Transfer {
   /** Whether a try on another rail may have changed the target. */
   private boolean touchedBefore;
 
-  /** A transfer for the main path takes the best rail instead, if the peer has several. */
+  /** The transfer takes the best rail in place of {@code path}, if the peer has several. */
   OpTransfer(
       RdmaOp op,
       Verb verb,
@@ -58,19 +69,35 @@ final class OpTransfer extends Transfer {
       long deadlineNanos,
       Consumer<RdmaResult> onResult,
       Fallback fallback) {
+    this(op, verb, pieces, remote, pins, path, deadlineNanos, onResult, fallback, false);
+  }
+
+  private OpTransfer(
+      RdmaOp op,
+      Verb verb,
+      Pieces pieces,
+      GrantRef remote,
+      @Nullable Pins pins,
+      TransferPath path,
+      long deadlineNanos,
+      Consumer<RdmaResult> onResult,
+      Fallback fallback,
+      boolean isReadBack) {
     super(verb, pieces, remote, deadlineNanos);
     this.op = op;
     this.pins = pins;
     this.onResult = onResult;
     this.fallback = fallback;
+    wanted = path;
     Rails rails = path.peer().rails();
-    if (rails == null || !path.id().equals(PathId.MAIN)) {
+    // A read-back must stay on its write's link.
+    if (rails == null || !RailChoice.applies(path.id()) || isReadBack) {
       this.path = path;
       return;
     }
     long now = path.peer().nanoTime();
-    rail = rails.pick(pieces.bytes(), now);
-    this.path = rail == null ? rails.parking() : rail.path;
+    rail = RailChoice.pick(rails, this, path.id(), now);
+    this.path = rail == null ? RailChoice.otherPath(rails, path) : rail.path;
     if (rail != null) {
       rail.onQueued(pieces.bytes(), now);
     }
@@ -92,10 +119,9 @@ final class OpTransfer extends Transfer {
     follows = true;
   }
 
-  /** Whether any rail of the peer could carry it. */
-  boolean mayChangeRail() {
-    PathId id = path.id();
-    return id.equals(PathId.MAIN) || id.kind() == PathId.Kind.RAIL || id.equals(PathId.PARKING);
+  /** Whether it takes any rail of the peer, since neither end is placed on a NIC. */
+  boolean takesAnyRail() {
+    return wanted.id().equals(PathId.MAIN);
   }
 
   /** For a transfer that will not be queued. */
@@ -115,7 +141,7 @@ final class OpTransfer extends Transfer {
 
   /** Whether a read may follow its write, which the next step of a sequence must wait for too. */
   boolean mayReadBack() {
-    return verb() == Verb.WRITE && path.id().targetNic() != 0;
+    return verb() == Verb.WRITE && (wanted.id().targetNic() != 0 || path.readBackTarget() != null);
   }
 
   /** Whether its failure says only that its leader did not complete. */
@@ -163,8 +189,8 @@ final class OpTransfer extends Transfer {
   }
 
   /**
-   * The read that follows a put to a region on another NIC than its node's main one. It takes over
-   * the pins and the place in the backlog.
+   * The read that follows a put to a node that is reached through several NICs. It takes over the
+   * pins and the place in the backlog.
    *
    * <p>A NIC acknowledges a write before the bytes have crossed its host's PCIe bus, so what comes
    * next through another NIC, such as a signal, can overtake them. A read cannot pass the writes
@@ -188,7 +214,9 @@ final class OpTransfer extends Transfer {
                             && failed.reason() != RdmaResult.Reason.STALE_HANDLE
                         ? Failures.withOutcome(failed, true)
                         : completed),
-            (_, _, _, _) -> onResult.accept(completed));
+            (_, _, _, _) -> onResult.accept(completed),
+            true);
+    read.written = this;
     read.batchParts = batchParts;
     read.flushWrites();
     return read;
@@ -196,7 +224,13 @@ final class OpTransfer extends Transfer {
 
   @Override
   protected void onFailed(Fault fault, String detail, boolean touched) {
-    if (mayTryAgain(fault, touched)) {
+    if (written != null) {
+      // The write may not have landed, so it is the one that runs again.
+      if (written.mayTryAgain(fault, true)) {
+        written.tryAgain(true);
+        return;
+      }
+    } else if (mayTryAgain(fault, touched)) {
       if (!follows || touched) {
         tryAgain(touched);
         return;
@@ -227,7 +261,9 @@ final class OpTransfer extends Transfer {
   private boolean mayTryAgain(Fault fault, boolean touched) {
     return fault == Fault.TRANSPORT_ERROR
         && path.peer().rails() != null
-        && mayChangeRail()
+        && RailChoice.applies(wanted.id())
+        && (path.id().isRail() || path.id().equals(PathId.PARKING))
+        && losses < MOST_LOSSES
         && !path.peer().isClosed()
         && (verb().isMove() || !touched);
   }
@@ -240,15 +276,8 @@ final class OpTransfer extends Transfer {
     leaveRail(false);
     var again =
         new OpTransfer(
-            op,
-            verb(),
-            pieces(),
-            remote(),
-            pins,
-            path.peer().main(),
-            deadlineNanos(),
-            onResult,
-            fallback);
+            op, verb(), pieces(), remote(), pins, wanted, deadlineNanos(), onResult, fallback);
+    again.losses = losses + (touched ? 1 : 0);
     again.copyOperandsOf(this);
     again.batchParts = batchParts;
     again.touchedBefore = touchedBefore || touched;

@@ -55,8 +55,9 @@ final class RailedMove {
   /** Whether the transfer is worth cutting. A first one is cut before the rails are known. */
   static boolean suits(OpTransfer transfer) {
     return transfer.pieces().bytes() >= 2 * SMALLEST_SLICE_BYTES
-        && transfer.mayChangeRail()
-        && transfer.path.peer().mayHaveRails()
+        && transfer.takesAnyRail()
+        && (transfer.path.peer().mayHaveRails()
+            || (!transfer.path.hasConnected() && !transfer.remote().home().otherRkeys().isEmpty()))
         && transfer.pieces() instanceof Pieces.Range
         && !transfer.pieces().hasGpuMemory()
         && !transfer.remote().home().isGpu();

@@ -131,11 +131,7 @@ final class TransferBuilder {
     }
     int nic = LocalRanges.nicOf(pieces);
     return on(
-        PathId.between(nic, far.grant().home().nic()),
-        far.owner(),
-        verb,
-        nic == 0 ? pieces : LocalRanges.viaTheirNic(pieces),
-        far.grant().viaItsNic());
+        PathId.between(nic, far.grant().home().nic()), far.owner(), verb, pieces, far.grant());
   }
 
   private OpTransfer on(PathId path, NodeId owner, Verb verb, Pieces pieces, GrantRef remote) {

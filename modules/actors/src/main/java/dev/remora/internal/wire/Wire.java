@@ -2,8 +2,10 @@ package dev.remora.internal.wire;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import com.fasterxml.jackson.annotation.Nulls;
 import dev.remora.RdmaBuffer;
 import dev.remora.RdmaOp;
 import dev.remora.RdmaPolled;
@@ -36,6 +38,7 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(value = Wire.Run.class, name = "run"),
   @JsonSubTypes.Type(value = Wire.RunEach.class, name = "run-each"),
   @JsonSubTypes.Type(value = Wire.Ran.class, name = "ran"),
+  @JsonSubTypes.Type(value = Wire.Twice.class, name = "twice"),
   @JsonSubTypes.Type(value = Wire.Poll.class, name = "poll"),
   @JsonSubTypes.Type(value = Wire.Polled.class, name = "polled"),
   @JsonSubTypes.Type(value = Wire.Collected.class, name = "collected")
@@ -64,6 +67,7 @@ public sealed interface Wire {
    * it is answered.
    *
    * @param since the initiator has given up all tries before this epoch, on every path
+   * @param nic the number of the target's NIC
    */
   record Connect(
       PathId path,
@@ -71,12 +75,28 @@ public sealed interface Wire {
       String transport,
       byte[] offer,
       List<String> features,
-      @JsonInclude(JsonInclude.Include.NON_DEFAULT) long since)
+      @JsonInclude(JsonInclude.Include.NON_DEFAULT) long since,
+      @JsonInclude(JsonInclude.Include.NON_DEFAULT) int nic)
       implements Handshake, Question {}
 
-  /** The target's end is ready. {@code features} are those that both nodes have. */
-  record Accepted(PathId path, long epoch, byte[] answer, List<String> features)
+  /**
+   * The target's end is ready. {@code features} are those that both nodes have, and {@code nics}
+   * names the target's NICs by their numbers.
+   */
+  record Accepted(
+      PathId path,
+      long epoch,
+      byte[] answer,
+      List<String> features,
+      @JsonInclude(JsonInclude.Include.NON_EMPTY) @JsonSetter(nulls = Nulls.AS_EMPTY)
+          List<String> nics)
       implements Handshake {}
+
+  /**
+   * A remote call or its answer that travels both over remoting and over a control channel. The
+   * sender's numbers rise, and the receiver acts on each once.
+   */
+  record Twice(long number, Wire message) implements Question {}
 
   /** There will be no passive end on that transport. */
   record Refused(PathId path, long epoch, String reason) implements Handshake {}

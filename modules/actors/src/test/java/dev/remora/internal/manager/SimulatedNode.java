@@ -20,6 +20,7 @@ import dev.remora.internal.memory.Regions;
 import dev.remora.internal.metrics.ConnectionMeters;
 import dev.remora.internal.metrics.Meters;
 import dev.remora.internal.model.NodeId;
+import dev.remora.internal.peer.CallMessenger;
 import dev.remora.internal.peer.ConnectRequests;
 import dev.remora.internal.peer.PeerServices;
 import dev.remora.internal.peer.Peers;
@@ -42,6 +43,7 @@ import dev.remora.internal.wire.Envelope;
 import dev.remora.internal.wire.PacedMessenger;
 import dev.remora.internal.wire.Protocol;
 import dev.remora.internal.wire.RemotingMessenger;
+import dev.remora.internal.wire.SeenNumbers;
 import dev.remora.internal.wire.Wire;
 import java.lang.foreign.Arena;
 import java.util.ArrayList;
@@ -153,7 +155,8 @@ public final class SimulatedNode {
     available.put("verbs", new Availability.Missing("there is no NIC"));
     available.put("tcp", new Availability.Available(tcp));
     available.keySet().retainAll(settings.transports());
-    var opened = new OpenedDevices(available, List.of(), List.of(), _ -> 0, (_, _) -> false);
+    var opened =
+        new OpenedDevices(available, List.of(), List.of(), List.of(), _ -> 0, (_, _) -> false);
     Devices devices = Devices.spawn(context, node.clock(), opened);
     Mailbox mailbox = Mailbox.of(context, node.clock());
     var paced = new PacedMessenger(messenger, node.clock(), settings.handshakeRetry());
@@ -170,9 +173,17 @@ public final class SimulatedNode {
     var inboxes = context.spawnAnonymous(Inboxes.create(node, open, regions), Dispatchers.POLLING);
     paths = new Paths(context, node, self.narrow());
     var meters = new ConnectionMeters(new Meters(null, address()), settings.transports());
+    var seen = new SeenNumbers();
     var services =
         new PeerServices(
-            node, devices, paced, open::destination, events::add, meters, self.narrow());
+            node,
+            devices,
+            paced,
+            new CallMessenger(paced),
+            open::destination,
+            events::add,
+            meters,
+            self.narrow());
     var peers = new Peers(context, services, paths, departed);
     var connects = new ConnectRequests(node, paced, mailbox, peers);
     var remoteCalls =
@@ -196,6 +207,7 @@ public final class SimulatedNode {
             new ClusterView(system),
             departed,
             paced,
+            seen,
             peers,
             shutdown,
             calls,
@@ -205,6 +217,8 @@ public final class SimulatedNode {
             node,
             new RemotingMessenger(system, node.id(), false),
             paced,
+            paced,
+            seen,
             router,
             peers,
             connects,

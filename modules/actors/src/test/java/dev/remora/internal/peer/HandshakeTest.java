@@ -26,7 +26,7 @@ class HandshakeTest extends TwoNodes {
   private static final byte[] OFFER = new byte[Long.BYTES];
 
   private static Wire.Connect connect(long epoch) {
-    return new Wire.Connect(PathId.MAIN, epoch, "shm", OFFER, List.of(), 0);
+    return new Wire.Connect(PathId.MAIN, epoch, "shm", OFFER, List.of(), 0, 0);
   }
 
   @Test
@@ -125,7 +125,7 @@ class HandshakeTest extends TwoNodes {
     List.copyOf(b.messenger.sent).forEach(message -> a.receive(b, message));
     List.copyOf(a.messenger.sent).forEach(message -> b.receive(a, message));
     long old = a.messenger.sent(Wire.Connect.class).getFirst().epoch();
-    a.receive(b, new Wire.Accepted(PathId.MAIN, old, OFFER, List.of()));
+    a.receive(b, new Wire.Accepted(PathId.MAIN, old, OFFER, List.of(), List.of()));
     a.receive(b, new Wire.Evicted(PathId.MAIN, old));
     b.receive(a, new Wire.Hangup(PathId.MAIN, old));
     sim.settle();
@@ -230,8 +230,9 @@ class HandshakeTest extends TwoNodes {
   @Test
   void featuresAreThoseThatBothNodesHave() {
     b.receive(
-        a, new Wire.Connect(PathId.MAIN, 1, "shm", OFFER, List.of("future", Protocol.STRIPES), 0));
-    b.receive(a, new Wire.Connect(PathId.ofStripe(1), 1, "shm", OFFER, List.of("future"), 0));
+        a,
+        new Wire.Connect(PathId.MAIN, 1, "shm", OFFER, List.of("future", Protocol.STRIPES), 0, 0));
+    b.receive(a, new Wire.Connect(PathId.ofStripe(1), 1, "shm", OFFER, List.of("future"), 0, 0));
     sim.settle();
     assertThat(b.messenger.sent(Wire.Accepted.class))
         .extracting(Wire.Accepted::features)

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.memory.Grant;
 import dev.remora.internal.transport.memory.GrantTable;
+import dev.remora.internal.transport.memory.NicPair;
 import dev.remora.internal.transport.queue.TransferQueue;
 import dev.remora.internal.transport.spi.Chunk;
 import dev.remora.internal.transport.spi.ChunkStatus;
@@ -187,5 +188,39 @@ class TransferQueueTest {
 
     assertThat(lost.assertFailed(Fault.TRANSPORT_ERROR).touched()).isTrue();
     assertThat(attach(100, 2).posted).isEmpty();
+  }
+
+  @Test
+  void retiredLinkFinishesWhatItHoldsAndTheNextOneDoesTheRest() {
+    RecordedTransfer transfer = add(0, 30, FAR_OFF);
+    ScriptedLink first = attach(10, 2);
+
+    queue.retire("a better one is there");
+    first.end(0, ChunkStatus.DONE);
+    queue.pump(0);
+    queue.pump(0);
+    assertThat(first.closed).isFalse();
+    first.end(0, ChunkStatus.DONE);
+    queue.pump(0);
+
+    assertThat(first.closed).isTrue();
+    assertThat(first.posted).containsExactly("0+10", "10+10");
+    ScriptedLink second = attach(10, 2);
+    second.end(0, ChunkStatus.DONE);
+    queue.pump(0);
+    assertThat(second.posted).containsExactly("20+10");
+    transfer.assertCompleted();
+  }
+
+  @Test
+  void transferIsNotPostedThroughANicThatHasNoKeyForIt() {
+    RecordedTransfer transfer = add(0, 10, FAR_OFF);
+    var link = new ScriptedLink(10, 2);
+
+    queue.attach(link, new NicPair(0, 1));
+    queue.pump(0);
+
+    assertThat(transfer.assertFailed(Fault.TRANSPORT_ERROR).touched()).isFalse();
+    assertThat(link.posted).isEmpty();
   }
 }

@@ -3,6 +3,7 @@ package dev.remora.internal.verbs;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.transport.spi.Device;
+import dev.remora.internal.verbs.core.Calls;
 import dev.remora.internal.verbs.discovery.NicRanking;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -70,5 +71,19 @@ final class NicOpener {
       }
     }
     return problems;
+  }
+
+  /** Opens the devices that can be used, the fastest first, until so many are open. */
+  void openUsable(int most) {
+    for (String name : ranking.fastest(names)) {
+      try {
+        if (opened.size() < most) {
+          opened.computeIfAbsent(name, driver);
+        }
+      } catch (TransportException unusable) {
+        Calls.LOG.log(
+            System.Logger.Level.DEBUG, () -> name + " is left out: " + unusable.getMessage());
+      }
+    }
   }
 }

@@ -23,7 +23,11 @@ public final class Nics {
       "load the NIC's driver and ib_uverbs, install its provider (ibverbs-providers), and in a"
           + " container pass in /dev/infiniband";
 
+  /** As many as the largest cloud machines have. Each adds five bytes to every handle. */
+  static final int MOST_STRIPED = 32;
+
   private final NicRanking ranking;
+  private final boolean stripes;
   private final Availability main;
   private final List<String> names;
   private final List<Device> others;
@@ -33,7 +37,12 @@ public final class Nics {
   private final Map<NicSelector, Integer> numbers = new ConcurrentHashMap<>();
 
   private Nics(
-      NicRanking ranking, Availability main, Map<String, Device> opened, List<String> leftOut) {
+      NicRanking ranking,
+      Availability main,
+      Map<String, Device> opened,
+      List<String> leftOut,
+      boolean stripes) {
+    this.stripes = stripes;
     this.ranking = ranking;
     this.main = main;
     this.leftOut = List.copyOf(leftOut);
@@ -57,26 +66,36 @@ public final class Nics {
       Function<String, Device> driver = name -> Drivers.open(devices.named(name), settings);
       return names.isEmpty()
           ? none(ranking, noDevice(""))
-          : open(ranking, new NicOpener(ranking, names, driver), settings.device(), others);
+          : open(
+              ranking,
+              new NicOpener(ranking, names, driver),
+              settings.device(),
+              others,
+              settings.stripe().orElseGet(Memlock::isUnlimited));
     } catch (TransportException e) {
       return none(ranking, noDevice(" (" + e.getMessage() + ")"));
     }
   }
 
-  static Nics open(NicRanking ranking, NicOpener opener, String main, List<String> others) {
+  static Nics open(
+      NicRanking ranking, NicOpener opener, String main, List<String> others, boolean stripes) {
     try {
       opener.openBest(main);
     } catch (TransportException unusable) {
       return none(ranking, unusable.getMessage());
     }
     var first = new Availability.Available(opener.opened().values().iterator().next());
-    List<String> leftOut = opener.openOthers(others);
+    boolean auto = others.equals(VerbsSettings.AUTO_DEVICES);
+    if (auto && stripes) {
+      opener.openUsable(MOST_STRIPED);
+    }
+    List<String> leftOut = auto ? List.of() : opener.openOthers(others);
     leftOut.forEach(line -> Calls.LOG.log(Level.WARNING, line));
-    return new Nics(ranking, first, opener.opened(), leftOut);
+    return new Nics(ranking, first, opener.opened(), leftOut, stripes);
   }
 
   private static Nics none(NicRanking ranking, String reason) {
-    return new Nics(ranking, new Availability.Missing(reason), Map.of(), List.of());
+    return new Nics(ranking, new Availability.Missing(reason), Map.of(), List.of(), false);
   }
 
   private static String noDevice(String cause) {
@@ -88,7 +107,12 @@ public final class Nics {
     return main;
   }
 
-  /** The other NICs, which serve only the regions placed on them. Empty without a main NIC. */
+  /** The names of the NICs that serve all host memory, by their numbers. Empty without striping. */
+  public List<String> striped() {
+    return stripes ? names.stream().limit(MOST_STRIPED).toList() : List.of();
+  }
+
+  /** The NICs beside the main one. Empty without that. */
   public List<Device> others() {
     return others;
   }

@@ -27,10 +27,12 @@ import java.util.Optional;
  * @param maxInlineBytes writes and packets of messages up to this size travel inside their request
  * @param maxChunkBytes the most bytes that one request moves
  * @param settleTime the wait between reaching RTS and the first post, which some fabrics need
- * @param otherDevices selectors of more devices to open, or {@link #ALL_DEVICES}
+ * @param otherDevices selectors of more devices to open, {@link #ALL_DEVICES} or {@link
+ *     #AUTO_DEVICES}
  * @param gidFilter narrows the choice of a GID, unless its index is given
  * @param memoryWindows whether grants are memory windows; empty to go by the provider
  * @param gpuDirect whether NICs reach GPU memory; empty to go by their distance on the PCI tree
+ * @param stripe whether all open NICs serve all host memory; empty to go by the memlock limit
  */
 public record VerbsSettings(
     String device,
@@ -55,8 +57,12 @@ public record VerbsSettings(
     List<String> otherDevices,
     GidFilter gidFilter,
     Optional<Boolean> memoryWindows,
-    Optional<Boolean> gpuDirect)
+    Optional<Boolean> gpuDirect,
+    Optional<Boolean> stripe)
     implements NicSettings {
 
   public static final List<String> ALL_DEVICES = List.of("all");
+
+  /** All usable devices if the node stripes, and else none. */
+  public static final List<String> AUTO_DEVICES = List.of("auto");
 }

@@ -104,6 +104,27 @@ class NicChoiceTest {
   }
 
   @Test
+  void byDefaultEveryUsableNicIsOpenedIfTheNodeStripes() {
+    eightGpusAndEightNics(-1);
+    unopenable.add("mlx5_6");
+    Nics nics = open(true, "mlx5_3", "auto");
+    assertThat(nics.striped()).hasSize(7).startsWith("mlx5_3").doesNotContain("mlx5_6");
+    assertThat(nics.leftOut()).isEmpty();
+    assertThat(open(false, "mlx5_3", "auto").names()).containsExactly("mlx5_3");
+    assertThat(open(false, "mlx5_3", "mlx5_4").striped()).isEmpty();
+  }
+
+  @Test
+  void capabilityLiftsTheMemlockLimitOnlyInTheFirstUserNamespace() {
+    String all = "         0          0 4294967295\n";
+    assertThat(Memlock.overridesLimit("Name:\tjava\nCapEff:\t0000000000004000\n", all)).isTrue();
+    assertThat(
+            Memlock.overridesLimit("CapPrm:\t0000000000004000\nCapEff:\t00000000a80425fb\n", all))
+        .isFalse();
+    assertThat(Memlock.overridesLimit("CapEff:\t000001ffffffffff\n", "0 1000 1\n")).isFalse();
+  }
+
+  @Test
   void placementPicksAmongTheOpenNicsOnly() {
     eightGpusAndEightNics(-1);
     Nics nics = open("mlx5_0", "gpu:0", "mlx5_7");
@@ -224,9 +245,13 @@ class NicChoiceTest {
   }
 
   private Nics open(String main, String... others) {
+    return open(false, main, others);
+  }
+
+  private Nics open(boolean stripes, String main, String... others) {
     var ranking = new NicRanking(host.sysfs(), 0, this::busId);
     return Nics.open(
-        ranking, new NicOpener(ranking, host.nics, this::device), main, List.of(others));
+        ranking, new NicOpener(ranking, host.nics, this::device), main, List.of(others), stripes);
   }
 
   private String busId(int ordinal) {

@@ -169,6 +169,7 @@ class ProvidersTest {
       finish();
 
       assertThat(puts).hasSize(20 * DEPTH).allSatisfy(RecordedTransfer::assertCompleted);
+      assertThat(StandInFabric.mostQueuePairsOnOneQueue()).isGreaterThan(1);
     }
 
     /** The completion arrives before the arming, so it raises no event. */

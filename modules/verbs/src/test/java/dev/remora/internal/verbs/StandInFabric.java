@@ -24,6 +24,10 @@ public final class StandInFabric {
       Downcalls.of(
           LIBRARY, "standin_efa_is_stalled", FunctionDescriptor.of(ValueLayout.JAVA_BOOLEAN));
 
+  private static final MethodHandle BYTES_POSTED =
+      Downcalls.of(
+          LIBRARY, "standin_bytes_posted", FunctionDescriptor.of(JAVA_LONG, ValueLayout.ADDRESS));
+
   /** Lets the requests go when it is closed. */
   public interface Delay extends AutoCloseable {
     @Override
@@ -58,7 +62,22 @@ public final class StandInFabric {
     word("standin_binds_fail").set(JAVA_LONG, 0, fail ? 1 : 0);
   }
 
-  /** The most queue pairs that have sent to one completion queue at a time, in this JVM. */
+  /**
+   * Plugs a device, by its place in the list, into a fabric. All start in fabric 0, and -1 is none.
+   */
+  public static void plug(int device, long fabric) {
+    LIBRARY
+        .findOrThrow("standin_fabrics")
+        .reinterpret(64 * Long.BYTES)
+        .setAtIndex(JAVA_LONG, device + 1L, fabric);
+  }
+
+  /** The bytes of all requests that a device has completed. */
+  public static long bytesPosted(String device) {
+    return (long) call(BYTES_POSTED, Arena.ofAuto().allocateFrom(device));
+  }
+
+  /** The most queue pairs that have shared the completion queue of one that sent, in this JVM. */
   static long mostQueuePairsOnOneQueue() {
     return word("standin_most_senders").get(JAVA_LONG, 0);
   }

@@ -153,6 +153,7 @@ public final class TestSettings {
         otherDevices,
         gidFilter,
         memoryWindows,
+        Optional.empty(),
         Optional.empty());
   }
 

@@ -1,9 +1,12 @@
 package dev.remora.internal.transport.memory;
 
 import java.lang.foreign.MemorySegment;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,7 +48,9 @@ public final class Grant {
   private volatile boolean nicAtomics;
   private volatile boolean onNic;
   private volatile int nic;
-  private volatile @Nullable Grant onOtherNic;
+
+  /** The copies that hold the keys of further NICs, by their numbers. */
+  private volatile Map<Integer, Grant> copies = Map.of();
 
   Grant(
       int slot,
@@ -106,7 +111,7 @@ public final class Grant {
 
   /** Whether every NIC that serves this grant can open a {@link Purpose#WINDOW} in it. */
   public boolean takesWindows() {
-    return takesWindows && viaItsNic().takesWindows;
+    return takesWindows && copies.values().stream().allMatch(it -> it.takesWindows);
   }
 
   public void setTakesWindows(boolean value) {
@@ -145,22 +150,22 @@ public final class Grant {
   }
 
   public Home.Kind kind() {
-    return gpu == null
-        ? Home.Kind.HOST
-        : onNic && viaItsNic().onNic ? Home.Kind.GPU_DIRECT : Home.Kind.GPU;
+    return gpu == null ? Home.Kind.HOST : onNic && isOn(nic) ? Home.Kind.GPU_DIRECT : Home.Kind.GPU;
   }
 
-  /**
-   * Places the grant on a further NIC too. Returns the copy for that NIC to register, which only
-   * holds that NIC's keys.
-   */
-  public Grant placeOn(int number) {
-    Grant placed =
-        new Grant(
-            slot, key, base, memory, gpu, purpose, parent == null ? null : parent.viaItsNic());
-    onOtherNic = placed;
+  /** Returns the copy for a further NIC to register, which only holds that NIC's keys. */
+  public Grant addCopy(int number) {
+    Grant copy =
+        new Grant(slot, key, base, memory, gpu, purpose, parent == null ? null : parent.on(number));
+    var more = new HashMap<>(copies);
+    more.put(number, copy);
+    copies = more;
+    return copy;
+  }
+
+  /** Names the NIC that should carry the grant's puts and gets. It must have a copy. */
+  public void placeOn(int number) {
     nic = number;
-    return placed;
   }
 
   /** The number of the NIC that the grant is placed on, or zero. */
@@ -168,16 +173,25 @@ public final class Grant {
     return nic;
   }
 
-  /** The grant with the keys of the NIC that it is placed on, for that NIC's links. */
-  public Grant viaItsNic() {
-    Grant placed = onOtherNic;
-    return placed == null ? this : placed;
+  /** Whether that NIC has registered the grant. The main one serves all. */
+  public boolean isOn(int number) {
+    return number == 0 || equals(NONE) || (copies.containsKey(number) && on(number).onNic);
+  }
+
+  /** The grant with the keys of that NIC, for that NIC's links. */
+  public Grant on(int number) {
+    return number == 0 ? this : copies.getOrDefault(number, this);
   }
 
   private Home home() {
-    return gpu == null && nic == 0
-        ? Home.HOST
-        : new Home(kind(), nic, nic == 0 ? 0 : viaItsNic().rkey);
+    if (gpu == null && copies.isEmpty()) {
+      return Home.HOST;
+    }
+    Map<Integer, Integer> others =
+        copies.keySet().stream()
+            .filter(it -> it != nic && isOn(it))
+            .collect(Collectors.toUnmodifiableMap(it -> it, it -> on(it).rkey));
+    return new Home(kind(), nic, nic == 0 ? 0 : on(nic).rkey, others);
   }
 
   /** Whether the range lies inside the grant, with the right to write if that is asked for. */

@@ -31,11 +31,26 @@ public record GrantRef(
     this(slot, key, base, rkey, size, readOnly, nicAtomics, Home.HOST);
   }
 
-  /** This reference, with the rkey of the NIC that the grant is placed on. */
-  public GrantRef viaItsNic() {
-    return home.nic() == 0
+  /** Whether this reference has a key for that NIC of the owner. */
+  public boolean isOn(int nic) {
+    return nic == 0 || nic == home.nic() || home.otherRkeys().containsKey(nic);
+  }
+
+  /**
+   * This reference, with the rkey of a NIC that it {@link #isOn}. Only the main NIC runs atomics.
+   */
+  public GrantRef on(int nic) {
+    return nic == 0
         ? this
-        : new GrantRef(slot, key, base, home.nicRkey(), size, readOnly, false, home);
+        : new GrantRef(
+            slot,
+            key,
+            base,
+            home.otherRkeys().getOrDefault(nic, home.nicRkey()),
+            size,
+            readOnly,
+            false,
+            home);
   }
 
   /** Whether the range lies inside the grant, with the right to write if that is asked for. */

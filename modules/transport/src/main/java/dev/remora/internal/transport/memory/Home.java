@@ -1,12 +1,15 @@
 package dev.remora.internal.transport.memory;
 
+import java.util.Map;
+
 /**
  * Where a grant's memory is.
  *
- * @param nic the number of a NIC that serves the grant beside the owner's main one, or zero
+ * @param nic the number of the NIC that the grant is placed on, or zero
  * @param nicRkey that NIC's remote key
+ * @param otherRkeys the remote keys of further NICs that serve the grant, by their numbers
  */
-public record Home(Kind kind, int nic, int nicRkey) {
+public record Home(Kind kind, int nic, int nicRkey, Map<Integer, Integer> otherRkeys) {
   public static final Home HOST = new Home(Kind.HOST, 0, 0);
 
   /** A handle has one byte for a NIC's number. */
@@ -19,6 +22,10 @@ public record Home(Kind kind, int nic, int nicRkey) {
     GPU_DIRECT,
     /** GPU memory that only the owner's driver reaches. */
     GPU
+  }
+
+  public Home(Kind kind, int nic, int nicRkey) {
+    this(kind, nic, nicRkey, Map.of());
   }
 
   public boolean isGpu() {

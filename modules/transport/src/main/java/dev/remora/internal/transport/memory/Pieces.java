@@ -31,6 +31,11 @@ public interface Pieces {
     return local(0).gpu() != null;
   }
 
+  /** Whether that NIC has registered every local range. */
+  default boolean areOn(int nic) {
+    return local(0).isOn(nic);
+  }
+
   /** One range at each end. */
   record Range(Grant local, long localOffset, long remoteOffset, long bytes) implements Pieces {
     @Override
@@ -63,6 +68,11 @@ public interface Pieces {
   record Scattered(List<Range> ranges, boolean hasGpuMemory) implements Pieces {
     public Scattered(List<Range> ranges) {
       this(ranges, ranges.stream().anyMatch(Range::hasGpuMemory));
+    }
+
+    @Override
+    public boolean areOn(int nic) {
+      return nic == 0 || ranges.stream().allMatch(it -> it.areOn(nic));
     }
 
     @Override

@@ -34,7 +34,7 @@ record Followers(
     }
     Set<Verb> posted = EnumSet.of(first.verb);
     for (Transfer next = first.follower;
-        next != null && target.hasRoom() && canFence(next, nowNanos);
+        next != null && target.hasRoom() && next.tryUse(first.nics) && canFence(next, nowNanos);
         next = next.follower) {
       if (next.verb.isMove() && !posted.add(next.verb)) {
         return;
@@ -69,7 +69,7 @@ record Followers(
         && !follower.isCut()
         && follower.deadlineNanos - nowNanos > 0
         && cutter.isOneChunk(follower)
-        && cutter.abilities().reaches(follower.verb, follower.pieces, follower.remote)
-        && !deadGrants.contains(follower.remote);
+        && cutter.abilities().reaches(follower.verb, follower.pieces, follower.keyedRemote)
+        && !deadGrants.contains(follower.keyedRemote);
   }
 }

@@ -1,5 +1,6 @@
 package dev.remora.internal.transport.queue;
 
+import dev.remora.internal.transport.memory.Grant;
 import dev.remora.internal.transport.memory.GrantRef;
 import dev.remora.internal.transport.memory.Pieces;
 import dev.remora.internal.transport.spi.Chunk;
@@ -48,7 +49,12 @@ final class QueuedChunk implements Chunk {
 
   @Override
   public GrantRef remote() {
-    return transfer.remote;
+    return transfer.keyedRemote;
+  }
+
+  @Override
+  public Grant local(int piece) {
+    return transfer.pieces.local(first + piece).on(transfer.nics.initiator());
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.remora.internal.transport.queue;
 
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.memory.GrantRef;
+import dev.remora.internal.transport.memory.NicPair;
 import dev.remora.internal.transport.memory.Pieces;
 import dev.remora.internal.transport.spi.Verb;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,10 @@ public abstract class Transfer {
   boolean flushesWrites;
 
   // The rest belongs to the queue.
+  /** The NICs of the link that the chunks go to, and the remote grant with the key for them. */
+  NicPair nics = NicPair.MAIN;
+
+  GrantRef keyedRemote;
   boolean lastChunkFirst;
   boolean admitted;
 
@@ -54,6 +59,7 @@ public abstract class Transfer {
     this.verb = verb;
     this.pieces = pieces;
     this.remote = remote;
+    keyedRemote = remote;
     this.deadlineNanos = deadlineNanos;
   }
 
@@ -118,6 +124,18 @@ public abstract class Transfer {
     } else {
       onFailed(cause, detail, touched);
     }
+  }
+
+  /** Takes the keys for a link's NICs. Returns false if an end has none. */
+  final boolean tryUse(NicPair ofLink) {
+    if (!ofLink.equals(nics)) {
+      if (!ofLink.serves(pieces, remote)) {
+        return false;
+      }
+      nics = ofLink;
+      keyedRemote = remote.on(ofLink.target());
+    }
+    return true;
   }
 
   final boolean isCut() {

@@ -2,6 +2,7 @@ package dev.remora.internal.transport.queue;
 
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.memory.MemoryFaults;
+import dev.remora.internal.transport.memory.NicPair;
 import dev.remora.internal.transport.spi.Chunk;
 import dev.remora.internal.transport.spi.ChunkStatus;
 import dev.remora.internal.transport.spi.Completions;
@@ -44,6 +45,9 @@ public final class TransferQueue {
   private @Nullable ClosingLink closing;
   private String transport = "";
   private String lossDetail = "";
+  private NicPair nics = NicPair.MAIN;
+  private @Nullable String retiring;
+  private boolean sawRefusal;
   private boolean unfit;
   private int chunksInFlight;
   private long chunksDone;
@@ -88,13 +92,28 @@ public final class TransferQueue {
 
   /** Takes over a link. There must be none at present. */
   public void attach(Link newLink) {
+    attach(newLink, NicPair.MAIN);
+  }
+
+  /** As the other, for a link between those NICs. */
+  public void attach(Link newLink, NicPair between) {
     if (link != null || closing != null) {
       throw new IllegalStateException("a link is attached already");
     }
     link = newLink;
+    nics = between;
+    retiring = null;
+    sawRefusal = false;
     unfit = false;
     cutter.fitTo(newLink);
     transport = newLink.transport();
+  }
+
+  /**
+   * Posts nothing more to the link, and detaches it once it holds no chunk. So no transfer fails.
+   */
+  public void retire(String why) {
+    retiring = why;
   }
 
   /** Starts to close the link, if there is one. */
@@ -146,6 +165,11 @@ public final class TransferQueue {
     return unfit;
   }
 
+  /** Whether the peer has refused a request on the last link, which on a NIC breaks it. */
+  public boolean sawRefusal() {
+    return sawRefusal;
+  }
+
   /** Why the last link was closed. */
   public String lossDetail() {
     return lossDetail;
@@ -162,12 +186,15 @@ public final class TransferQueue {
       return 0;
     }
     int count = 0;
-    while ((!reposts.isEmpty() || !uncut.isEmpty()) && current.hasRoom()) {
+    while (retiring == null && (!reposts.isEmpty() || !uncut.isEmpty()) && current.hasRoom()) {
       postNext(current, nowNanos);
       count++;
     }
     count += current.progress(completions);
     String failure = unfit ? FORBIDDEN : current.failure();
+    if (failure == null && chunksInFlight == 0) {
+      failure = retiring;
+    }
     if (failure != null) {
       detach(failure);
       count++;
@@ -251,13 +278,16 @@ public final class TransferQueue {
 
   /** Returns false, and fails the transfer, if posting it cannot succeed. */
   private boolean mayPost(Transfer transfer, long nowNanos) {
-    if (deadGrants.contains(transfer.remote)) {
+    if (!transfer.tryUse(nics)) {
+      fail(transfer, Fault.TRANSPORT_ERROR, "the NICs of its path have not registered its memory");
+    }
+    if (deadGrants.contains(transfer.keyedRemote)) {
       fail(transfer, Fault.STALE_HANDLE, DEAD);
     }
     if (transfer.deadlineNanos - nowNanos <= 0) {
       fail(transfer, Fault.TIMEOUT, LATE);
     }
-    if (!cutter.abilities().reaches(transfer.verb, transfer.pieces, transfer.remote)) {
+    if (!cutter.abilities().reaches(transfer.verb, transfer.pieces, transfer.keyedRemote)) {
       leaveToOwner(transfer);
     }
     return transfer.fault == null;
@@ -286,6 +316,7 @@ public final class TransferQueue {
     if (status == ChunkStatus.STALE) {
       deadGrants.onRefused(chunk);
     }
+    sawRefusal |= status == ChunkStatus.STALE || status == ChunkStatus.DENIED;
     if (status != ChunkStatus.NOT_RUN) {
       cutter.recycle(chunk);
     }

@@ -2,7 +2,6 @@
 #include "standin.h"
 
 struct standin_qp *standin_qps;
-uint64_t standin_most_senders;
 
 /* Above 16 bits, so that a number that was cut short shows. */
 static uint32_t next_number = 0x10001;
@@ -13,7 +12,6 @@ static void count_uses(struct ibv_qp *qp, int change) {
   struct standin_cq *cq = (struct standin_cq *)qp->send_cq;
   cq->users += change;
   cq->senders += change;
-  if (cq->senders > standin_most_senders) standin_most_senders = cq->senders;
 }
 
 struct standin_qp *standin_new_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *init) {

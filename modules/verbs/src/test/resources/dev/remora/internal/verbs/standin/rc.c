@@ -3,6 +3,10 @@
 #include <sys/uio.h>
 
 uint64_t standin_outage_nanos;
+/* The most queue pairs that have shared the completion queue of one that sent. */
+uint64_t standin_most_senders;
+/* By LID. Ports reach each other only within one fabric, and a negative one is unplugged. */
+int64_t standin_fabrics[64];
 static uint64_t stalled_length;
 
 struct ranges {
@@ -99,6 +103,11 @@ void standin_stall(uint64_t length) {
   standin_resume();
 }
 
+static bool share_fabric(const struct standin_qp *one, const struct standin_qp *other) {
+  int64_t fabric = standin_fabrics[standin_device_of(one->ibv.context)->port.lid];
+  return fabric >= 0 && fabric == standin_fabrics[standin_device_of(other->ibv.context)->port.lid];
+}
+
 static bool outlasts_outage(const struct standin_qp *qp) {
   uint64_t outage = standin_outage_nanos;
   standin_outage_nanos = 0;
@@ -143,8 +152,10 @@ int standin_execute(struct standin_qp *qp, struct standin_request *request) {
                     reads ? IBV_ACCESS_LOCAL_WRITE : 0))
     return IBV_WC_LOC_PROT_ERR;
   if (local.length > device->port.max_msg_sz) return IBV_WC_LOC_LEN_ERR;
+  uint64_t senders = ((struct standin_cq *)qp->ibv.send_cq)->senders;
+  if (senders > standin_most_senders) standin_most_senders = senders;
   struct standin_qp *peer = peer_of(qp);
-  if (!peer || !outlasts_outage(qp)) return IBV_WC_RETRY_EXC_ERR;
+  if (!peer || !share_fabric(qp, peer) || !outlasts_outage(qp)) return IBV_WC_RETRY_EXC_ERR;
   if ((reads || wr->opcode == IBV_WR_RDMA_WRITE) && is_stalled(&local)) return STANDIN_WAITS;
 
   int status = is_atomic                                   ? atomic(peer, wr, &local)

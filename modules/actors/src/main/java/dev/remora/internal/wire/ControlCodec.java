@@ -4,18 +4,17 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.dataformat.cbor.databind.CBORMapper;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.Optional;
 
-/** Writes handshakes for the channels that carry them past remoting. Thread-safe. */
-public final class HandshakeCodec {
+/** Writes messages for the control channels, which carry them past remoting. Thread-safe. */
+public final class ControlCodec {
   /** Is made at its first use, which most nodes never have. */
   private static final class Mapper {
     static final ObjectMapper CBOR = new CBORMapper();
   }
 
-  private HandshakeCodec() {}
+  private ControlCodec() {}
 
-  public static byte[] toBytes(Wire.Handshake message) {
+  public static byte[] toBytes(Wire message) {
     try {
       return Mapper.CBOR.writerFor(Wire.class).writeValueAsBytes(message);
     } catch (IOException e) {
@@ -23,12 +22,10 @@ public final class HandshakeCodec {
     }
   }
 
-  /** Empty for a message of a newer node. */
-  public static Optional<Wire.Handshake> fromBytes(byte[] bytes) {
+  /** The message of a newer node is {@link Wire.Unknown}. */
+  public static Wire fromBytes(byte[] bytes) {
     try {
-      return Mapper.CBOR.readValue(bytes, Wire.class) instanceof Wire.Handshake known
-          ? Optional.of(known)
-          : Optional.empty();
+      return Mapper.CBOR.readValue(bytes, Wire.class);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
