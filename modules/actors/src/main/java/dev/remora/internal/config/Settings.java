@@ -59,12 +59,18 @@ public record Settings(
   public record Tcp(
       Optional<String> host,
       List<String> otherHosts,
+      int connectionsPerLink,
       int port,
       Optional<String> advertisedHost,
       int advertisedPort,
       Duration handshakeTimeout,
       int maxUnproven,
-      long windowBytes) {}
+      long windowBytes) {
+    /** Whether this node's own settings give it several rails to a peer. */
+    public boolean asksForRails() {
+      return !otherHosts.isEmpty() || connectionsPerLink > 1;
+    }
+  }
 
   /** Reads the {@code remora} section; throws a {@link ConfigException} that names a bad value. */
   public static Settings from(Config config) {
@@ -138,6 +144,7 @@ public record Settings(
     return new Tcp(
         in.textOrAuto("host"),
         otherHosts,
+        in.number("connections-per-link", 1, RailOffer.MOST_CONNECTIONS),
         in.numberOrAuto("port", 0, 65_535, 0),
         in.textOrAuto("advertised-host"),
         in.numberOrAuto("advertised-port", 1, 65_535, 0),

@@ -114,6 +114,7 @@ final class DeviceFinder {
             node.settings().spin(),
             usesArteryTls() ? RemotingTls.of(system) : null),
         tcp.otherHosts(),
+        tcp.connectionsPerLink(),
         node.grants());
   }
 

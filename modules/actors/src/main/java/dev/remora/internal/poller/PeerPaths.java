@@ -52,7 +52,7 @@ public final class PeerPaths {
     this.node = node;
     this.all = all;
     this.firstPoller = firstPoller;
-    expectsRails = !self.settings().tcp().otherHosts().isEmpty() && !self.is(node);
+    expectsRails = self.settings().tcp().asksForRails() && !self.is(node);
     int backlog = self.settings().limits().backlog();
     transfers = new Limiter(backlog);
     batchParts = new Limiter(backlog);

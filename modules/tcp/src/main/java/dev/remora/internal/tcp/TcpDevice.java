@@ -34,30 +34,42 @@ public final class TcpDevice implements Device {
   private final Dialer dialer;
 
   private TcpDevice(
-      TcpSettings settings, GrantTable grants, Reactor reactor, @Nullable Listeners listener) {
+      TcpSettings settings,
+      int connectionsPerLink,
+      GrantTable grants,
+      Reactor reactor,
+      @Nullable Listeners listener) {
     this.settings = settings;
     this.grants = grants;
     this.reactor = reactor;
     this.listener = listener;
     this.dialer =
-        new Dialer(reactor, settings, listener == null ? List.of() : listener.otherAddresses());
+        new Dialer(
+            reactor,
+            settings,
+            listener == null ? List.of() : listener.otherAddresses(),
+            connectionsPerLink);
   }
 
   /** Starts to serve the grants of a table, or says why the listener could not be bound. */
   public static Availability open(TcpSettings settings, GrantTable grants) {
-    return open(settings, List.of(), grants);
+    return open(settings, List.of(), 1, grants);
   }
 
-  /** As the other, with further addresses to listen on and to send from. */
+  /**
+   * As the other, with further addresses to listen on and to send from, and with the number of
+   * connections that this node opens on each link.
+   */
   public static Availability open(
-      TcpSettings settings, List<String> otherHosts, GrantTable grants) {
+      TcpSettings settings, List<String> otherHosts, int connectionsPerLink, GrantTable grants) {
     Reactor reactor = null;
     String host = settings.host();
     try {
       reactor = new Reactor(settings.spin());
       Listeners listener = host == null ? null : new Listeners(reactor, settings, host, otherHosts);
       reactor.start();
-      return new Availability.Available(new TcpDevice(settings, grants, reactor, listener));
+      return new Availability.Available(
+          new TcpDevice(settings, connectionsPerLink, grants, reactor, listener));
     } catch (IOException | RuntimeException e) {
       if (reactor != null) {
         reactor.start();

@@ -25,7 +25,10 @@ public final class Admission implements Reactor.Handler {
     /** Takes over the connection, and attaches its own handler to the key. */
     void onProven(SelectionKey key, ByteStream stream);
 
-    /** The ticket is void, and the socket, if there was one, is closed. Called once. */
+    /**
+     * The ticket is void, and the socket, if there was one, is closed, unless the owner has taken
+     * it with {@link #letGo}. Called once.
+     */
     void onClosed(String why);
   }
 
@@ -78,6 +81,12 @@ public final class Admission implements Reactor.Handler {
     accepted.attach(this);
     stream = Sockets.streamOf(socket, settings.tls(), false, info.name(), info.port());
     failAfter(settings.handshakeTimeout(), "the peer's handshake took too long");
+  }
+
+  /** Takes the proven socket off this reactor. From now on the owner must close it. */
+  void letGo() {
+    requireNonNull(key).cancel();
+    key = null;
   }
 
   private void failAfter(Duration limit, String why) {

@@ -23,12 +23,18 @@ public final class Dialer {
   private final Reactor reactor;
   private final TcpSettings settings;
   private final List<InetAddress> otherAddresses;
+  private final int connectionsPerLink;
   private final DialQueue queue;
 
-  public Dialer(Reactor reactor, TcpSettings settings, List<InetAddress> otherAddresses) {
+  public Dialer(
+      Reactor reactor,
+      TcpSettings settings,
+      List<InetAddress> otherAddresses,
+      int connectionsPerLink) {
     this.reactor = reactor;
     this.settings = settings;
     this.otherAddresses = otherAddresses;
+    this.connectionsPerLink = connectionsPerLink;
     this.queue = new DialQueue(settings.tls() != null);
   }
 
@@ -55,7 +61,7 @@ public final class Dialer {
 
     @Override
     public byte[] offer() {
-      return new RailOffer(rail, otherAddresses)
+      return new RailOffer(rail, otherAddresses, connectionsPerLink)
           .appendTo(new Offer(settings.tls() != null, channel).toBytes());
     }
 
@@ -81,7 +87,7 @@ public final class Dialer {
         throw new TransportException(
             Fault.INVALID, "the peer names an address that this node has not offered");
       }
-      if (rails.rails() > 2 * RailOffer.MOST_ADDRESSES + 1) {
+      if (rails.rails() > RailAnswer.MOST_RAILS) {
         throw new TransportException(
             Fault.INVALID, "the peer names more paths than two nodes can have");
       }

@@ -55,6 +55,10 @@ public final class Listener implements Reactor.Handler {
     }
   }
 
+  Reactor reactor() {
+    return reactor;
+  }
+
   InetAddress address() {
     return listener.socket().getInetAddress();
   }

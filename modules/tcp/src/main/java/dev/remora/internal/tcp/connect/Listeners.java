@@ -17,11 +17,13 @@ import java.util.Map;
 
 /**
  * A device's listeners: the main one, and one with a thread of its own for each further address.
+ * They share the threads that serve repeated links.
  */
 public final class Listeners implements AutoCloseable {
   private final Listener main;
   private final Map<InetAddress, Listener> others = new LinkedHashMap<>();
   private final List<Reactor> reactors = new ArrayList<>();
+  private final RepeatReactors repeats;
 
   /**
    * Binds. The main reactor has not started yet. A further address that fails is logged and left
@@ -30,6 +32,7 @@ public final class Listeners implements AutoCloseable {
   public Listeners(Reactor reactor, TcpSettings settings, String host, List<String> otherHosts)
       throws IOException {
     main = new Listener(reactor, settings, host);
+    repeats = new RepeatReactors(settings.spin());
     for (String other : otherHosts) {
       try {
         add(settings, InetAddress.getAllByName(other)[0]);
@@ -60,19 +63,27 @@ public final class Listeners implements AutoCloseable {
 
   public Door doorFor(RailOffer offer) {
     List<AddressPairs.Pair> pairs = AddressPairs.of(offer.addresses(), otherAddresses());
-    if (offer.rail() >= pairs.size()) {
+    var layout = RailLayout.of(pairs.size(), offer.connections());
+    if (offer.rail() >= layout.rails()) {
       throw new TransportException(Fault.INVALID, "the two nodes have no path " + offer.rail());
     }
-    AddressPairs.Pair pair = pairs.get(offer.rail());
+    AddressPairs.Pair pair = pairs.get(layout.pairOf(offer.rail()));
     int source = pair.initiator() == null ? 0 : offer.addresses().indexOf(pair.initiator()) + 1;
     Listener listener = pair.target() == null ? main : requireNonNull(others.get(pair.target()));
-    return new Door(listener, pair.target(), new RailAnswer(pairs.size(), source));
+    return new Door(
+        listener,
+        pair.target(),
+        new RailAnswer(layout.rails(), source),
+        layout.isRepeat(offer.rail())
+            ? () -> repeats.get(layout.repeatOf(offer.rail()))
+            : listener::reactor);
   }
 
   /** The main reactor's owner closes that one. */
   @Override
   public void close() {
     reactors.forEach(Reactor::close);
+    repeats.close();
   }
 
   private void add(TcpSettings settings, InetAddress address) throws IOException {

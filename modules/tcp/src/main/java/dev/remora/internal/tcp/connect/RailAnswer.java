@@ -9,6 +9,8 @@ import java.nio.ByteBuffer;
  *     the one that its system picks
  */
 public record RailAnswer(int rails, int source) {
+  static final int MOST_RAILS = 64;
+
   private static final RailAnswer NONE = new RailAnswer(1, 0);
   private static final int BYTES = 2;
 

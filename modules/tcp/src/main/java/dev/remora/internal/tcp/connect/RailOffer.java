@@ -11,15 +11,18 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * Follows an {@link Offer}, if the initiator has further addresses or asks for a further rail.
+ * Follows an {@link Offer}, if the initiator has further addresses, wants several connections on
+ * each link, or asks for a further rail.
  *
- * @param rail the pair of addresses to connect, which the target works out
+ * @param rail the rail to connect, whose pair of addresses the target works out
  * @param addresses the initiator's further addresses
+ * @param connections how many rails the initiator wants for each pair of addresses
  */
-public record RailOffer(int rail, List<InetAddress> addresses) {
+public record RailOffer(int rail, List<InetAddress> addresses, int connections) {
   public static final int MOST_ADDRESSES = 15;
+  public static final int MOST_CONNECTIONS = 8;
 
-  private static final RailOffer NONE = new RailOffer(0, List.of());
+  private static final RailOffer NONE = new RailOffer(0, List.of(), 1);
   private static final int IPV6_BYTES = 16;
 
   public static RailOffer after(Offer offer, byte[] bytes) {
@@ -35,7 +38,14 @@ public record RailOffer(int rail, List<InetAddress> addresses) {
         in.get(address);
         addresses.add(InetAddress.getByAddress(address));
       }
-      return new RailOffer(rail, addresses);
+      int connections = in.hasRemaining() ? Byte.toUnsignedInt(in.get()) : 1;
+      if (connections < 1 || connections > MOST_CONNECTIONS) {
+        throw new TransportException(
+            Fault.INVALID,
+            "the peer asks for %d connections on each link, and not 1 to %d"
+                .formatted(connections, MOST_CONNECTIONS));
+      }
+      return new RailOffer(rail, addresses, connections);
     } catch (BufferUnderflowException | UnknownHostException e) {
       throw new TransportException(
           Fault.INVALID, "the addresses in the peer's TCP offer are damaged", e);
@@ -46,11 +56,14 @@ public record RailOffer(int rail, List<InetAddress> addresses) {
     if (equals(NONE)) {
       return offer;
     }
-    ByteBuffer out = ByteBuffer.allocate(offer.length + 2 + addresses.size() * (1 + IPV6_BYTES));
+    ByteBuffer out = ByteBuffer.allocate(offer.length + 3 + addresses.size() * (1 + IPV6_BYTES));
     out.put(offer).put((byte) rail).put((byte) addresses.size());
     addresses.stream()
         .map(InetAddress::getAddress)
         .forEach(it -> out.put((byte) it.length).put(it));
+    if (connections != 1) {
+      out.put((byte) connections);
+    }
     return Arrays.copyOf(out.array(), out.position());
   }
 }

@@ -30,7 +30,7 @@ class AddressPairsTest {
   @Test
   void aRailOfferFollowsAnOfferWithoutChangingIt() {
     var offer = new Offer(true, false);
-    var rail = new RailOffer(2, parse("10.1.0.1 fd00::1"));
+    var rail = new RailOffer(2, parse("10.1.0.1 fd00::1"), 1);
     byte[] bytes = rail.appendTo(offer.toBytes());
 
     assertThat(Offer.fromBytes(bytes)).isEqualTo(offer);
