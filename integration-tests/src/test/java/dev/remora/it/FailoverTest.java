@@ -333,7 +333,7 @@ class FailoverTest {
     // The rest is now longer than the put's timeout.
     loseLink(1);
     pair.cables.get(0).hold();
-    get(pair.run(pair.put(0, 8).withTimeout(Duration.ofMillis(1000))));
+    get(pair.run(pair.put(0, 8).withTimeout(Duration.ofSeconds(1))));
   }
 
   @Test

@@ -51,7 +51,9 @@ public record Settings(
     public Duration rest(int doublings) {
       return Duration.ofNanos(
           (long)
-              Math.min(Math.scalb((double) firstRest.toNanos(), doublings), (double) longestRest.toNanos()));
+              Math.min(
+                  Math.scalb((double) firstRest.toNanos(), doublings),
+                  (double) longestRest.toNanos()));
     }
   }
 

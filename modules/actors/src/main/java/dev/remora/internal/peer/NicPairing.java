@@ -1,11 +1,12 @@
 package dev.remora.internal.peer;
 
 import dev.remora.internal.transport.memory.NicPair;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.SequencedSet;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -66,17 +67,19 @@ final class NicPairing {
   private int[] likeliestTargets() {
     int[] targets = new int[rails()];
     Arrays.fill(targets, -1);
-    List<Integer> free =
-        IntStream.range(0, theirs.size()).boxed().collect(Collectors.toCollection(ArrayList::new));
+    SequencedSet<Integer> free =
+        IntStream.range(0, theirs.size())
+            .boxed()
+            .collect(Collectors.toCollection(LinkedHashSet::new));
     for (int rail = 0; rail < targets.length; rail++) {
       NicPair pair = settled.get(rail);
       if (pair != null) {
         targets[rail] = pair.target();
-        free.remove((Integer) pair.target());
+        free.remove(pair.target());
       }
     }
     for (int rail = 0; rail < own.size(); rail++) {
-      if (targets[rail] < 0 && free.remove((Integer) theirs.indexOf(own.get(rail)))) {
+      if (targets[rail] < 0 && free.remove(theirs.indexOf(own.get(rail)))) {
         targets[rail] = theirs.indexOf(own.get(rail));
       }
     }
