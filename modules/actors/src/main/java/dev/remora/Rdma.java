@@ -159,8 +159,8 @@ public abstract class Rdma implements Extension {
   public abstract CompletionStage<Done> disconnect(Address peer);
 
   /**
-   * The main connections that this node has now, both ways. Those for inboxes, for regions on other
-   * NICs and for further threads are left out.
+   * The connections that this node has now: the main ones both ways, and each further outbound
+   * path. Those for inboxes, for regions on other NICs and for further threads are left out.
    */
   public abstract CompletionStage<List<RdmaConnection>> connections();
 }

@@ -56,6 +56,9 @@ final class DoctorCommand implements Callable<Integer> {
     if (verbs) {
       attempt("verbs", () -> transfer("verbs"));
     }
+    if (verbs && nics.striped().size() > 1) {
+      attempt("path", () -> new PathChecks(this::report).checkNics(nics.striped()));
+    }
     attempt("tcp", () -> transfer("tcp"));
     attempt("path", () -> new PathChecks(this::report).check(all.tcp().otherHosts()));
     return status;

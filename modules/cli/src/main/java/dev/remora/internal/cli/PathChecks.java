@@ -17,8 +17,8 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
- * Tries each address of {@code remora.tcp.other-hosts}. Both ends run on this machine, so that says
- * nothing of a cable or of a peer's firewall.
+ * Tries each address of {@code remora.tcp.other-hosts}, and each NIC that is striped over. Both
+ * ends run on this machine, so that says nothing of a cable or of a peer's firewall.
  */
 record PathChecks(Consumer<Finding> report) {
   private static final String TOPIC = "path";
@@ -27,12 +27,12 @@ record PathChecks(Consumer<Finding> report) {
 
   /** Throws if a transfer fails. */
   void check(List<String> otherHosts) {
-    Map<InetAddress, String> usable = new LinkedHashMap<>();
+    Map<String, String> usable = new LinkedHashMap<>();
     for (String host : otherHosts) {
       try {
         InetAddress address = InetAddress.getByName(host);
         String name = host + interfaceOf(address);
-        if (usable.putIfAbsent(address, name) != null) {
+        if (usable.putIfAbsent(address.getHostAddress(), name) != null) {
           report.accept(Finding.warn(TOPIC, host + " is in remora.tcp.other-hosts twice"));
         }
       } catch (IOException e) {
@@ -40,8 +40,29 @@ record PathChecks(Consumer<Finding> report) {
       }
     }
     if (!usable.isEmpty()) {
-      transfer(usable);
+      List<String> hosts = List.copyOf(usable.keySet());
+      transfer(NodePair.startWithLinks(Placement.LOOPBACK, hosts, hosts), usable);
+      usable
+          .values()
+          .forEach(
+              name -> fail(name + " carried nothing; see the warnings above, and the firewall"));
     }
+  }
+
+  /**
+   * A NIC that carries nothing is only a warning, because nobody has asked for it. Throws if a
+   * transfer fails.
+   */
+  void checkNics(List<String> names) {
+    Map<String, String> untried = new LinkedHashMap<>();
+    names.forEach(name -> untried.put(name, name));
+    transfer(NodePair.start("verbs"), untried);
+    untried
+        .values()
+        .forEach(
+            name ->
+                report.accept(
+                    Finding.warn(TOPIC, name + " carried nothing; see the warnings above")));
   }
 
   private static String interfaceOf(InetAddress address) throws IOException {
@@ -58,9 +79,12 @@ record PathChecks(Consumer<Finding> report) {
     return " on " + device.getName();
   }
 
-  private void transfer(Map<InetAddress, String> untried) {
-    List<String> hosts = untried.keySet().stream().map(InetAddress::getHostAddress).toList();
-    try (NodePair nodes = NodePair.startWithLinks(Placement.LOOPBACK, hosts, hosts)) {
+  /**
+   * Takes over the nodes. {@code untried} has the names to show, by the start of a route, and loses
+   * those that work.
+   */
+  private void transfer(NodePair nodes, Map<String, String> untried) {
+    try (nodes) {
       RegionPair regions = nodes.allocate(BYTES);
       long deadline = System.nanoTime() + PATIENCE.toNanos();
       // The further paths connect while the first transfers run.
@@ -69,23 +93,19 @@ record PathChecks(Consumer<Finding> report) {
         nodes.await(nodes.rdma().run(regions.op(Operation.PUT)));
         regions.checkEqual();
         List<RdmaConnection> paths = nodes.await(nodes.rdma().connections());
-        for (InetAddress address : List.copyOf(untried.keySet())) {
+        for (String address : List.copyOf(untried.keySet())) {
           usedPathFrom(address, paths)
               .map(it -> untried.remove(address) + " carried " + Units.roughSize(it.bytes()))
               .ifPresent(text -> report.accept(Finding.ok(TOPIC, text + " to a second JVM")));
         }
       }
     }
-    untried
-        .values()
-        .forEach(name -> fail(name + " carried nothing; see the warnings above, and the firewall"));
   }
 
-  private static Optional<RdmaConnection> usedPathFrom(
-      InetAddress address, List<RdmaConnection> paths) {
+  private static Optional<RdmaConnection> usedPathFrom(String address, List<RdmaConnection> paths) {
     return paths.stream()
-        .filter(it -> it.path() > 0 && it.bytes() > 0 && it.state().equals("RTS"))
-        .filter(it -> it.route().startsWith("from " + address.getHostAddress() + " "))
+        .filter(it -> it.bytes() > 0 && it.state().equals("RTS"))
+        .filter(it -> it.route().startsWith("from " + address + " "))
         .findFirst();
   }
 
