@@ -71,7 +71,10 @@ public final class Channels extends Interceptors {
             (_, method, arguments) -> {
               try {
                 return switch (method.getName()) {
-                  case "dialChannel" -> wrap(device.dialChannel((int) arguments[0]));
+                  case "dialChannel" ->
+                      wrap(
+                          device.dialChannel(
+                              (int) arguments[0], arguments.length > 1 ? (int) arguments[1] : 0));
                   case "acceptChannel" ->
                       wrap(device.acceptChannel((byte[]) arguments[0], (int) arguments[1]));
                   default -> method.invoke(device, arguments);
@@ -96,6 +99,11 @@ public final class Channels extends Interceptors {
       @Override
       public CompletionStage<Channel> connect(byte[] answer) {
         return pending.connect(answer).thenApply(channel -> wrap(channel));
+      }
+
+      @Override
+      public Route route() {
+        return pending.route();
       }
 
       @Override

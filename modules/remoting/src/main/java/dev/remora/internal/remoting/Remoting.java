@@ -135,7 +135,8 @@ final class Remoting implements Diversion {
                 codec,
                 new Instruments(system, RemotingHook.class),
                 system.dispatchers().lookup("remora.remoting.deserialization-dispatcher"),
-                maxBytes));
+                maxBytes,
+                services.settings().stallTimeout()));
     late = made;
     return made;
   }

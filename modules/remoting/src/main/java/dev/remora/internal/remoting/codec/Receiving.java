@@ -1,5 +1,7 @@
 package dev.remora.internal.remoting.codec;
 
+import dev.remora.Rdma;
+import dev.remora.RdmaBuffer;
 import dev.remora.internal.remoting.lane.Incoming;
 import dev.remora.internal.remoting.lane.Ingress;
 import dev.remora.internal.remoting.lane.Name;
@@ -9,11 +11,14 @@ import dev.remora.internal.remoting.pekko.Instruments;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import org.apache.pekko.Done;
 import org.apache.pekko.actor.ActorRef;
 import org.apache.pekko.actor.ExtendedActorSystem;
+import org.apache.pekko.util.ByteString;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,7 +40,8 @@ public final class Receiving implements Ingress {
       Codec codec,
       Instruments instruments,
       Executor executor,
-      int maxBytes) {}
+      int maxBytes,
+      Duration stallTimeout) {}
 
   private final Shared node;
   private final Artery.Origin origin;
@@ -82,6 +88,24 @@ public final class Receiving implements Ingress {
   }
 
   @Override
+  public CompletableFuture<?> fetch(byte[] handle, byte[] payload, int at, int bytes) {
+    return CompletableFuture.completedFuture(handle)
+        .thenCompose(it -> read(RdmaBuffer.fromBytes(it), bytes))
+        // A read needs the default dispatcher, which the application may have blocked.
+        .orTimeout(node.stallTimeout.toNanos(), TimeUnit.NANOSECONDS)
+        .thenAcceptAsync(piece -> piece.asByteBuffer().get(payload, at, bytes), node.executor)
+        .whenComplete(
+            (_, failure) -> {
+              if (failure != null) {
+                LOG.info(
+                    "Failed to get a piece of a message from [{}], which sends it another way: {}",
+                    origin.address(),
+                    String.valueOf(failure.getCause()));
+              }
+            });
+  }
+
+  @Override
   public void deliver(Incoming incoming) {
     Payload payload = incoming.payload();
     try {
@@ -115,6 +139,13 @@ public final class Receiving implements Ingress {
         bytes,
         origin.address(),
         recipient.text);
+  }
+
+  private CompletionStage<ByteString> read(RdmaBuffer piece, int bytes) {
+    if (!piece.owner().equals(origin.address()) || piece.size() != bytes) {
+      throw new IllegalArgumentException(piece + " is not " + bytes + " bytes of that node");
+    }
+    return Rdma.get(node.system).read(piece);
   }
 
   private ActorRef resolve(Name name) {

@@ -38,6 +38,18 @@ record Frame(MemorySegment buffer, long offset) {
   /** From the receiver: the huge message on the stream {@code index} has its memory. */
   static final byte READY = 9;
 
+  /**
+   * The next {@code value} bytes of the payload on the stream {@code index} are in the sender's
+   * memory. Their handle follows.
+   */
+  static final byte PIECE = 10;
+
+  /** From the receiver: it has the oldest unanswered piece of the stream {@code index}. */
+  static final byte TAKEN = 11;
+
+  /** In place of {@link #TAKEN}: that piece and all later bytes must come as {@link #DATA}. */
+  static final byte MISSED = 12;
+
   /** The messages that may be partly written at once. */
   static final int STREAMS = 9;
 
@@ -46,6 +58,12 @@ record Frame(MemorySegment buffer, long offset) {
 
   /** A larger payload waits for {@link #READY}, because its memory takes milliseconds to get. */
   static final int HUGE_BYTES = 8 << 20;
+
+  /** The most bytes of a {@link #PIECE}. Only a larger payload is worth the round trips. */
+  static final int PIECE_BYTES = 2 << 20;
+
+  /** The most unanswered pieces of a stream, which bounds the pinned memory of both ends. */
+  static final int OPEN_PIECES = 4;
 
   /** The key of a message that may be for any actor, and so keeps its place among all others. */
   static final int ANY_KEY = 0;
@@ -105,8 +123,9 @@ record Frame(MemorySegment buffer, long offset) {
     if (at == Channel.NO_ROOM) {
       return false;
     }
-    new Frame(channel.sendBuffer(), at).setKind(kind, index);
-    channel.sendBuffer().set(LONG, at + VALUE, value);
+    var frame = new Frame(channel.sendBuffer(), at);
+    frame.setKind(kind, index);
+    frame.setValue(value);
     channel.commit();
     return true;
   }
@@ -114,6 +133,10 @@ record Frame(MemorySegment buffer, long offset) {
   void setKind(byte kind, int index) {
     buffer.set(BYTE, offset + KIND, kind);
     buffer.set(BYTE, offset + INDEX, (byte) index);
+  }
+
+  void setValue(long value) {
+    buffer.set(LONG, offset + VALUE, value);
   }
 
   void setSlot(int slot) {

@@ -33,6 +33,9 @@ final class FrameReader {
     /** A huge payload, until the sender has been told that it is there. */
     @Nullable CompletableFuture<Optional<byte[]>> allocation;
 
+    /** Null until the sender lends a piece. */
+    @Nullable FetchedPieces pieces;
+
     int position;
 
     Partial(
@@ -60,6 +63,7 @@ final class FrameReader {
   private final @Nullable Partial[] streams = new Partial[Frame.STREAMS];
   private final ByteArrayOutputStream name = new ByteArrayOutputStream();
   private int allocating;
+  private int fetching;
 
   FrameReader(Ingress ingress, Deliveries deliveries, Runnable wake) {
     this.ingress = ingress;
@@ -74,6 +78,7 @@ final class FrameReader {
           length >= Frame.MESSAGE_BYTES && tryStart(frame, length);
       case Frame.DATA -> length > Frame.DATA_BYTES && tryResume(frame, length);
       case Frame.NAME, Frame.NAME_PART -> length >= Frame.NAME_BYTES && tryDefine(frame, length);
+      case Frame.PIECE -> length > Frame.CONTROL_BYTES && tryFetch(frame, length);
       case Frame.PING -> true;
       default -> false;
     };
@@ -96,16 +101,26 @@ final class FrameReader {
     return before - allocating;
   }
 
+  /** Commits a frame for each piece whose get has ended, and returns their number. */
+  int answerPieces(Channel channel) {
+    int before = fetching;
+    for (int stream = 0; fetching > 0 && stream < Frame.STREAMS; stream++) {
+      Partial message = streams[stream];
+      if (message != null && message.pieces != null) {
+        int open = message.pieces.count();
+        message.position += message.pieces.answer(channel, stream);
+        fetching -= open - message.pieces.count();
+      }
+    }
+    return before - fetching;
+  }
+
   private boolean tryDefine(Frame frame, int length) {
     int index = indexOf(frame.index(), frame.slot());
     if (index < 0 || name.size() + length > MAX_NAME_BYTES) {
       return false;
     }
-    name.writeBytes(
-        frame
-            .buffer()
-            .asSlice(frame.offset() + Frame.NAME_BYTES, length - Frame.NAME_BYTES)
-            .toArray(ValueLayout.JAVA_BYTE));
+    name.writeBytes(bodyOf(frame, Frame.NAME_BYTES, length));
     if (frame.kind() == Frame.NAME) {
       names[index] = new Name(name.toString(StandardCharsets.UTF_8));
       name.reset();
@@ -152,15 +167,52 @@ final class FrameReader {
 
   private boolean tryResume(Frame frame, int length) {
     int stream = frame.index();
-    Partial message = stream >= 0 && stream < Frame.STREAMS ? streams[stream] : null;
+    Partial message = readyOn(stream);
     return message != null
-        && message.allocation == null
+        && (message.pieces == null || message.pieces.count() == 0)
         && tryAppend(
             stream,
             message,
             frame.buffer(),
             frame.offset() + Frame.DATA_BYTES,
             length - Frame.DATA_BYTES);
+  }
+
+  private boolean tryFetch(Frame frame, int length) {
+    Partial message = readyOn(frame.index());
+    if (message == null || message.position < message.metadata.length) {
+      return false;
+    }
+    FetchedPieces pieces = message.pieces == null ? new FetchedPieces() : message.pieces;
+    message.pieces = pieces;
+    int at = message.position - message.metadata.length + pieces.openBytes();
+    if (frame.value() <= 0
+        || frame.value() > Math.min(Frame.PIECE_BYTES, message.payloadBytes - at - 1)
+        || pieces.count() == Frame.OPEN_PIECES) {
+      return false;
+    }
+    int bytes = (int) frame.value();
+    CompletableFuture<?> fetched =
+        message.payload == null || pieces.hasMissed()
+            ? CompletableFuture.completedFuture(null)
+            : ingress.fetch(bodyOf(frame, Frame.CONTROL_BYTES, length), message.payload, at, bytes);
+    var _ = fetched.whenComplete((_, _) -> wake.run());
+    pieces.add(bytes, fetched);
+    fetching++;
+    return true;
+  }
+
+  /** The stream's message, if it may get more bytes. */
+  private @Nullable Partial readyOn(int stream) {
+    Partial message = stream >= 0 && stream < Frame.STREAMS ? streams[stream] : null;
+    return message == null || message.allocation != null ? null : message;
+  }
+
+  private static byte[] bodyOf(Frame frame, int headerBytes, int length) {
+    return frame
+        .buffer()
+        .asSlice(frame.offset() + headerBytes, length - headerBytes)
+        .toArray(ValueLayout.JAVA_BYTE);
   }
 
   private boolean tryAppend(int stream, Partial message, MemorySegment from, long at, int bytes) {

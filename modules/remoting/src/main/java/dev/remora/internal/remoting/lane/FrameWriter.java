@@ -55,6 +55,20 @@ final class FrameWriter {
     return position == UNSTARTED ? start(message, stream) : resume(message, stream, position);
   }
 
+  /** Commits the frame of a piece. Returns false if the channel is full. */
+  boolean tryWritePiece(int stream, int bytes, byte[] handle) {
+    long at = channel.claim(Frame.CONTROL_BYTES + handle.length);
+    if (at == Channel.NO_ROOM) {
+      return false;
+    }
+    var frame = new Frame(channel.sendBuffer(), at);
+    frame.setKind(Frame.PIECE, stream);
+    frame.setValue(bytes);
+    copy(handle, 0, at + Frame.CONTROL_BYTES, handle.length);
+    channel.commit();
+    return true;
+  }
+
   private int start(Outgoing message, int stream) {
     if (message.metadata == null) {
       message.metadata = egress.onSend(message, channel.transport());

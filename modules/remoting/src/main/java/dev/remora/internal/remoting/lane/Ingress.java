@@ -18,6 +18,12 @@ public interface Ingress {
   /** Null if the message can be delivered now, and else a stage that completes when it can. */
   @Nullable CompletableFuture<?> awaitRecipient(Name recipient);
 
+  /**
+   * Gets a piece that the peer has lent into a payload. Does not block. The stage completes or
+   * fails in bounded time, and the payload is not written afterwards.
+   */
+  CompletableFuture<?> fetch(byte[] handle, byte[] payload, int at, int bytes);
+
   /** Deserializes and delivers the message, or reports why it cannot. */
   void deliver(Incoming message);
 

@@ -41,7 +41,7 @@ public final class LaneReader implements ChannelEnd {
     if (current == null) {
       return count;
     }
-    int answers = current.messages.announceMemory(channel);
+    int answers = current.messages.announceMemory(channel) + current.messages.answerPieces(channel);
     long delivered = current.deliveries.delivered();
     if ((heard || delivered != acknowledged)
         && (ackDue || nowNanos - lastAckNanos >= ACK_INTERVAL_NANOS)

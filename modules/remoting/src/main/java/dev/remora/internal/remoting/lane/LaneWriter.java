@@ -35,6 +35,7 @@ public final class LaneWriter implements ChannelSender {
   private final int peerLimit;
   private final Outbox outbox;
   private final Egress egress;
+  private final Lender lender;
   private final Listener listener;
   private final Runnable wake;
   private final SendWindow window;
@@ -62,11 +63,18 @@ public final class LaneWriter implements ChannelSender {
    * @param wake has the poller pump this writer
    */
   public LaneWriter(
-      long session, int peerLimit, Outbox outbox, Egress egress, Listener listener, Runnable wake) {
+      long session,
+      int peerLimit,
+      Outbox outbox,
+      Egress egress,
+      Lender lender,
+      Listener listener,
+      Runnable wake) {
     this.session = session;
     this.peerLimit = peerLimit;
     this.outbox = outbox;
     this.egress = egress;
+    this.lender = lender;
     this.listener = listener;
     this.wake = wake;
     window = new SendWindow(outbox);
@@ -108,7 +116,8 @@ public final class LaneWriter implements ChannelSender {
     attached =
         new Attached(
             channel,
-            new Scheduler(outbox, window, new FrameWriter(channel, egress), egress, peerLimit));
+            new Scheduler(
+                outbox, window, new FrameWriter(channel, egress), egress, lender, wake, peerLimit));
   }
 
   @Override
@@ -149,6 +158,9 @@ public final class LaneWriter implements ChannelSender {
   public void close(String why) {
     turn.acquireUninterruptibly();
     Attached current = attached;
+    if (current != null) {
+      current.scheduler.close();
+    }
     listener.onEnded(
         why,
         new Leftovers(
@@ -221,6 +233,8 @@ public final class LaneWriter implements ChannelSender {
             && switch (frame.kind()) {
               case Frame.ACK -> window.tryAcknowledge(frame.value());
               case Frame.READY -> current.scheduler.tryResume(frame.index());
+              case Frame.TAKEN -> current.scheduler.tryAnswerPiece(frame.index(), true);
+              case Frame.MISSED -> current.scheduler.tryAnswerPiece(frame.index(), false);
               default -> false;
             };
     if (!valid) {

@@ -34,6 +34,7 @@ final class Scheduler {
     int position = FrameWriter.UNSTARTED;
     boolean inWindow;
     boolean awaitsMemory;
+    @Nullable LentPieces pieces;
 
     Line(int key) {
       this.key = key;
@@ -44,6 +45,8 @@ final class Scheduler {
   private final SendWindow window;
   private final FrameWriter frames;
   private final Egress egress;
+  private final Lender lender;
+  private final Runnable wake;
   private final int peerLimit;
 
   private final Line main = new Line(Frame.ANY_KEY);
@@ -61,11 +64,20 @@ final class Scheduler {
   private boolean mayActivate;
   private boolean mayPassBarriers;
 
-  Scheduler(Outbox outbox, SendWindow window, FrameWriter frames, Egress egress, int peerLimit) {
+  Scheduler(
+      Outbox outbox,
+      SendWindow window,
+      FrameWriter frames,
+      Egress egress,
+      Lender lender,
+      Runnable wake,
+      int peerLimit) {
     this.outbox = outbox;
     this.window = window;
     this.frames = frames;
     this.egress = egress;
+    this.lender = lender;
+    this.wake = wake;
     this.peerLimit = peerLimit;
     byStream[0] = main;
   }
@@ -99,12 +111,31 @@ final class Scheduler {
 
   /** Returns false if no message on that stream waits for its memory. */
   boolean tryResume(int stream) {
-    Line line = stream >= 0 && stream < Frame.STREAMS ? byStream[stream] : null;
+    Line line = lineOn(stream);
     if (line == null || !line.awaitsMemory) {
       return false;
     }
     line.awaitsMemory = false;
     return true;
+  }
+
+  /** Returns false if no piece on that stream waits for an answer. */
+  boolean tryAnswerPiece(int stream, boolean taken) {
+    Line line = lineOn(stream);
+    if (line == null || line.pieces == null || !line.pieces.awaitsAnswer()) {
+      return false;
+    }
+    line.position += line.pieces.onAnswer(taken);
+    return true;
+  }
+
+  /** Frees the pieces that are still lent. */
+  void close() {
+    for (Line line : byStream) {
+      if (line != null && line.pieces != null) {
+        line.pieces.close();
+      }
+    }
   }
 
   /** All that was taken from the outbox, and has not been written whole. */
@@ -114,6 +145,10 @@ final class Scheduler {
     entries.addAll(main.messages);
     aside.values().forEach(line -> entries.addAll(line.messages));
     return entries;
+  }
+
+  private @Nullable Line lineOn(int stream) {
+    return stream >= 0 && stream < Frame.STREAMS ? byStream[stream] : null;
   }
 
   private int writeMain() {
@@ -225,6 +260,12 @@ final class Scheduler {
     if (!line.inWindow || line.awaitsMemory) {
       return 0;
     }
+    if (message.size() > Frame.PIECE_BYTES) {
+      LentPieces pieces = piecesOf(line, message);
+      if (pieces != null && pieces.tryAdvance()) {
+        return writePiece(pieces, line.stream);
+      }
+    }
     int before = line.position;
     int after = frames.write(message, line.stream, before);
     if (after == FrameWriter.NO_ROOM) {
@@ -237,8 +278,29 @@ final class Scheduler {
       window.onWritten(line.messages.remove());
       line.position = FrameWriter.UNSTARTED;
       line.inWindow = false;
+      line.pieces = null;
     }
     return STEP_BYTES + after - before;
+  }
+
+  /** Lending may start anywhere in the payload, since a new lane's peer has no rails at first. */
+  private @Nullable LentPieces piecesOf(Line line, Outgoing message) {
+    if (line.pieces == null && line.position != FrameWriter.UNSTARTED && lender.isWorthwhile()) {
+      int from = message.size() - (FrameWriter.lengthOf(message) - line.position);
+      if (from >= 0) {
+        line.pieces = new LentPieces(lender, wake, message.payload.bytes(), from);
+      }
+    }
+    return line.pieces;
+  }
+
+  private int writePiece(LentPieces pieces, int stream) {
+    if (!pieces.hasPieceToWrite()) {
+      return 0;
+    }
+    boolean written = pieces.tryWrite(frames, stream);
+    full |= !written;
+    return written ? STEP_BYTES : 0;
   }
 
   private void passBarriers() {

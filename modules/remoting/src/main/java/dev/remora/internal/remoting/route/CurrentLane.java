@@ -1,5 +1,6 @@
 package dev.remora.internal.remoting.route;
 
+import dev.remora.Rdma;
 import dev.remora.internal.manager.Lanes;
 import dev.remora.internal.model.NodeId;
 import dev.remora.internal.poller.ChannelPath;
@@ -35,7 +36,12 @@ final class CurrentLane implements LaneWriter.Listener {
    * closed.
    */
   CurrentLane(
-      RouteServices services, Lanes lanes, Route route, Handshake.Opened opened, ActorRef actor) {
+      RouteServices services,
+      Lanes lanes,
+      Rdma rdma,
+      Route route,
+      Handshake.Opened opened,
+      ActorRef actor) {
     this.actor = actor;
     // Each of three transports may take its time.
     connectTicks = Tick.in(lanes.node().settings().connectTimeout().multipliedBy(3));
@@ -47,6 +53,7 @@ final class CurrentLane implements LaneWriter.Listener {
             opened.maxBytes(),
             route.outbox,
             services.sending().get(),
+            new OfferLender(rdma, path.peer(), services.settings().stallTimeout()),
             this,
             path.waker());
     path.add(writer);

@@ -2,6 +2,7 @@ package dev.remora.internal.remoting.route;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.remora.Rdma;
 import dev.remora.internal.manager.Lanes;
 import dev.remora.internal.remoting.lane.Leftovers;
 import dev.remora.internal.remoting.lane.Outbox;
@@ -339,7 +340,7 @@ final class RouteActor extends AbstractActor {
       return;
     }
     try {
-      lane = new CurrentLane(services, lanes, route, opened, self);
+      lane = new CurrentLane(services, lanes, Rdma.get(system), route, opened, self);
       enter(State.CONNECTING);
     } catch (TransportException closing) {
       onFailure(closing.getMessage());

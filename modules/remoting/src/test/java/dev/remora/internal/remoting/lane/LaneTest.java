@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -22,8 +23,25 @@ class LaneTest {
 
   @Property(tries = 25, seed = "15")
   void everyMessageArrivesOnceAndInOrderWhateverIsCut(@ForAll long seed) {
+    runWithCuts(new ScriptedLane(), new Random(seed), LaneTest::size);
+  }
+
+  @Property(tries = 8, seed = "16")
+  void everyMessageArrivesOnceAndInOrderWhateverPiecesFail(@ForAll long seed) {
     var random = new Random(seed);
     var lane = new ScriptedLane();
+    lane.lender.worthwhile = true;
+    lane.lender.failsToLend = _ -> random.nextInt(12) == 0;
+    lane.lender.failsToGet = _ -> random.nextInt(12) == 0;
+    runWithCuts(
+        lane,
+        random,
+        it -> it.nextInt(40) == 0 ? Frame.PIECE_BYTES + it.nextInt(HUGE) : it.nextInt(200));
+    assertThat(lane.lender.fetchedBytes).isPositive();
+    assertThat(lane.lender.lent.keySet()).isEmpty();
+  }
+
+  private static void runWithCuts(ScriptedLane lane, Random random, ToIntFunction<Random> size) {
     lane.metadata =
         it ->
             ScriptedLane.bytes(
@@ -36,7 +54,7 @@ class LaneTest {
       int dice = random.nextInt(100);
       if (dice < 40) {
         recipients.add(random.nextInt(40) == 0 ? "*" : "to-" + random.nextInt(12));
-        sizes.add(size(random));
+        sizes.add(size.applyAsInt(random));
         lane.send(recipients.getLast(), recipients.size() - 1, sizes.getLast());
       } else if (dice < 42) {
         int before = recipients.size();
@@ -191,7 +209,7 @@ class LaneTest {
   }
 
   @ParameterizedTest
-  @ValueSource(bytes = {0, Frame.HELLO, Frame.MESSAGE, Frame.DATA, Frame.ACK})
+  @ValueSource(bytes = {0, Frame.HELLO, Frame.MESSAGE, Frame.DATA, Frame.ACK, Frame.PIECE})
   void aFrameThatBreaksTheProtocolEndsTheLane(byte kind) {
     var lane = new ScriptedLane();
     Frame.tryWriteControl(lane.ends.sender(), kind, 0, 1);

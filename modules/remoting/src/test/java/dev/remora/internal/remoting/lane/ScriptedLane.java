@@ -26,6 +26,7 @@ final class ScriptedLane implements Egress, Ingress, LaneWriter.Listener {
   final List<Incoming> delivered = new ArrayList<>();
   final List<Outgoing> tooLarge = new ArrayList<>();
   final Deque<Runnable> offloaded = new ArrayDeque<>();
+  final ScriptedLender lender = new ScriptedLender(offloaded::add);
   Function<Outgoing, byte[]> metadata = _ -> new byte[0];
   LocalChannel.Ends ends;
   Session session;
@@ -139,7 +140,7 @@ final class ScriptedLane implements Egress, Ingress, LaneWriter.Listener {
     ends = LocalChannel.open();
     session = new Session(id, this);
     reader = new LaneReader(ends.receiver(), () -> session, () -> {});
-    writer = new LaneWriter(id, LIMIT, outbox, this, this, () -> {});
+    writer = new LaneWriter(id, LIMIT, outbox, this, lender, this, () -> {});
     writer.attach(ends.sender());
     pump();
   }
@@ -187,6 +188,11 @@ final class ScriptedLane implements Egress, Ingress, LaneWriter.Listener {
   @Override
   public CompletableFuture<?> awaitRecipient(Name recipient) {
     return null;
+  }
+
+  @Override
+  public CompletableFuture<?> fetch(byte[] handle, byte[] payload, int at, int bytes) {
+    return lender.fetch(handle, payload, at, bytes);
   }
 
   @Override
