@@ -137,6 +137,31 @@ class NicRailsTest {
     }
 
     @Test
+    void sequencesKeepTheirOrderAndPlacedMemoryFailsOver() {
+      start(
+          "device = mlx5_0, other-devices = [mlx5_1]", "device = mlx5_0, other-devices = [mlx5_1]");
+      RdmaRegion placed = get(a.rdma().allocate(8, RegionOptions.defaults().withNic("mlx5_1")));
+      RdmaBuffer near = onA.buffer().slice(0, 8);
+      RdmaOp copy =
+          RdmaOp.sequence(
+              List.of(
+                  RdmaOp.get(onB.buffer().slice(0, 8), near),
+                  RdmaOp.put(near, onB.buffer().slice(8, 8))));
+      for (int nic = 0; nic < 2; nic++) {
+        awaitPaths(2);
+        Bytes.fill(onB.segment(), ++seed);
+        Bytes.fill(placed.segment(), ++seed);
+        StandInFabric.plug(nic, -1);
+
+        get(a.rdma().put(placed.buffer(), onB.buffer()));
+        get(a.rdma().run(copy));
+
+        Bytes.assertSame(onB.segment().asSlice(8, 8), placed.segment());
+        StandInFabric.plug(nic, 0);
+      }
+    }
+
+    @Test
     void pairWithOneNicReturnsFromTcpWithoutFailingAnOperation() {
       StandInFabric.plug(0, -1);
       start("device = mlx5_0, other-devices = []", "device = mlx5_0, other-devices = []");

@@ -32,8 +32,9 @@ public final class HandleFormat {
     byte[] owner = handle.owner().toBytes();
     GrantRef grant = handle.grant();
     Map<Integer, Integer> rkeys = grant.home().otherRkeys();
-    int nicBytes = rkeys.isEmpty() ? 0 : 1 + rkeys.size() * NIC_BYTES;
-    ByteBuffer out = ByteBuffer.allocate(FIXED_BYTES + owner.length + nicBytes + Integer.BYTES);
+
+    ByteBuffer out =
+        ByteBuffer.allocate(FIXED_BYTES + owner.length + nicBytes(handle) + Integer.BYTES);
     int flags =
         (grant.readOnly() ? READ_ONLY : 0)
             | (grant.nicAtomics() ? NIC_ATOMICS : 0)
@@ -52,6 +53,12 @@ public final class HandleFormat {
       new TreeMap<>(rkeys).forEach((nic, rkey) -> out.put(nic.byteValue()).putInt(rkey));
     }
     return out.putInt(checksum(out.array(), out.position())).array();
+  }
+
+  /** The part of a handle's bytes that names further NICs. */
+  public static int nicBytes(Handle handle) {
+    int count = handle.grant().home().otherRkeys().size();
+    return count == 0 ? 0 : 1 + count * NIC_BYTES;
   }
 
   public static Handle read(byte[] bytes) {

@@ -75,7 +75,7 @@ public record PathId(Kind kind, int initiatorNic, int targetNic, int stripe) {
   }
 
   /** Whether this path carries a rail's transfers. */
-  public boolean isRail() {
+  public boolean carriesRail() {
     return kind == Kind.RAIL || equals(MAIN);
   }
 

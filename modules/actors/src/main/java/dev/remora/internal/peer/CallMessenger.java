@@ -1,8 +1,12 @@
 package dev.remora.internal.peer;
 
+import static dev.remora.RdmaInternals.actionOf;
+
+import dev.remora.internal.model.Action;
 import dev.remora.internal.model.NodeId;
 import dev.remora.internal.wire.ControlCodec;
 import dev.remora.internal.wire.Messenger;
+import dev.remora.internal.wire.PacedMessenger;
 import dev.remora.internal.wire.Wire;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -13,11 +17,11 @@ import java.util.concurrent.atomic.AtomicLong;
  * channel, so that it arrives while remoting's link is down. Thread-safe.
  */
 public final class CallMessenger implements Messenger {
-  private final Messenger remoting;
+  private final PacedMessenger remoting;
   private final Map<Long, ControlChannels> byIncarnation = new ConcurrentHashMap<>();
   private final AtomicLong numbers = new AtomicLong();
 
-  public CallMessenger(Messenger remoting) {
+  public CallMessenger(PacedMessenger remoting) {
     this.remoting = remoting;
   }
 
@@ -25,12 +29,19 @@ public final class CallMessenger implements Messenger {
   public void send(NodeId to, Wire message) {
     ControlChannels controls = byIncarnation.get(to.incarnation());
     ControlEnd end = controls == null ? null : controls.farthestFromRemoting();
-    if (end == null) {
+    // Sends keep their order only on one route.
+    if (end == null
+        || (message instanceof Wire.Run run && actionOf(run.op()) instanceof Action.Send)) {
       remoting.send(to, message);
-    } else {
-      var twice = new Wire.Twice(numbers.incrementAndGet(), message);
+      return;
+    }
+    var twice = new Wire.Twice(numbers.incrementAndGet(), message);
+    if (!end.send(ControlCodec.toBytes(twice))) {
+      remoting.send(to, message);
+    } else if (!remoting.isBackedUp(to)) {
+      // Answered calls no longer limit their copies, which would pile up behind a slow or dead
+      // link.
       remoting.send(to, twice);
-      end.send(ControlCodec.toBytes(twice));
     }
   }
 

@@ -59,11 +59,15 @@ final class ControlEnd implements ChannelSender {
     this.wake = wake;
   }
 
-  void send(byte[] message) {
-    if (waiting.offer(
-        ByteBuffer.allocate(KIND_BYTES + message.length).put(MESSAGE).put(message).array())) {
-      wake.run();
-    }
+  /** Returns false if the message is dropped, because it is too long or too many wait. */
+  boolean send(byte[] message) {
+    Channel open = channel;
+    boolean taken =
+        (open == null || KIND_BYTES + message.length <= open.maxFrameBytes())
+            && waiting.offer(
+                ByteBuffer.allocate(KIND_BYTES + message.length).put(MESSAGE).put(message).array());
+    wake.run();
+    return taken;
   }
 
   void ping() {

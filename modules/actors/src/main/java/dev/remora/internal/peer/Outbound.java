@@ -189,11 +189,7 @@ final class Outbound {
 
   /** Whether the carrier that the path has just lent was lost for no fault of its way. */
   boolean isLossBlameless() {
-    return retiring
-        || (way != null
-            && way.isVerbs()
-            && path instanceof TransferPath transfers
-            && transfers.sawRefusal());
+    return retiring || (path instanceof TransferPath transfers && transfers.sawRefusal());
   }
 
   /** Whether no try is under way, so that no device holds anything for one. */

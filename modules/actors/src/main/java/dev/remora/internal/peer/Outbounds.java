@@ -109,7 +109,7 @@ final class Outbounds implements Outbound.Listener, RailKeeper.Connections {
 
   @Override
   public List<Way> waysFor(PathId path) {
-    if (path.isRail()) {
+    if (path.carriesRail()) {
       return keeper == null ? ways.ofFirstContact() : ways.ofRail(path.stripe());
     }
     return switch (path.kind()) {

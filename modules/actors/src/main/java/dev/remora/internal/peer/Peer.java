@@ -307,7 +307,7 @@ public final class Peer extends Actor<Peer.Command> {
     @Override
     public void onUp(PathId path, String transport) {
       announcerOf(path).onUp(true, transport);
-      if (path.isRail()) {
+      if (path.carriesRail()) {
         answerConnecting();
       }
     }

@@ -26,6 +26,11 @@ final class RailHealth {
   /** That of its last link; null if it has never been up. */
   @Nullable Way way;
 
+  /**
+   * Whether it has lost its link for no fault of its own, so that its transfers wait for the next.
+   */
+  boolean reconnecting;
+
   /** Whether users are shown the rail. */
   boolean listed;
 
@@ -57,6 +62,7 @@ final class RailHealth {
   void onUp(long nowNanos) {
     upSinceNanos = nowNanos;
     unreachable = false;
+    reconnecting = false;
     forgetChecks();
   }
 
@@ -73,6 +79,7 @@ final class RailHealth {
    */
   void onUnreachable(long nowNanos) {
     unreachable = true;
+    reconnecting = false;
     restEndNanos =
         nowNanos + settings.rest(DOUBLINGS_BETWEEN_TRIES + (listed ? 0 : misses++)).toNanos();
   }

@@ -139,6 +139,7 @@ final class RailKeeper {
     rails.setHeld(true);
     if (blameless && health.rail.isUp()) {
       setUp(health, false);
+      health.reconnecting = true;
       mailbox.execute(() -> connect(health));
     }
     markDown(health, why);
@@ -162,7 +163,7 @@ final class RailKeeper {
     }
     RailHealth health = healthOf(path.id());
     // A rail that is up has got its link since it asked.
-    if (health != null && !health.rail.isUp()) {
+    if (health != null && !health.rail.isUp() && !health.reconnecting) {
       path.refuse(new TransportException(Fault.TRANSPORT_ERROR, "its path is down"));
     }
     return health != null;
@@ -173,6 +174,9 @@ final class RailKeeper {
     addNewRails();
     RailHealth health = healthOf(path);
     if (health != null) {
+      if (health.reconnecting) {
+        health.rail.path.refuse(new TransportException(Fault.TRANSPORT_ERROR, "its path is down"));
+      }
       health.onUnreachable(now());
       lastRefusal = why.getMessage();
       if (isUnreachable()) {

@@ -85,7 +85,7 @@ final class Ways {
     if (way.isVerbs() && way.rail() != Way.NO_RAIL) {
       nics.settle(way.rail(), way.nics());
     }
-    if (path.isRail()) {
+    if (path.carriesRail()) {
       last.put(way.rail(), way);
     }
   }

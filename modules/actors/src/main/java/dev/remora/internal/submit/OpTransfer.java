@@ -28,6 +28,12 @@ final class OpTransfer extends Transfer {
     void takeOver(RdmaOp op, NodeId owner, long deadlineNanos, Consumer<RdmaResult> onResult);
   }
 
+  private enum Try {
+    FIRST,
+    AGAIN,
+    READ_BACK
+  }
+
   /** On some NICs a stale handle breaks the link without saying whose it was, on every try. */
   private static final int MOST_LOSSES = 16;
 
@@ -69,7 +75,7 @@ final class OpTransfer extends Transfer {
       long deadlineNanos,
       Consumer<RdmaResult> onResult,
       Fallback fallback) {
-    this(op, verb, pieces, remote, pins, path, deadlineNanos, onResult, fallback, false);
+    this(op, verb, pieces, remote, pins, path, deadlineNanos, onResult, fallback, Try.FIRST);
   }
 
   private OpTransfer(
@@ -82,7 +88,7 @@ final class OpTransfer extends Transfer {
       long deadlineNanos,
       Consumer<RdmaResult> onResult,
       Fallback fallback,
-      boolean isReadBack) {
+      Try kind) {
     super(verb, pieces, remote, deadlineNanos);
     this.op = op;
     this.pins = pins;
@@ -91,12 +97,16 @@ final class OpTransfer extends Transfer {
     wanted = path;
     Rails rails = path.peer().rails();
     // A read-back must stay on its write's link.
-    if (rails == null || !RailChoice.applies(path.id()) || isReadBack) {
+    if (rails == null || !RailChoice.applies(path.id()) || kind == Try.READ_BACK) {
       this.path = path;
       return;
     }
     long now = path.peer().nanoTime();
     rail = RailChoice.pick(rails, this, path.id(), now);
+    if (rail == null && kind == Try.AGAIN) {
+      // The NIC that an end is placed on has failed, and another serves it too.
+      rail = RailChoice.pick(rails, this, PathId.MAIN, now);
+    }
     this.path = rail == null ? RailChoice.otherPath(rails, path) : rail.path;
     if (rail != null) {
       rail.onQueued(pieces.bytes(), now);
@@ -139,8 +149,19 @@ final class OpTransfer extends Transfer {
     }
   }
 
-  /** Whether a read may follow its write, which the next step of a sequence must wait for too. */
-  boolean mayReadBack() {
+  /**
+   * Whether the next step of a sequence may be posted behind it. Not if a read may follow its
+   * write, or if it may run again on another rail, since either could then come after that step.
+   */
+  boolean mayLead() {
+    return !mayReadBack()
+        && !path.peer().mayHaveRails()
+        && remote().home().otherRkeys().isEmpty()
+        && !pieces().local(0).isOnSeveralNics();
+  }
+
+  /** Whether a read may follow its write. */
+  private boolean mayReadBack() {
     return verb() == Verb.WRITE && (wanted.id().targetNic() != 0 || path.readBackTarget() != null);
   }
 
@@ -215,7 +236,7 @@ final class OpTransfer extends Transfer {
                         ? Failures.withOutcome(failed, true)
                         : completed),
             (_, _, _, _) -> onResult.accept(completed),
-            true);
+            Try.READ_BACK);
     read.written = this;
     read.batchParts = batchParts;
     read.flushWrites();
@@ -231,12 +252,12 @@ final class OpTransfer extends Transfer {
         return;
       }
     } else if (mayTryAgain(fault, touched)) {
-      if (!follows || touched) {
+      if (!follows) {
         tryAgain(touched);
         return;
       }
       // The step before it may be on its way again. Its sequence starts this one in its turn.
-      wasSkipped = true;
+      wasSkipped = !touched;
     }
     fail(fault, detail, touched);
   }
@@ -262,7 +283,7 @@ final class OpTransfer extends Transfer {
     return fault == Fault.TRANSPORT_ERROR
         && path.peer().rails() != null
         && RailChoice.applies(wanted.id())
-        && (path.id().isRail() || path.id().equals(PathId.PARKING))
+        && (path.id().carriesRail() || path.id().equals(PathId.PARKING))
         && losses < MOST_LOSSES
         && !path.peer().isClosed()
         && (verb().isMove() || !touched);
@@ -276,7 +297,16 @@ final class OpTransfer extends Transfer {
     leaveRail(false);
     var again =
         new OpTransfer(
-            op, verb(), pieces(), remote(), pins, wanted, deadlineNanos(), onResult, fallback);
+            op,
+            verb(),
+            pieces(),
+            remote(),
+            pins,
+            wanted,
+            deadlineNanos(),
+            onResult,
+            fallback,
+            Try.AGAIN);
     again.losses = losses + (touched ? 1 : 0);
     again.copyOperandsOf(this);
     again.batchParts = batchParts;

@@ -32,7 +32,7 @@ record Transfers(Node node, Paths paths, Placement placement, OpTransfer.Fallbac
       RdmaOp step, @Nullable OpTransfer leader, long deadlineNanos, Consumer<RdmaResult> onResult) {
     Action action = actionOf(step);
     if (action instanceof Action.Group
-        || (leader != null && leader.mayReadBack())
+        || (leader != null && !leader.mayLead())
         || RdmaInternals.timeoutNanosOf(step) != 0
         || Placement.inboxOf(action).isPresent()
         || GpuEnds.haveGpu(action)

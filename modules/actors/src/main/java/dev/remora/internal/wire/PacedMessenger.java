@@ -71,6 +71,12 @@ public final class PacedMessenger implements Messenger {
     }
   }
 
+  /** Whether a further message to that node would have to wait. */
+  public synchronized boolean isBackedUp(NodeId to) {
+    Window window = windows.get(to.incarnation());
+    return window != null && !window.waiting.isEmpty();
+  }
+
   /** Drops what waits for a node that is gone. */
   public synchronized void forget(long incarnation) {
     Window window = windows.remove(incarnation);

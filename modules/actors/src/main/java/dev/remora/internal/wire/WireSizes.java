@@ -40,10 +40,16 @@ public final class WireSizes {
     return count * NUMBER;
   }
 
+  /** The handles of one owner differ only in the NICs that they name. */
   private static long of(List<Handle> handles) {
-    return handles.isEmpty()
-        ? 0
-        : (long) handles.size() * (HandleFormat.write(handles.getFirst()).length + NUMBER);
+    long first = handles.isEmpty() ? 0 : HandleFormat.write(handles.getFirst()).length + NUMBER;
+    return handles.stream()
+        .mapToLong(
+            it ->
+                first
+                    + Math.max(
+                        0, HandleFormat.nicBytes(it) - HandleFormat.nicBytes(handles.getFirst())))
+        .sum();
   }
 
   /** Stops counting somewhere above {@code limit}. */

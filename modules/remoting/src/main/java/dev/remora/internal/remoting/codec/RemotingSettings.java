@@ -4,6 +4,7 @@ import com.typesafe.config.Config;
 import dev.remora.internal.config.SettingReader;
 import dev.remora.internal.config.Settings;
 import java.time.Duration;
+import java.util.Optional;
 
 /** The checked settings. {@code reference.conf} explains each. */
 public record RemotingSettings(
@@ -11,6 +12,7 @@ public record RemotingSettings(
     int maxMessageBytes,
     long maxQueuedBytes,
     Duration stallTimeout,
+    Optional<Boolean> spread,
     Duration drainTimeout) {
   /** Throws a {@link com.typesafe.config.ConfigException} that names a bad value. */
   public static RemotingSettings from(Config config) {
@@ -22,6 +24,7 @@ public record RemotingSettings(
             ? Runtime.getRuntime().maxMemory() / 4
             : in.bytes("max-queued-size", 1 << 20, 1L << 50),
         in.duration("stall-timeout", Duration.ofSeconds(1)),
+        in.flagOrAuto("spread"),
         Settings.from(config).drainTimeout());
   }
 }

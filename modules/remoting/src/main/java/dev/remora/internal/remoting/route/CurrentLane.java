@@ -31,6 +31,9 @@ final class CurrentLane implements LaneWriter.Listener {
   private int silentTicks;
   private long answers;
 
+  /** Only the poller uses it. */
+  private boolean onTcp;
+
   /**
    * Asks for a channel. Throws a {@link TransportException} if this node or the peer is being
    * closed.
@@ -53,7 +56,11 @@ final class CurrentLane implements LaneWriter.Listener {
             opened.maxBytes(),
             route.outbox,
             services.sending().get(),
-            new OfferLender(rdma, path.peer(), services.settings().stallTimeout()),
+            new OfferLender(
+                rdma,
+                path.peer(),
+                services.settings().stallTimeout(),
+                () -> services.settings().spread().orElse(onTcp)),
             this,
             path.waker());
     path.add(writer);
@@ -80,6 +87,7 @@ final class CurrentLane implements LaneWriter.Listener {
 
   @Override
   public void onReady(String transport) {
+    onTcp = transport.equals("tcp");
     actor.tell(new Ready(transport), actor);
   }
 

@@ -7,6 +7,7 @@ import dev.remora.internal.remoting.lane.Lender;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import org.apache.pekko.util.ByteString;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,20 +25,21 @@ final class OfferLender implements Lender {
   private final Rdma rdma;
   private final PeerPaths peer;
   private final Duration patience;
+  private final BooleanSupplier wanted;
   private long restEndNanos;
 
   /** {@code patience} bounds an offer, which a blocked default dispatcher would hold up. */
-  OfferLender(Rdma rdma, PeerPaths peer, Duration patience) {
+  OfferLender(Rdma rdma, PeerPaths peer, Duration patience, BooleanSupplier wanted) {
+    this.wanted = wanted;
     this.rdma = rdma;
     this.peer = peer;
     this.patience = patience;
     restEndNanos = peer.nanoTime();
   }
 
-  /** Release 0.1.0 cannot read a piece's frame, but it never has several rails either. */
   @Override
   public boolean isWorthwhile() {
-    return peer.rails() != null && peer.nanoTime() - restEndNanos >= 0;
+    return peer.rails() != null && wanted.getAsBoolean() && peer.nanoTime() - restEndNanos >= 0;
   }
 
   @Override

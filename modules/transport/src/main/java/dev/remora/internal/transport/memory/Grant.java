@@ -178,6 +178,10 @@ public final class Grant {
     return number == 0 || equals(NONE) || (copies.containsKey(number) && on(number).onNic);
   }
 
+  public boolean isOnSeveralNics() {
+    return !copies.isEmpty();
+  }
+
   /** The grant with the keys of that NIC, for that NIC's links. */
   public Grant on(int number) {
     return number == 0 ? this : copies.getOrDefault(number, this);

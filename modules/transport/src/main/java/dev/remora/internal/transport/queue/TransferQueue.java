@@ -119,6 +119,7 @@ public final class TransferQueue {
   /** Starts to close the link, if there is one. */
   public void detach(String why) {
     if (link != null) {
+      sawRefusal = link.wasRefused();
       closing = new ClosingLink(link);
       link = null;
       lossDetail = why;
@@ -165,7 +166,7 @@ public final class TransferQueue {
     return unfit;
   }
 
-  /** Whether the peer has refused a request on the last link, which on a NIC breaks it. */
+  /** See {@link Link#wasRefused}, of the last link. */
   public boolean sawRefusal() {
     return sawRefusal;
   }
@@ -316,7 +317,7 @@ public final class TransferQueue {
     if (status == ChunkStatus.STALE) {
       deadGrants.onRefused(chunk);
     }
-    sawRefusal |= status == ChunkStatus.STALE || status == ChunkStatus.DENIED;
+
     if (status != ChunkStatus.NOT_RUN) {
       cutter.recycle(chunk);
     }

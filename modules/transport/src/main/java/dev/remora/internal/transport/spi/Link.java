@@ -37,6 +37,11 @@ public interface Link extends Carrier {
    */
   int progress(Completions completions);
 
+  /** Whether the link has failed because the peer has refused a key, as a NIC's does. */
+  default boolean wasRefused() {
+    return false;
+  }
+
   /** The connection's state in one word: the queue pair's (RTS, ERR) where there is one. */
   String state();
 

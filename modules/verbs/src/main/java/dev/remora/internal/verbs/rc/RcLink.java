@@ -1,5 +1,7 @@
 package dev.remora.internal.verbs.rc;
 
+import static dev.remora.internal.verbs.raw.Constants.IBV_WC_REM_ACCESS_ERR;
+
 import dev.remora.internal.transport.spi.Abilities;
 import dev.remora.internal.transport.spi.Chunk;
 import dev.remora.internal.transport.spi.ChunkStatus;
@@ -26,6 +28,7 @@ public final class RcLink extends QueuePairLink {
   private final Abilities abilities;
   private final Reports reports = new Reports();
   private boolean lastWasRefused;
+  private boolean keyWasRefused;
 
   /** What {@link #hasRoom} returns. It is worked out where its inputs change and are at hand. */
   private boolean room = true;
@@ -58,6 +61,11 @@ public final class RcLink extends QueuePairLink {
   @Override
   public Abilities abilities() {
     return abilities;
+  }
+
+  @Override
+  public boolean wasRefused() {
+    return keyWasRefused;
   }
 
   int mtuBytes() {
@@ -164,6 +172,7 @@ public final class RcLink extends QueuePairLink {
       return (int) (ring.oldest() - oldest);
     }
     fail(error.text());
+    keyWasRefused = error.status() == IBV_WC_REM_ACCESS_ERR;
     rejection = Rejection.of(provider, ring, error.requestId(), error.status());
     if (rejection != null) {
       reportDoneBefore(rejection.first(), completions);

@@ -43,6 +43,11 @@ public final class SplitLink implements Link {
         : reads.abilities();
   }
 
+  @Override
+  public boolean wasRefused() {
+    return writes.wasRefused() || reads.wasRefused();
+  }
+
   public int mtuBytes() {
     return writes.mtuBytes();
   }
