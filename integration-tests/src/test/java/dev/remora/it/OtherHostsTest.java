@@ -82,6 +82,7 @@ class OtherHostsTest {
   }
 
   @Test
+  @SuppressWarnings("JdkObsolete") // Several threads append to the StringBuffer.
   void addressThatTheMachineLacksIsLoggedAndLeftOut() {
     // The address is reserved for documentation, and is only looked for among the interfaces.
     String setting = "remora.tcp.other-hosts = [\"192.0.2.77\", \"127.1.0.2\"]";
