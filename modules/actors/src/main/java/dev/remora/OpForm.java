@@ -24,7 +24,7 @@ final class OpForm {
   private @Nullable RdmaBuffer source;
   private @Nullable RdmaBuffer target;
 
-  /** The sources of a gather, or the targets of a scatter. */
+  /** The sources of a gather, or the targets of a scatter or a broadcast. */
   private @Nullable List<RdmaBuffer> buffers;
 
   private long @Nullable [] offsets;
@@ -52,7 +52,8 @@ final class OpForm {
         ends("scatter", it.source(), null);
         buffers = it.targets().stream().map(RdmaBuffer::new).toList();
       }
-      case Action.Rows it -> {
+      case Action.Broadcast it -> { ends("broadcast", it.source(), null); buffers = it.targets().stream().map(RdmaBuffer::new).toList(); }
+case Action.Rows it -> {
         ends("rows", it.source(), it.target());
         offsets = it.offsets();
         targetOffsets = it.targetOffsets();
@@ -99,7 +100,8 @@ final class OpForm {
       case "gather" -> notifying(RdmaOp.put(need(buffers), need(target)));
       case "get" -> RdmaOp.get(need(source), need(target));
       case "scatter" -> RdmaOp.get(need(source), need(buffers));
-      case "copy" -> RdmaOp.copy(need(source), need(target));
+      case "broadcast" -> RdmaOp.broadcast(need(source), need(buffers));
+case "copy" -> RdmaOp.copy(need(source), need(target));
       case "rows" ->
           targetOffsets == null
               ? RdmaOp.getRows(need(source), need(offsets), rowSize, need(target))

@@ -1,5 +1,7 @@
 package dev.remora;
 
+import dev.remora.internal.model.Publication;
+
 import dev.remora.internal.model.Action;
 import dev.remora.internal.model.Connection;
 import dev.remora.internal.model.Handle;
@@ -97,7 +99,24 @@ public final class RdmaInternals {
     return new RdmaEvent.Disconnected(connection, reason);
   }
 
-  public static RdmaTicket ticket(Ticket ticket) {
+  public static RdmaPublication publication(Publication publication) { return new RdmaPublication(publication); }
+
+public static Publication publicationOf(RdmaPublication publication) { return publication.publication; }
+
+public static RdmaEvent.Progress progress(Publication fetched, long bytes) { return new RdmaEvent.Progress(publication(fetched), 0, 0, bytes, fetched.size()); }
+
+public static RdmaEvent.Progress progress(long tag, int target, long bytes, long size) { return new RdmaEvent.Progress(null, tag, target, bytes, size); }
+
+/** What the parts of an action's result stand for: a group's operations, or a put for each target of a broadcast. */
+public static List<RdmaOp> resultPartsOf(Action action) {
+  return switch (action) {
+    case Action.Group it -> partsOf(it);
+    case Action.Broadcast it -> it.targets().stream().<RdmaOp>map(target -> RdmaOp.put(buffer(it.source()), buffer(target))).toList();
+    default -> List.of();
+  };
+}
+
+public static RdmaTicket ticket(Ticket ticket) {
     return new RdmaTicket(ticket);
   }
 

@@ -1,5 +1,8 @@
 package dev.remora;
 
+import dev.remora.internal.model.Publication;
+import dev.remora.internal.wire.BroadcastMessage;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -50,7 +53,9 @@ class GoldenMessagesTest extends JacksonFormatContract {
   private static final RdmaPolled POLLED =
       new RdmaPolled(Map.of(TICKET, COMPLETED), List.of(ticket(18)), List.of(ticket(19)));
 
-  GoldenMessagesTest() {
+  private static final Publication PUBLICATION = Publication.of(NODE, -20, 5L << 30);
+
+GoldenMessagesTest() {
     super("actors", "dev.remora.");
   }
 
@@ -131,7 +136,7 @@ class GoldenMessagesTest extends JacksonFormatContract {
     return List.of(
         new Sample("slice", SOURCE),
         new Sample("inbox", INBOX),
-        new Sample("ticket", TICKET),
+        new Sample("ticket", TICKET), new Sample("publication", new RdmaPublication(PUBLICATION)),
         new Sample("polled", POLLED));
   }
 
@@ -147,7 +152,7 @@ class GoldenMessagesTest extends JacksonFormatContract {
         new Sample("rows", RdmaOp.getRows(SOURCE, new long[] {1, 1L << 40}, 3, TARGET)),
         new Sample(
             "placed-rows", RdmaOp.getRows(SOURCE, new long[] {1}, 2, TARGET, new long[] {3})),
-        new Sample("copy", RdmaOp.copy(SOURCE, TARGET)),
+        new Sample("broadcast", RdmaOp.broadcast(SOURCE, List.of(TARGET, TARGET))), new Sample("copy", RdmaOp.copy(SOURCE, TARGET)),
         new Sample("fetch-add", RdmaOp.fetchAdd(TARGET, -1)),
         new Sample("compare-swap", RdmaOp.compareSwap(TARGET, 1, 2)),
         new Sample("send", RdmaOp.send(SOURCE, INBOX)),
@@ -210,7 +215,10 @@ class GoldenMessagesTest extends JacksonFormatContract {
         envelope("ping", new Wire.Ping(1)),
         envelope("pong", new Wire.Pong(1)),
         envelope("run-each", new Wire.RunEach(10, PUT, new long[] {1, 2}, new long[] {3, 4})),
-        envelope("gone", new Wire.Gone(9)),
+        envelope("broadcast-invite", new Wire.Broadcast(new BroadcastMessage.Invite(PUBLICATION, 1, TARGET, 2))),
+envelope("broadcast-report", new Wire.Broadcast(new BroadcastMessage.Report(1, 2, 3, BroadcastMessage.Stage.ENDED, 4, List.of(5L), COMPLETED))),
+envelope("broadcast-have", new Wire.Broadcast(new BroadcastMessage.Have(1, 2, 3, new int[] {-4, 5}, SOURCE))),
+envelope("gone", new Wire.Gone(9)),
         envelope("run", new Wire.Run(10, SIGNAL)),
         envelope("ran", new Wire.Ran(10, COMPLETED, null)),
         envelope("ran-with-window", new Wire.Ran(6, COMPLETED, TARGET)),

@@ -184,9 +184,9 @@ public abstract class JacksonFormatContract {
     }
   }
 
-  /** A buffer is one binary value, whose later fields are inside it. */
+  /** A buffer or a publication is one binary value, whose later fields are inside it. */
   List<Sample> objects() {
-    return samples().stream().filter(it -> !(it.value instanceof RdmaBuffer)).toList();
+    return samples().stream().filter(it -> !(it.value instanceof RdmaBuffer || it.value instanceof RdmaPublication)).toList();
   }
 
   List<Sample> publicSamples() {

@@ -1,5 +1,7 @@
 package dev.remora.testkit;
 
+import dev.remora.RdmaPublication;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.remora.InboxOptions;
@@ -76,8 +78,15 @@ public class ForwardingRdma extends Rdma {
     return delegate.run(op);
   }
 
-  @Override
-  public CompletionStage<RdmaInbox> openInbox(
+  @Override public CompletionStage<RdmaPublication> publish(RdmaBuffer source) { return delegate.publish(source); }
+
+@Override public CompletionStage<RdmaRegion> fetch(RdmaPublication publication) { return delegate.fetch(publication); }
+
+@Override public CompletionStage<RdmaResult.Completed> fetch(RdmaPublication publication, RdmaBuffer target) { return delegate.fetch(publication, target); }
+
+@Override public CompletionStage<Done> withdraw(RdmaPublication publication) { return delegate.withdraw(publication); }
+
+@Override public CompletionStage<RdmaInbox> openInbox(
       InboxOptions options, ActorRef<RdmaArrival> receiver) {
     return delegate.openInbox(options, receiver);
   }

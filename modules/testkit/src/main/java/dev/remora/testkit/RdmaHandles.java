@@ -1,5 +1,8 @@
 package dev.remora.testkit;
 
+import dev.remora.RdmaPublication;
+import dev.remora.internal.model.Publication;
+
 import dev.remora.InboxOptions;
 import dev.remora.RdmaBuffer;
 import dev.remora.RdmaInbox;
@@ -30,7 +33,10 @@ public final class RdmaHandles {
         new Handle(NOWHERE, new GrantRef(0, KEYS.incrementAndGet(), 0, 0, size, false), 0, size));
   }
 
-  /** An inbox with these options. */
+  /** A publication of that size. */
+public static RdmaPublication publication(long size) { return RdmaInternals.publication(Publication.of(NOWHERE, KEYS.incrementAndGet(), size)); }
+
+/** An inbox with these options. */
   public static RdmaInbox inbox(InboxOptions options) {
     return RdmaInternals.inbox(
         new InboxId(

@@ -1,5 +1,8 @@
 package dev.remora.testkit;
 
+import dev.remora.RdmaEvent;
+import dev.remora.RdmaPublication;
+
 import static dev.remora.RdmaInternals.actionOf;
 import static java.util.Objects.requireNonNull;
 
@@ -43,17 +46,19 @@ public final class RdmaResults {
         "a failure that a test made");
   }
 
-  /** The result that a batch or sequence has if its parts have these results. */
+  /** The result that a batch, sequence or broadcast has if its parts have these results. */
   public static RdmaResult ofParts(RdmaOp batchOrSequence, List<? extends RdmaResult> parts) {
-    if (!(actionOf(batchOrSequence) instanceof Action.Group group)
-        || group.parts().size() != parts.size()) {
-      throw new IllegalArgumentException(
-          batchOrSequence + " is no batch or sequence of " + parts.size() + " parts");
-    }
-    return Parts.sum(batchOrSequence, List.copyOf(parts).toArray(RdmaResult[]::new));
+    Action action = actionOf(batchOrSequence);
+if (!(action instanceof Action.Group || action instanceof Action.Broadcast) || RdmaInternals.resultPartsOf(action).size() != parts.size()) {
+ throw new IllegalArgumentException(batchOrSequence + " is no batch or sequence of " + parts.size() + " parts, and no broadcast to so many");
+}
+return Parts.sum(batchOrSequence, List.copyOf(parts).toArray(RdmaResult[]::new));
   }
 
-  /** The exception with which a stage reports that failure. */
+  /** An event of a fetch that has so many bytes. */
+public static RdmaEvent.Progress progress(RdmaPublication publication, long bytes) { return RdmaInternals.progress(RdmaInternals.publicationOf(publication), bytes); }
+
+/** The exception with which a stage reports that failure. */
   public static RdmaException exception(RdmaResult.Failed failure) {
     return RdmaInternals.exception(failure, null);
   }

@@ -24,7 +24,10 @@ public record OpenedDevices(
     List<String> stripedNics,
     ToIntFunction<String> nicNumber,
     BiPredicate<Integer, Integer> isFarFromGpu) {
-  /** Closes all devices. Their actors, links and channels must be gone. */
+  /** See {@link Device#host}. */
+public long host() { return main.get(Devices.SHM) instanceof Availability.Available(Device shm) ? shm.host() : 0; }
+
+/** Closes all devices. Their actors, links and channels must be gone. */
   public void close() {
     otherNics.forEach(Device::close);
     for (Availability each : main.values()) {

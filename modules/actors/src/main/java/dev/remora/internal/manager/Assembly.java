@@ -1,5 +1,10 @@
 package dev.remora.internal.manager;
 
+import dev.remora.internal.broadcast.BroadcastServices;
+import dev.remora.internal.broadcast.BroadcastsRef;
+import dev.remora.internal.metrics.BroadcastMeters;
+import dev.remora.internal.runtime.Runner;
+
 import com.typesafe.config.Config;
 import dev.remora.RdmaManager;
 import dev.remora.RdmaMetricsSetup;
@@ -146,23 +151,22 @@ final class Assembly {
             departed,
             behavior -> context.spawn(behavior, "remote-calls", Dispatchers.CONTROL));
     var calls = remoteCalls.actor();
-    var router = new Router(node, paths, openInboxes, pooledMemory, remoteCalls);
-    var submissions =
-        new Submissions(
-            node.clock(),
-            router,
-            interceptors.submissions(router),
-            interceptors::allowsDirect,
-            settings.metrics() ? new OperationMeters(meters, node.clock()) : null);
-    var tickets =
+    OperationMeters operationMeters = settings.metrics() ? new OperationMeters(meters, node.clock()) : null;
+var broadcasts = new BroadcastsRef(node, operationMeters);
+var router = new Router(node, paths, openInboxes, pooledMemory, remoteCalls, broadcasts);
+Runner intercepted = interceptors.submissions(router);
+var submissions = new Submissions(node.clock(), router, intercepted, interceptors::allowsDirect, operationMeters);
+var relay = broadcasts.start(new BroadcastServices(pooledMemory, opened.host(), intercepted, router, messenger, cluster, departed, services.events(), new BroadcastMeters(meters)),
+   behavior -> context.spawn(behavior, "broadcasts", Dispatchers.CONTROL));
+var tickets =
         context.spawn(
             Tickets.create(node, messenger, submissions, departed), "tickets", Dispatchers.POLLING);
 
     var leftovers = new Shutdown.Leftovers(paths, opened, promises, regionTable);
-    var shutdown = new Shutdown(node, mailbox, router, peers, calls, inboxes, regions, leftovers);
+    var shutdown = new Shutdown(node, mailbox, router, peers, calls, relay, inboxes, regions, leftovers);
     var departures =
         new Departures(
-            node, mailbox, cluster, departed, messenger, seen, peers, shutdown, calls, tickets);
+            node, mailbox, cluster, departed, messenger, seen, peers, shutdown, calls, relay, tickets);
     var memory = new MemoryRequests(callMessenger, regions, pooledMemory);
     var envelopes =
         new Envelopes(
@@ -176,8 +180,7 @@ final class Assembly {
             connects,
             memory,
             departures,
-            calls,
-            tickets);
+            calls, relay, tickets);
 
     addGauges(paths, budget, pool);
     interceptors.inspection(
@@ -188,8 +191,7 @@ final class Assembly {
             self,
             paths,
             router,
-            submissions,
-            promises,
+            submissions, broadcasts, promises,
             pooledMemory,
             inboxes,
             openInboxes,

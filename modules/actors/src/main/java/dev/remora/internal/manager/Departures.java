@@ -1,5 +1,7 @@
 package dev.remora.internal.manager;
 
+import dev.remora.internal.broadcast.Broadcasts;
+
 import dev.remora.RdmaManager;
 import dev.remora.internal.model.NodeId;
 import dev.remora.internal.peer.Peers;
@@ -36,7 +38,7 @@ record Departures(
     Peers peers,
     Shutdown shutdown,
     ActorRef<RemoteCalls.Command> remoteCalls,
-    ActorRef<Tickets.Command> tickets) {
+    ActorRef<Broadcasts.Command> broadcasts, ActorRef<Tickets.Command> tickets) {
   private static final Logger LOG = LoggerFactory.getLogger(Departures.class);
 
   /** A node will never be a member again. {@code gracefully}: it left, and was not downed. */
@@ -92,6 +94,7 @@ record Departures(
     seen.forget(incarnation);
     peers.retire(incarnation, why);
     remoteCalls.tell(new RemoteCalls.Abandon(incarnation, why));
-    tickets.tell(new Tickets.Gone(incarnation));
+    broadcasts.tell(new Broadcasts.Gone(incarnation));
+tickets.tell(new Tickets.Gone(incarnation));
   }
 }

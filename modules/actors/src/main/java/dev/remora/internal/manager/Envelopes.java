@@ -1,5 +1,7 @@
 package dev.remora.internal.manager;
 
+import dev.remora.internal.broadcast.Broadcasts;
+
 import dev.remora.RdmaOp;
 import dev.remora.internal.model.NodeId;
 import dev.remora.internal.peer.ConnectRequests;
@@ -35,7 +37,7 @@ record Envelopes(
     MemoryRequests memory,
     Departures departures,
     ActorRef<RemoteCalls.Command> remoteCalls,
-    ActorRef<Tickets.Command> tickets) {
+    ActorRef<Broadcasts.Command> broadcasts, ActorRef<Tickets.Command> tickets) {
 
   void onEnvelope(Envelope envelope) {
     if (!remoting.admit(envelope)) {
@@ -86,7 +88,8 @@ record Envelopes(
       case Wire.Release release -> memory.onRelease(from, release);
       case Wire.Borrow borrow -> memory.onBorrow(from, borrow);
       case Wire.Ran ran -> remoteCalls.tell(new RemoteCalls.Answered(ran));
-      case Wire.Poll poll -> tickets.tell(new Tickets.Asked(from, poll));
+      case Wire.Broadcast(var body) -> broadcasts.tell(new Broadcasts.Received(from, body));
+case Wire.Poll poll -> tickets.tell(new Tickets.Asked(from, poll));
       case Wire.Collected collected -> tickets.tell(new Tickets.Collected(from, collected));
       case Wire.Polled polled -> tickets.tell(new Tickets.Answered(polled));
       case Wire.Unknown _, Wire.Incompatible _ -> {}

@@ -1,5 +1,9 @@
 package dev.remora.internal.manager;
 
+import dev.remora.RdmaPublication;
+import dev.remora.internal.broadcast.BroadcastsRef;
+import dev.remora.internal.model.Publication;
+
 import static dev.remora.RdmaInternals.handleOf;
 import static java.util.Objects.requireNonNull;
 
@@ -62,7 +66,8 @@ final class RdmaExtension extends Rdma {
   private final Paths paths;
   private final Router router;
   private final Submissions submissions;
-  private final Promises promises;
+  private final BroadcastsRef broadcasts;
+private final Promises promises;
   private final PooledMemory pooledMemory;
   private final HeapTransfers heap;
   private final ActorRef<Inboxes.Command> inboxes;
@@ -75,8 +80,7 @@ final class RdmaExtension extends Rdma {
       ActorRef<RdmaManager.Command> manager,
       Paths paths,
       Router router,
-      Submissions submissions,
-      Promises promises,
+      Submissions submissions, BroadcastsRef broadcasts, Promises promises,
       PooledMemory pooledMemory,
       ActorRef<Inboxes.Command> inboxes,
       OpenInboxes openInboxes,
@@ -85,7 +89,7 @@ final class RdmaExtension extends Rdma {
     this.paths = paths;
     this.router = router;
     this.submissions = submissions;
-    this.promises = promises;
+    this.broadcasts = broadcasts; this.promises = promises;
     this.pooledMemory = pooledMemory;
     this.inboxes = inboxes;
     this.openInboxes = openInboxes;
@@ -168,8 +172,30 @@ final class RdmaExtension extends Rdma {
     return here(() -> heap.write(bytes, target));
   }
 
-  @Override
-  public CompletionStage<RdmaInbox> openInbox(
+  @Override public CompletionStage<RdmaPublication> publish(RdmaBuffer source) {
+ requireNonNull(source, "source");
+ return promises.ask(reply -> Stages.answer(reply, () -> broadcasts.publish(source)), this::withdraw);
+}
+
+@Override public CompletionStage<RdmaRegion> fetch(RdmaPublication publication) {
+ Publication of = RdmaInternals.publicationOf(requireNonNull(publication, "publication"));
+ RegionSpec spec = CallSites.specOf(RegionOptions.defaults());
+ Supplier<CompletableFuture<RdmaRegion>> allocate = () -> Stages.ask(pooledMemory.regions(), made -> new RegionCommand.Allocate(of.size(), spec, made));
+ return promises.ask(reply -> Stages.answer(reply, () -> broadcasts.fetch(of, allocate)), RdmaRegion::release);
+}
+
+@Override public CompletionStage<RdmaResult.Completed> fetch(RdmaPublication publication, RdmaBuffer target) {
+ Publication of = RdmaInternals.publicationOf(requireNonNull(publication, "publication"));
+ requireNonNull(target, "target");
+ return here(() -> broadcasts.fetch(of, target));
+}
+
+@Override public CompletionStage<Done> withdraw(RdmaPublication publication) {
+ Publication of = RdmaInternals.publicationOf(requireNonNull(publication, "publication"));
+ return here(() -> broadcasts.withdraw(of));
+}
+
+@Override public CompletionStage<RdmaInbox> openInbox(
       InboxOptions options, ActorRef<RdmaArrival> receiver) {
     Slots slots = RdmaInternals.slotsOf(requireNonNull(options, "options"));
     requireNonNull(receiver, "receiver");

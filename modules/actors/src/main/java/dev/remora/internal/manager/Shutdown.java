@@ -1,5 +1,7 @@
 package dev.remora.internal.manager;
 
+import dev.remora.internal.broadcast.Broadcasts;
+
 import dev.remora.RdmaManager;
 import dev.remora.internal.device.OpenedDevices;
 import dev.remora.internal.inbox.Inboxes;
@@ -50,7 +52,8 @@ final class Shutdown {
   private final Router router;
   private final Peers peers;
   private final ActorRef<RemoteCalls.Command> remoteCalls;
-  private final ActorRef<Inboxes.Command> inboxes;
+  private final ActorRef<Broadcasts.Command> broadcasts;
+private final ActorRef<Inboxes.Command> inboxes;
   private final ActorRef<RegionCommand> regions;
   private final Leftovers leftovers;
   private @Nullable Long leasesDeadlineNanos;
@@ -61,8 +64,7 @@ final class Shutdown {
       Mailbox mailbox,
       Router router,
       Peers peers,
-      ActorRef<RemoteCalls.Command> remoteCalls,
-      ActorRef<Inboxes.Command> inboxes,
+      ActorRef<RemoteCalls.Command> remoteCalls, ActorRef<Broadcasts.Command> broadcasts, ActorRef<Inboxes.Command> inboxes,
       ActorRef<RegionCommand> regions,
       Leftovers leftovers) {
     this.node = node;
@@ -70,7 +72,7 @@ final class Shutdown {
     this.router = router;
     this.peers = peers;
     this.remoteCalls = remoteCalls;
-    this.inboxes = inboxes;
+    this.broadcasts = broadcasts; this.inboxes = inboxes;
     this.regions = regions;
     this.leftovers = leftovers;
   }
@@ -115,7 +117,7 @@ final class Shutdown {
   }
 
   private void close(CompletableFuture<Done> reply) {
-    remoteCalls.tell(new RemoteCalls.Close());
+    remoteCalls.tell(new RemoteCalls.Close()); broadcasts.tell(new Broadcasts.Close());
     CompletableFuture<Done> peersClosed = peers.close();
     Cancellable timer =
         node.clock().schedule(PEER_PATIENCE, () -> peersClosed.complete(Done.done()));

@@ -44,7 +44,10 @@ final class Grants {
   /** The pooled regions behind offers and lent staging windows, by the grant's key. */
   private final Map<Long, RegionState> lent = new HashMap<>();
 
-  Grants(Node node, Devices devices, Mailbox mailbox) {
+  /** The region of every grant, by its key. */
+private final Map<Long, RegionState> regions = new HashMap<>();
+
+Grants(Node node, Devices devices, Mailbox mailbox) {
     this.node = node;
     this.devices = devices;
     this.mailbox = mailbox;
@@ -118,7 +121,29 @@ final class Grants {
             });
   }
 
-  boolean hasLeases() {
+  /** See {@link RegionCommand.LendPart}. */
+CompletableFuture<Loan> lendPart(Handle handle, boolean isTarget) {
+  // The pin keeps the handle's withdrawal from ending before that knows of the loan.
+  var pinned = Pins.pin(node, handle, isTarget);
+  RegionState region = regions.get(pinned.key());
+  if (region == null || region.releasing) { pinned.release(); throw new TransportException(Fault.STALE_HANDLE, "its region has been released"); }
+  RegisteredGrant whole = requireNonNull(region.grants.get(pinned.key()));
+  MemorySegment part = pinned.memory().asSlice(handle.offset(), handle.size()).asReadOnly();
+  return Stages.attempt(() -> add(region, part, null))
+      .thenCompose(buffer -> {
+        RegisteredGrant grant = region.grants.get(handleOf(buffer).grant().key());
+        if (grant == null || pinned.isRevoked()) {
+          return (grant == null ? Stages.done() : withdraw(region, grant))
+              .<Loan>thenApply(_ -> { throw new TransportException(Fault.STALE_HANDLE, "it has been released or revoked"); });
+        }
+        whole.loans.add(grant);
+        var _ = grant.gone.thenRun(() -> whole.loans.remove(grant));
+        return CompletableFuture.completedFuture(new Loan(buffer, grant.gone, () -> mailbox.execute(() -> { var _ = withdraw(region, grant); })));
+      })
+      .whenComplete((_, _) -> pinned.release());
+}
+
+boolean hasLeases() {
     return !lent.isEmpty() || !handedOver.isEmpty();
   }
 
@@ -134,7 +159,7 @@ final class Grants {
    */
   private CompletableFuture<RdmaBuffer> serve(
       RegionState region, RegisteredGrant grant, @Nullable Duration lease) {
-    region.grants.put(grant.key(), grant);
+    region.grants.put(grant.key(), grant); regions.put(grant.key(), region);
     var made = new CompletableFuture<RdmaBuffer>();
     mailbox.whenDone(
         grant.handle(node.id(), this::reportStaging),
@@ -226,7 +251,8 @@ final class Grants {
 
   private CompletableFuture<Done> withdraw(RegionState region, RegisteredGrant grant) {
     grant.lease.cancel();
-    return grant.withdraw(() -> region.grants.remove(grant.key()));
+    var loans = Stages.all(List.copyOf(grant.loans).stream().map(it -> withdraw(region, it)).toList());
+return grant.withdraw(loans, () -> { region.grants.remove(grant.key()); regions.remove(grant.key()); });
   }
 
   private void reportStaging(String why) {

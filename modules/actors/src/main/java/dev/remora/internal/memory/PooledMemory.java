@@ -34,10 +34,15 @@ public record PooledMemory(Node node, Pool pool, ActorRef<RegionCommand> regions
   public CompletableFuture<Window> window(Handle gpu, long bytes) {
     return takePinned(gpu, bytes)
         .thenApply(
-            region -> new Window(region.buffer(), region.segment(), () -> pool.giveBack(region)));
+            this::windowOf);
   }
 
-  /** As {@link #window}, for another node, which gives it back by a release. */
+  /** Takes memory whose contents are those of its last use. */
+public CompletableFuture<Window> scratch(long bytes) { return take(bytes).thenApply(this::windowOf); }
+
+private Window windowOf(Region region) { return new Window(region.buffer(), region.segment(), () -> pool.giveBack(region)); }
+
+/** As {@link #window}, for another node, which gives it back by a release. */
   public CompletableFuture<RdmaBuffer> lendWindow(Handle gpu, long bytes, Duration lease) {
     if (bytes < 0 || bytes > MAX_WINDOW_BYTES || !lease.isPositive()) {
       throw new TransportException(Fault.INVALID, "no window has " + bytes + " bytes for " + lease);
@@ -85,7 +90,7 @@ public record PooledMemory(Node node, Pool pool, ActorRef<RegionCommand> regions
    * Runs a copy on a taken region. Only shutdown releases such a region, so a closed arena means
    * {@code SHUT_DOWN}.
    */
-  void unlessShutDown(Runnable copy) {
+  public void unlessShutDown(Runnable copy) {
     try {
       copy.run();
     } catch (IllegalStateException released) {

@@ -1,5 +1,8 @@
 package dev.remora.internal.memory;
 
+import dev.remora.internal.runtime.Stages;
+import java.util.concurrent.CompletableFuture;
+
 import static dev.remora.RdmaInternals.handleOf;
 import static java.util.Objects.requireNonNull;
 
@@ -18,7 +21,7 @@ import org.apache.pekko.Done;
 import org.apache.pekko.actor.typed.ActorRef;
 
 /** The user's view of a region. Its requests go to the {@link Regions} actor. */
-final class Region implements RdmaRegion {
+public final class Region implements RdmaRegion {
   private final MemorySegment segment;
   private final RdmaBuffer buffer;
   private final RegionState state;
@@ -38,7 +41,14 @@ final class Region implements RdmaRegion {
     this.promises = promises;
   }
 
-  RegionState state() {
+  /** A view through which nobody can write to the region. */
+public CompletableFuture<RdmaRegion> readOnly() {
+  Share share = RdmaInternals.shareOf(Grant.readOnly());
+  return Stages.<RegionCommand, RdmaBuffer>ask(regions, reply -> new RegionCommand.AddGrant(state, segment, share, reply))
+     .thenApply(handle -> new Region(segment.asReadOnly(), handle, state, regions, promises));
+}
+
+RegionState state() {
     return state;
   }
 

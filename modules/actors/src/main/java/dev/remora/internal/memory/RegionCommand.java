@@ -66,7 +66,10 @@ public sealed interface RegionCommand {
       RegionState region, MemorySegment whole, Share share, CompletableFuture<RdmaBuffer> reply)
       implements RegionCommand, Asking {}
 
-  record Revoke(RegionState region, Handle handle, CompletableFuture<Done> reply)
+  /** Fails if the handle is stale, or if {@code isTarget} and it may not be written. */
+record LendPart(Handle handle, boolean isTarget, CompletableFuture<Loan> reply) implements RegionCommand, Asking {}
+
+record Revoke(RegionState region, Handle handle, CompletableFuture<Done> reply)
       implements RegionCommand, Asking {}
 
   record HandOver(

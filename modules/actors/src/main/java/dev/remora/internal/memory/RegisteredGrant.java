@@ -1,5 +1,8 @@
 package dev.remora.internal.memory;
 
+import java.util.HashSet;
+import java.util.Set;
+
 import dev.remora.internal.device.DeviceRef;
 import dev.remora.internal.device.Devices;
 import dev.remora.internal.model.Handle;
@@ -28,6 +31,12 @@ import org.jspecify.annotations.Nullable;
 /** A grant with its registration at each device. Used inside the {@link Regions} actor only. */
 final class RegisteredGrant {
   final Alarm lease = new Alarm();
+
+/** The grants that were made from this one's handle, and are withdrawn with it. */
+final Set<RegisteredGrant> loans = new HashSet<>();
+
+/** Completes inside the actor, when the grant has been withdrawn. */
+final CompletableFuture<Done> gone = new CompletableFuture<>();
 
   /** For an offer or a lent window: runs when the grant has been withdrawn. */
   @Nullable Runnable onReturn;
@@ -127,7 +136,7 @@ final class RegisteredGrant {
    * Revokes and deregisters the grant. The stage never fails, and completes when no byte can move
    * through the grant. {@code forget} runs once, inside the actor, just before.
    */
-  CompletableFuture<Done> withdraw(Runnable forget) {
+  CompletableFuture<Done> withdraw(CompletableFuture<Done> loansEnded, Runnable forget) {
     if (withdrawn == null) {
       for (DeviceRef device : registrations.keySet()) {
         device.bar(grant.on(nics.getOrDefault(device, 0)));
@@ -137,8 +146,7 @@ final class RegisteredGrant {
           grant
               .revoke()
               .toCompletableFuture()
-              .thenCompose(_ -> deregister())
-              .thenApplyAsync(_ -> freeSlot(forget), mailbox);
+              .thenCompose(_ -> loansEnded).thenCompose(_ -> deregister()).thenApplyAsync(_ -> freeSlot(forget), mailbox);
     }
     return withdrawn;
   }
@@ -180,8 +188,8 @@ final class RegisteredGrant {
     table.remove(grant);
     forget.run();
     if (onReturn != null) {
-      onReturn.run();
-    }
+      onReturn.run(); }
+gone.complete(Done.done());
     return Done.done();
   }
 }

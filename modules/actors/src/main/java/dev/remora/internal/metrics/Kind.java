@@ -14,8 +14,7 @@ enum Kind {
   SEND,
   SIGNAL,
   AWAIT_ARRIVALS,
-  BATCH,
-  SEQUENCE;
+  BATCH, SEQUENCE, BROADCAST, FETCH;
 
   static Kind of(Action action) {
     return switch (action) {
@@ -23,7 +22,8 @@ enum Kind {
           it.kind() == Action.Kind.PUT ? PUT : it.kind() == Action.Kind.GET ? GET : COPY;
       case Action.Gather _ -> PUT;
       case Action.Scatter _ -> GET;
-      case Action.Rows _ -> GET_ROWS;
+      case Action.Broadcast _ -> BROADCAST;
+case Action.Rows _ -> GET_ROWS;
       case Action.Atomic it -> it.verb() == Verb.FETCH_ADD ? FETCH_ADD : COMPARE_SWAP;
       case Action.Send it -> it.source() == null ? SIGNAL : SEND;
       case Action.Await _ -> AWAIT_ARRIVALS;

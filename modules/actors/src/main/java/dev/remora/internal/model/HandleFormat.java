@@ -52,7 +52,7 @@ public final class HandleFormat {
       out.put((byte) rkeys.size());
       new TreeMap<>(rkeys).forEach((nic, rkey) -> out.put(nic.byteValue()).putInt(rkey));
     }
-    return out.putInt(checksum(out.array(), out.position())).array();
+    return Checksummed.close(out);
   }
 
   /** The part of a handle's bytes that names further NICs. */
@@ -64,23 +64,14 @@ public final class HandleFormat {
   public static Handle read(byte[] bytes) {
     try {
       return parse(bytes);
-    } catch (BufferUnderflowException e) {
-      throw refusal(bytes, "it ends early", e);
-    } catch (IllegalArgumentException e) {
-      throw refusal(bytes, String.valueOf(e.getMessage()), e);
-    }
-  }
+    } catch (BufferUnderflowException | IllegalArgumentException e) { throw Checksummed.refusal("RdmaBuffer", bytes, e); } }
 
-  private static Handle parse(byte[] bytes) {
+private static Handle parse(byte[] bytes) {
     if (bytes.length < FIXED_BYTES || bytes.length > MAX_BYTES) {
       throw new IllegalArgumentException("a handle has " + FIXED_BYTES + " to " + MAX_BYTES);
     }
-    int body = bytes.length - Integer.BYTES;
-    if (ByteBuffer.wrap(bytes).getInt(body) != checksum(bytes, body)) {
-      throw new IllegalArgumentException("the checksum is wrong, so they were cut or changed");
-    }
-    ByteBuffer in = ByteBuffer.wrap(bytes, 0, body);
-    FormatVersion.check("handle", Byte.toUnsignedInt(in.get()));
+    ByteBuffer in = Checksummed.open(bytes);
+FormatVersion.check("handle", Byte.toUnsignedInt(in.get()));
     int flags = in.get();
     int slot = in.getInt();
     long key = in.getLong();
@@ -121,15 +112,7 @@ public final class HandleFormat {
     return Map.copyOf(rkeys);
   }
 
-  private static IllegalArgumentException refusal(byte[] bytes, String why, Exception cause) {
-    return new IllegalArgumentException(
-        "these %d bytes are not what RdmaBuffer.toBytes() wrote: %s".formatted(bytes.length, why),
-        cause);
-  }
+  
 
-  private static int checksum(byte[] bytes, int length) {
-    CRC32C crc = new CRC32C();
-    crc.update(bytes, 0, length);
-    return (int) crc.getValue();
-  }
+  
 }

@@ -1,5 +1,7 @@
 package dev.remora.internal.runtime;
 
+import java.util.List;
+
 import com.typesafe.config.Config;
 import dev.remora.internal.model.NodeId;
 import java.util.stream.Stream;
@@ -33,7 +35,11 @@ public record ClusterView(ActorSystem<?> system) {
     return members().anyMatch(it -> it.uniqueAddress().longUid() == node.incarnation());
   }
 
-  /** Whether this node's part in the cluster has ended, because it has left or was downed. */
+  public List<NodeId> otherMembers() {
+ return members().map(it -> new NodeId(it.address(), it.uniqueAddress().longUid())).filter(it -> !it.address().equals(system.address())).toList();
+}
+
+/** Whether this node's part in the cluster has ended, because it has left or was downed. */
   public boolean hasEnded() {
     return hasCluster() && Cluster.get(system).isTerminated();
   }

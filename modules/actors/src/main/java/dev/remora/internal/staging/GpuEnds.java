@@ -26,7 +26,7 @@ public record GpuEnds(@Nullable Handle source, @Nullable Handle target, boolean 
       case Action.Gather it -> it.target().isGpu() || gpuAmong(it.sources()) != null;
       case Action.Scatter it -> it.source().isGpu() || gpuAmong(it.targets()) != null;
       case Action.Send it -> it.source() != null && it.source().isGpu();
-      case Action.Atomic _, Action.Await _, Action.Group _ -> false;
+      case Action.Atomic _, Action.Await _, Action.Group _, Action.Broadcast _ -> false;
     };
   }
 

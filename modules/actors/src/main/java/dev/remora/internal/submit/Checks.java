@@ -9,10 +9,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Refuses the operations that their handles alone show to be invalid. */
-final class Checks {
+public final class Checks {
   private Checks() {}
 
-  static void check(Action action) {
+  public static void check(Action action) {
     switch (action) {
       case Action.Move it -> {
         fits(it.source().size(), it.target().size());
@@ -53,7 +53,7 @@ final class Checks {
                   .formatted(source.size(), inbox.maxMessageBytes()));
         }
       }
-      case Action.Await _, Action.Group _ -> {}
+      case Action.Await _, Action.Group _, Action.Broadcast _ -> {}
     }
   }
 

@@ -26,7 +26,7 @@ public final class Parts extends AbstractList<RdmaResult> implements RandomAcces
   }
 
   static List<RdmaOp> opsOf(RdmaOp group) {
-    return RdmaInternals.partsOf((Action.Group) actionOf(group));
+    return RdmaInternals.resultPartsOf(actionOf(group));
   }
 
   /** The result of the whole. Takes over the array. */

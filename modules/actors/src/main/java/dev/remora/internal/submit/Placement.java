@@ -25,7 +25,8 @@ record Placement(Node node) {
       case Action.Gather it -> ownerOf(it.sources());
       case Action.Scatter it -> ownerOf(it.targets());
       case Action.Rows it -> it.target().owner();
-      case Action.Atomic _ -> node.id();
+      case Action.Broadcast it -> it.source().owner();
+case Action.Atomic _ -> node.id();
       case Action.Send(Handle source, _, _) -> source == null ? node.id() : source.owner();
       case Action.Await it -> it.inbox().owner();
       case Action.Group it -> commonRunner(it);
@@ -81,7 +82,7 @@ record Placement(Node node) {
           RdmaInternals.partsOf(it).stream()
               .flatMap(part -> inboxOf(actionOf(part)).stream())
               .findFirst();
-      case Action.Scatter _, Action.Rows _, Action.Atomic _ -> Optional.empty();
+      case Action.Scatter _, Action.Rows _, Action.Atomic _, Action.Broadcast _ -> Optional.empty();
     };
   }
 

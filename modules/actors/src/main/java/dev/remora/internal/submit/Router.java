@@ -32,7 +32,8 @@ public final class Router implements Runner, Steps {
   private final Paths paths;
   private final OpenInboxes inboxes;
   private final RemoteCallsRef remoteCalls;
-  private final Placement placement;
+  private final Broadcaster broadcaster;
+private final Placement placement;
   private final Staging staging;
   private final Transfers transfers;
   private final DirectOps direct;
@@ -42,7 +43,7 @@ public final class Router implements Runner, Steps {
       Paths paths,
       OpenInboxes inboxes,
       PooledMemory pooledMemory,
-      RemoteCallsRef remoteCalls) {
+      RemoteCallsRef remoteCalls, Broadcaster broadcaster) { this.broadcaster = broadcaster;
     this.node = node;
     this.paths = paths;
     this.inboxes = inboxes;
@@ -89,7 +90,7 @@ public final class Router implements Runner, Steps {
 
   /** Whether no operation is under way, here or on another node. */
   public boolean isIdle() {
-    return paths.backlog() == 0 && remoteCalls.open() == 0 && staging.isIdle();
+    return paths.backlog() == 0 && remoteCalls.open() == 0 && staging.isIdle() && broadcaster.isIdle();
   }
 
   /** As {@link #start}, for a part of a batch or sequence with that deadline. */
@@ -167,7 +168,7 @@ public final class Router implements Runner, Steps {
           Fault.OVERLOADED,
           "%s must run it, and its description is above remora.limits.forwarded-size = %d bytes; submit it there, or split it"
               .formatted(runner, limit));
-    } else if (action instanceof Action.Await wait) {
+    } else if (action instanceof Action.Broadcast) { broadcaster.run(op, deadline, onResult); } else if (action instanceof Action.Await wait) {
       inboxes.require(wait.inbox()).await(op, wait.total(), deadline, onResult);
     } else if (notice != null) {
       putThenSignal(op, notice, deadline, onResult);

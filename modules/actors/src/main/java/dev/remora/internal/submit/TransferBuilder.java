@@ -47,7 +47,7 @@ final class TransferBuilder {
             to(it.source(), Verb.READ, LocalRanges.ofList(it.targets(), it.source(), true, pins));
         case Action.Rows it -> to(it.source(), Verb.READ, LocalRanges.ofRows(it, pins));
         case Action.Atomic it -> atomic(it);
-        case Action.Send _, Action.Await _, Action.Group _ ->
+        case Action.Send _, Action.Await _, Action.Group _, Action.Broadcast _ ->
             throw new IllegalArgumentException(action + " is no transfer");
       };
     } catch (RuntimeException refused) {

@@ -39,7 +39,8 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(value = Wire.RunEach.class, name = "run-each"),
   @JsonSubTypes.Type(value = Wire.Ran.class, name = "ran"),
   @JsonSubTypes.Type(value = Wire.Twice.class, name = "twice"),
-  @JsonSubTypes.Type(value = Wire.Poll.class, name = "poll"),
+  @JsonSubTypes.Type(value = Wire.Broadcast.class, name = "broadcast"),
+@JsonSubTypes.Type(value = Wire.Poll.class, name = "poll"),
   @JsonSubTypes.Type(value = Wire.Polled.class, name = "polled"),
   @JsonSubTypes.Type(value = Wire.Collected.class, name = "collected")
 })
@@ -176,7 +177,10 @@ public sealed interface Wire {
    */
   record Poll(long id, List<RdmaTicket> tickets, List<Long> abandoned) implements Question {}
 
-  /** Answers {@link Poll}. */
+  /** A message of a broadcast or a publication. */
+record Broadcast(BroadcastMessage message) implements Question {}
+
+/** Answers {@link Poll}. */
   record Polled(long id, RdmaPolled polled) implements Wire {}
 
   /** The answer to that poll has arrived, so its issuer can forget the results in it. */

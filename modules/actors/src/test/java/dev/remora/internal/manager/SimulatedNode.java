@@ -1,5 +1,9 @@
 package dev.remora.internal.manager;
 
+import dev.remora.internal.broadcast.BroadcastServices;
+import dev.remora.internal.broadcast.BroadcastsRef;
+import dev.remora.internal.metrics.BroadcastMeters;
+
 import dev.remora.InboxOptions;
 import dev.remora.Rdma;
 import dev.remora.RdmaArrival;
@@ -193,13 +197,16 @@ public final class SimulatedNode {
             departed,
             behavior -> context.spawnAnonymous(behavior, Dispatchers.CONTROL));
     var calls = remoteCalls.actor();
-    var router = new Router(node, paths, open, pooledMemory, remoteCalls);
+    var broadcasts = new BroadcastsRef(node, null);
+var router = new Router(node, paths, open, pooledMemory, remoteCalls, broadcasts);
+var relay = broadcasts.start(new BroadcastServices(pooledMemory, 0, router, router, paced, new ClusterView(system), departed, events::add, new BroadcastMeters(new Meters(null, address()))),
+   behavior -> context.spawnAnonymous(behavior, Dispatchers.CONTROL));
     var submissions = new Submissions(node.clock(), router, router, () -> true, null);
     var tickets =
         context.spawnAnonymous(
             Tickets.create(node, paced, submissions, departed), Dispatchers.POLLING);
     var leftovers = new Shutdown.Leftovers(paths, opened, promises, regionTable);
-    var shutdown = new Shutdown(node, mailbox, router, peers, calls, inboxes, regions, leftovers);
+    var shutdown = new Shutdown(node, mailbox, router, peers, calls, relay, inboxes, regions, leftovers);
     var departures =
         new Departures(
             node,
@@ -210,8 +217,7 @@ public final class SimulatedNode {
             seen,
             peers,
             shutdown,
-            calls,
-            tickets);
+            calls, relay, tickets);
     var envelopes =
         new Envelopes(
             node,
@@ -224,16 +230,14 @@ public final class SimulatedNode {
             connects,
             new MemoryRequests(paced, regions, pooledMemory),
             departures,
-            calls,
-            tickets);
+            calls, relay, tickets);
     rdma =
         new RdmaExtension(
             system,
             self,
             paths,
             router,
-            submissions,
-            promises,
+            submissions, broadcasts, promises,
             pooledMemory,
             inboxes,
             open,

@@ -16,7 +16,10 @@ public interface Device extends AutoCloseable {
   /** The transport's name, as users see it in results and settings. */
   String transport();
 
-  /** One line for the log that says which device this is. */
+  /** The same for all devices that share memory with this one; zero if it shares none. */
+default long host() { return 0; }
+
+/** One line for the log that says which device this is. */
   String description();
 
   /**

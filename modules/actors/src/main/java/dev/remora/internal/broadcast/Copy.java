@@ -1,0 +1,131 @@
+package dev.remora.internal.broadcast;
+
+import dev.remora.RdmaBuffer;
+import dev.remora.internal.memory.Loan;
+import dev.remora.internal.model.NodeId;
+import dev.remora.internal.model.Publication;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.apache.pekko.Done;
+
+import dev.remora.internal.wire.BroadcastMessage.Want;
+import dev.remora.internal.wire.BroadcastMessage.Have;
+import dev.remora.internal.wire.BroadcastMessage.Lack;
+import dev.remora.internal.wire.BroadcastMessage.Urge;
+
+/** The blocks of a publication that one buffer of this node has, and the nodes that wait for more. */
+final class Copy {
+  /** So many fit any frame of remoting. */
+  private static final int MOST_CHECKSUMS = 4096;
+
+  /** If all nodes behind a slow one raced this copy at once, all would move here. */
+  private static final long PROBE_GAP_NANOS = Site.TICK.toNanos() * 5;
+
+  private record Asker(NodeId node, long copy, int token) {}
+
+  final Publication of;
+  final long number;
+
+  /** Set when the publication has been withdrawn without its publisher. New fetches then do not find the copy. */
+  boolean hidden;
+
+  private final Site site;
+  private final Loan loan;
+  private final int[] checksums;
+  private final BitSet held = new BitSet();
+
+  /** By the block that they wait for. */
+  private final Map<Integer, Map<Asker, Want>> waiting = new HashMap<>();
+
+  private int count;
+  private long bytes;
+  private long nextProbeNanos;
+  private boolean closed;
+
+  Copy(Site site, Publication of, long number, Loan loan) {
+    this.site = site;
+    this.of = of;
+    this.number = number;
+    this.loan = loan;
+    checksums = new int[of.blocks()];
+    nextProbeNanos = site.nanoTime();
+  }
+
+  boolean isWhole() {
+    return count == checksums.length;
+  }
+
+  boolean isClosed() {
+    return closed;
+  }
+
+  long bytes() {
+    return bytes;
+  }
+
+  /** Completes when the copy has been closed, or its memory released, and no node reads it any more. */
+  CompletableFuture<Done> ended() {
+    return loan.ended();
+  }
+
+  RdmaBuffer slice(RdmaBuffer whole, int block) {
+    return whole.slice(of.offsetOf(block), of.bytesOf(block));
+  }
+
+  /** The checksum that a source has announced, or that the block was found to have. */
+  int checksum(int block) {
+    return checksums[block];
+  }
+
+  void setChecksum(int block, int checksum) {
+    checksums[block] = checksum;
+  }
+
+  void add(int block) {
+    held.set(block);
+    count++;
+    bytes += of.bytesOf(block);
+    Map<Asker, Want> woken = waiting.remove(block);
+    if (woken != null) {
+      woken.forEach((asker, want) -> answer(asker.node, want, available(want)));
+    }
+  }
+
+  void onWant(NodeId from, Want want) {
+    int[] available = available(want);
+    if (want.urge() == Urge.PROBE) {
+      boolean free = site.nanoTime() - nextProbeNanos >= 0;
+      if (free && available.length >= Probes.LEAD) {
+        nextProbeNanos = site.nanoTime() + PROBE_GAP_NANOS;
+      }
+      answer(from, want, free ? available : new int[0]);
+      return;
+    }
+    if (available.length == 0 && want.first() < checksums.length) {
+      waiting.computeIfAbsent(want.first(), _ -> new HashMap<>()).put(new Asker(from, want.asker(), want.token()), want);
+    }
+    if (available.length > 0 || want.urge() == Urge.NOW) {
+      answer(from, want, available);
+    }
+  }
+
+  void close() {
+    if (!closed) {
+      closed = true;
+      waiting.values().forEach(all -> all.keySet().forEach(it -> site.send(it.node, new Lack(it.copy, it.token))));
+      waiting.clear();
+      loan.end().run();
+    }
+  }
+
+  private int[] available(Want want) {
+    return IntStream.iterate(want.first(), held::get, it -> it + want.stride()).limit(MOST_CHECKSUMS).map(it -> checksums[it]).toArray();
+  }
+
+  private void answer(NodeId to, Want want, int[] available) {
+    site.send(to, new Have(want.asker(), want.token(), want.first(), available, loan.buffer()));
+  }
+}

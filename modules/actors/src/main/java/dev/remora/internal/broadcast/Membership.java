@@ -1,0 +1,163 @@
+package dev.remora.internal.broadcast;
+
+import dev.remora.internal.model.NodeId;
+import dev.remora.internal.transport.base.Fault;
+import dev.remora.internal.transport.base.TransportException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+import dev.remora.internal.wire.BroadcastMessage.Report;
+import dev.remora.internal.wire.BroadcastMessage.Plan;
+import dev.remora.internal.wire.BroadcastMessage.Leave;
+import dev.remora.internal.wire.BroadcastMessage.Seek;
+import dev.remora.internal.wire.BroadcastMessage.Stage;
+
+/**
+ * A fetch's dealings with its tracker. That is the publisher, or any member with a whole copy once the publisher
+ * does not answer.
+ */
+final class Membership {
+  private static final int REPORT_TICKS = 5;
+  private static final int FIRST_WAVE = 4;
+
+  private final Site site;
+  private final Fetch fetch;
+  private final NodeId publisher;
+  private final boolean isPushed;
+
+  /** The members that the present search has yet to ask, and those that have yet to answer. */
+  private final Deque<NodeId> unasked = new ArrayDeque<>();
+
+  private final Set<NodeId> asked = new HashSet<>();
+
+  /** The members whose copies are of no use. */
+  private final Set<NodeId> fruitless = new HashSet<>();
+
+  private NodeId tracker;
+  private Stage reported = Stage.PREPARING;
+  private int sinceReport;
+  private int unansweredTicks;
+  private int sourcelessTicks;
+  private int searchTicks = -1;
+  private boolean settled;
+
+  Membership(Site site, Fetch fetch, boolean isPushed) {
+    this.site = site;
+    this.fetch = fetch;
+    this.isPushed = isPushed;
+    publisher = fetch.of.publisher();
+    tracker = publisher;
+  }
+
+  NodeId tracker() {
+    return tracker;
+  }
+
+  /** Whether the tracker has the fetch's result, or never will. */
+  boolean isSettled() {
+    return settled;
+  }
+
+  void report() {
+    Report report = fetch.report();
+    unansweredTicks = report.stage() == reported ? unansweredTicks : 0;
+    reported = report.stage();
+    sinceReport = 0;
+    if (!settled && site.whyGone(tracker) == null) {
+      site.send(tracker, report);
+    }
+  }
+
+  void tick() {
+    Stage stage = fetch.stage();
+    if (stage != reported || ++sinceReport >= REPORT_TICKS) {
+      report();
+    }
+    unansweredTicks++;
+    sourcelessTicks = fetch.hasNoSource() ? sourcelessTicks + 1 : 0;
+    boolean gone = site.whyGone(tracker) != null;
+    if (stage == Stage.ENDED) {
+      settled |= gone || unansweredTicks > site.ticks().stall();
+    } else if (stage != Stage.JOINING && stage != Stage.STARVING) {
+      searchTicks = -1;
+    } else if (!isPushed && (gone || fruitless.contains(tracker) || unansweredTicks > 2 * site.ticks().patience())) {
+      search();
+    }
+  }
+
+  void onNoted() {
+    settled = true;
+  }
+
+  void onPlan(NodeId from, Plan plan) {
+    if (!plan.even().isEmpty()) {
+      moveTo(from);
+      fetch.onPlan(plan);
+    } else if (!from.equals(publisher)) {
+      fruitless.add(from);
+    } else if (fetch.hasNoSource()) {
+      fetch.fail(fetch.lossOr(new TransportException(Fault.STALE_HANDLE, "its source has been released, and no whole copy is left")));
+    }
+  }
+
+  void onEnd(NodeId from) {
+    if (from.equals(publisher) || !fetch.isRunning()) {
+      settled = true;
+      fetch.fail(new TransportException(Fault.STALE_HANDLE, isPushed ? "the broadcast has ended" : "it has been withdrawn, or its source and all copies have been released"));
+    } else {
+      fruitless.add(from);
+    }
+  }
+
+  void onFound(NodeId from, boolean whole) {
+    if (asked.remove(from) && whole) {
+      moveTo(from);
+      report();
+    }
+  }
+
+  private void moveTo(NodeId next) {
+    if (!next.equals(tracker) && site.whyGone(tracker) == null) {
+      site.send(tracker, new Leave(fetch.of.id(), fetch.number));
+    }
+    tracker = next;
+    unansweredTicks = 0;
+    searchTicks = -1;
+    asked.clear();
+  }
+
+  /** Asks the members in waves that double, since the first few most likely have a copy. */
+  private void search() {
+    if (searchTicks < 0) {
+      List<NodeId> members = new ArrayList<>(site.members());
+      Collections.shuffle(members, site.random());
+      members.addFirst(site.self());
+      members.removeIf(it -> it.equals(publisher) || fruitless.contains(it) || site.whyGone(it) != null);
+      unasked.clear();
+      unasked.addAll(members);
+      asked.clear();
+    }
+    searchTicks++;
+    TransportException gone = site.whyGone(publisher);
+    if (unasked.isEmpty() && fetch.hasNoSource() && ((gone != null && asked.isEmpty()) || sourcelessTicks > site.ticks().connect())) {
+      fetch.fail(fetch.lossOr(gone == null
+          ? new TransportException(Fault.UNREACHABLE, publisher + " did not answer within remora.connect-timeout, and no member has a whole copy")
+          : new TransportException(gone.fault(), "no member has a whole copy, and " + gone.getMessage())));
+    } else if (unasked.isEmpty() && searchTicks > 2 * site.ticks().patience()) {
+      searchTicks = -1;
+      if (gone == null && !tracker.equals(publisher)) {
+        moveTo(publisher);
+      }
+    }
+    for (long wave = (long) FIRST_WAVE << Math.clamp(searchTicks, 0, 20); wave > 0 && !unasked.isEmpty(); wave--) {
+      NodeId member = unasked.remove();
+      asked.add(member);
+      site.send(member, new Seek(fetch.of.id(), fetch.number));
+    }
+  }
+}
