@@ -16,6 +16,7 @@ import dev.remora.RdmaBuffer;
 import dev.remora.RdmaInbox;
 import dev.remora.RdmaInternals;
 import dev.remora.RdmaOp;
+import dev.remora.RdmaPublication;
 import dev.remora.RdmaRegion;
 import dev.remora.RdmaResult;
 import dev.remora.RdmaResult.Reason;
@@ -430,5 +431,20 @@ abstract class GpuContract extends ThreeNodes {
 
     sends.forEach(Results::get);
     assertThat(StandInDriver.count("pins") - pins).isBetween(1L, 8L);
+  }
+
+  @Test
+  void publicationAndBroadcastGoFromAndToGpuMemory() {
+    OnGpu source = gpu(a, LONG).filled(41);
+    OnGpu fetched = gpu(b, LONG);
+    OnGpu pushed = gpu(c, LONG);
+
+    RdmaPublication publication = get(a.rdma().publish(source.buffer()));
+    assertThat(get(b.rdma().fetch(publication, fetched.buffer())).isStaged()).isTrue();
+    get(a.rdma().withdraw(publication));
+    get(run(b, RdmaOp.broadcast(fetched.buffer(), List.of(pushed.buffer()))));
+
+    fetched.assertHolds(source.bytes());
+    pushed.assertHolds(source.bytes());
   }
 }

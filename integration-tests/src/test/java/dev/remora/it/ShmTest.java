@@ -45,4 +45,11 @@ class ShmTest {
       super("shm");
     }
   }
+
+  @Nested
+  class Broadcasts extends BroadcastContract {
+    Broadcasts() {
+      super("shm");
+    }
+  }
 }

@@ -45,4 +45,11 @@ class TcpTest {
       super("tcp");
     }
   }
+
+  @Nested
+  class Broadcasts extends BroadcastContract {
+    Broadcasts() {
+      super("tcp");
+    }
+  }
 }

@@ -48,4 +48,11 @@ class VerbsTest {
       super("verbs");
     }
   }
+
+  @Nested
+  class Broadcasts extends BroadcastContract {
+    Broadcasts() {
+      super("verbs");
+    }
+  }
 }

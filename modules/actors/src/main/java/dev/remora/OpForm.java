@@ -52,8 +52,11 @@ final class OpForm {
         ends("scatter", it.source(), null);
         buffers = it.targets().stream().map(RdmaBuffer::new).toList();
       }
-      case Action.Broadcast it -> { ends("broadcast", it.source(), null); buffers = it.targets().stream().map(RdmaBuffer::new).toList(); }
-case Action.Rows it -> {
+      case Action.Broadcast it -> {
+        ends("broadcast", it.source(), null);
+        buffers = it.targets().stream().map(RdmaBuffer::new).toList();
+      }
+      case Action.Rows it -> {
         ends("rows", it.source(), it.target());
         offsets = it.offsets();
         targetOffsets = it.targetOffsets();
@@ -101,7 +104,7 @@ case Action.Rows it -> {
       case "get" -> RdmaOp.get(need(source), need(target));
       case "scatter" -> RdmaOp.get(need(source), need(buffers));
       case "broadcast" -> RdmaOp.broadcast(need(source), need(buffers));
-case "copy" -> RdmaOp.copy(need(source), need(target));
+      case "copy" -> RdmaOp.copy(need(source), need(target));
       case "rows" ->
           targetOffsets == null
               ? RdmaOp.getRows(need(source), need(offsets), rowSize, need(target))

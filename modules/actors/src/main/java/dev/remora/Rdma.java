@@ -114,32 +114,38 @@ public abstract class Rdma implements Extension {
   public abstract CompletionStage<RdmaResult.Completed> run(RdmaOp op);
 
   /**
- * Lets any node {@link #fetch} the bytes of a buffer of this node. They are read once now, for their
- * checksums. Leave them unchanged until {@link #withdraw} has completed: a fetch that finds them changed fails.
- */
-public abstract CompletionStage<RdmaPublication> publish(RdmaBuffer source);
+   * Lets any node {@link #fetch} the bytes of a buffer of this node. They are read once now, for
+   * their checksums. Leave them unchanged until {@link #withdraw} has completed: a fetch that finds
+   * them changed fails.
+   */
+  public abstract CompletionStage<RdmaPublication> publish(RdmaBuffer source);
 
-/**
- * Makes a read-only copy of a publication, from the publisher or from other nodes that fetch or have it. The
- * copy serves other nodes until it is released, which is up to the caller.
- *
- * <p>There is no timeout. It fails when no bytes have come for {@code remora.broadcast.stall-timeout}.
- */
-public abstract CompletionStage<RdmaRegion> fetch(RdmaPublication publication);
+  /**
+   * Makes a read-only copy of a publication, from the publisher or from other nodes that fetch or
+   * have it. The copy serves other nodes until it is released, which is up to the caller.
+   *
+   * <p>There is no timeout. It fails when no bytes have come for {@code
+   * remora.broadcast.stall-timeout}.
+   */
+  public abstract CompletionStage<RdmaRegion> fetch(RdmaPublication publication);
 
-/**
- * As the other, to the start of a buffer of this node, which may be a GPU's. Other nodes read that part of it until
- * the publication is withdrawn, the buffer is released or revoked, or one of them finds it changed.
- */
-public abstract CompletionStage<RdmaResult.Completed> fetch(RdmaPublication publication, RdmaBuffer target);
+  /**
+   * As the other, to the start of a buffer of this node, which may be a GPU's. Other nodes read
+   * that part of it until the publication is withdrawn, the buffer is released or revoked, or one
+   * of them finds it changed.
+   */
+  public abstract CompletionStage<RdmaResult.Completed> fetch(
+      RdmaPublication publication, RdmaBuffer target);
 
-/**
- * Ends a publication, from any node. Later fetches fail, and the copies stay their owners'. It completes when the
- * fetches that the publisher knows of have ended, and no node reads the source any more. May be called again.
- */
-public abstract CompletionStage<Done> withdraw(RdmaPublication publication);
+  /**
+   * Ends a publication, from any node. Later fetches fail, and the copies stay their owners'. It
+   * completes when the fetches that the publisher knows of have ended, and no node reads the source
+   * any more. May be called again.
+   */
+  public abstract CompletionStage<Done> withdraw(RdmaPublication publication);
 
-/** Opens an inbox, whose messages go to an actor of this node. It closes when that actor stops.
+  /**
+   * Opens an inbox, whose messages go to an actor of this node. It closes when that actor stops.
    * The handle can be mailed to any number of senders.
    */
   public abstract CompletionStage<RdmaInbox> openInbox(

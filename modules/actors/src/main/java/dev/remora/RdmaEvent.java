@@ -1,9 +1,8 @@
 package dev.remora;
 
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
-
 import org.apache.pekko.annotation.DoNotInherit;
+import org.jspecify.annotations.Nullable;
 
 /** What Remora publishes on its node's event stream. Later versions may add kinds. */
 @DoNotInherit
@@ -53,10 +52,9 @@ public interface RdmaEvent {
     }
   }
 
-
   /**
-   * A fetch of this node, or a target of a broadcast from this node, has more bytes. It is published a
-   * few times a second, and when all have come.
+   * A fetch of this node, or a target of a broadcast from this node, has more bytes. It is
+   * published a few times a second, and when all have come.
    */
   final class Progress implements RdmaEvent {
     private final @Nullable RdmaPublication publication;
@@ -74,23 +72,37 @@ public interface RdmaEvent {
     }
 
     /** What is being fetched; empty for a broadcast. */
-    public Optional<RdmaPublication> publication() { return Optional.ofNullable(publication); }
+    public Optional<RdmaPublication> publication() {
+      return Optional.ofNullable(publication);
+    }
 
     /** The broadcast's {@link RdmaOp#tag()}; zero for a fetch. */
-    public long tag() { return tag; }
+    public long tag() {
+      return tag;
+    }
 
     /** The target's place in the broadcast's list; zero for a fetch. */
-    public int target() { return target; }
+    public int target() {
+      return target;
+    }
 
     /** How many bytes have been checked and stored. */
-    public long bytes() { return bytes; }
+    public long bytes() {
+      return bytes;
+    }
 
     /** How many there will be. */
-    public long size() { return size; }
+    public long size() {
+      return size;
+    }
 
     @Override
     public String toString() {
-      return "Progress(%d of %d bytes, %s)".formatted(bytes, size, publication != null ? publication : "target " + target + " of tag " + tag);
+      return "Progress(%d of %d bytes, %s)"
+          .formatted(
+              bytes,
+              size,
+              publication != null ? publication : "target " + target + " of tag " + tag);
     }
   }
 }

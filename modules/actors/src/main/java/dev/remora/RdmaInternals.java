@@ -1,11 +1,10 @@
 package dev.remora;
 
-import dev.remora.internal.model.Publication;
-
 import dev.remora.internal.model.Action;
 import dev.remora.internal.model.Connection;
 import dev.remora.internal.model.Handle;
 import dev.remora.internal.model.InboxId;
+import dev.remora.internal.model.Publication;
 import dev.remora.internal.model.RegionSpec;
 import dev.remora.internal.model.Share;
 import dev.remora.internal.model.Slots;
@@ -99,24 +98,38 @@ public final class RdmaInternals {
     return new RdmaEvent.Disconnected(connection, reason);
   }
 
-  public static RdmaPublication publication(Publication publication) { return new RdmaPublication(publication); }
+  public static RdmaPublication publication(Publication publication) {
+    return new RdmaPublication(publication);
+  }
 
-public static Publication publicationOf(RdmaPublication publication) { return publication.publication; }
+  public static Publication publicationOf(RdmaPublication publication) {
+    return publication.publication;
+  }
 
-public static RdmaEvent.Progress progress(Publication fetched, long bytes) { return new RdmaEvent.Progress(publication(fetched), 0, 0, bytes, fetched.size()); }
+  public static RdmaEvent.Progress progress(Publication fetched, long bytes) {
+    return new RdmaEvent.Progress(publication(fetched), 0, 0, bytes, fetched.size());
+  }
 
-public static RdmaEvent.Progress progress(long tag, int target, long bytes, long size) { return new RdmaEvent.Progress(null, tag, target, bytes, size); }
+  public static RdmaEvent.Progress progress(long tag, int target, long bytes, long size) {
+    return new RdmaEvent.Progress(null, tag, target, bytes, size);
+  }
 
-/** What the parts of an action's result stand for: a group's operations, or a put for each target of a broadcast. */
-public static List<RdmaOp> resultPartsOf(Action action) {
-  return switch (action) {
-    case Action.Group it -> partsOf(it);
-    case Action.Broadcast it -> it.targets().stream().<RdmaOp>map(target -> RdmaOp.put(buffer(it.source()), buffer(target))).toList();
-    default -> List.of();
-  };
-}
+  /**
+   * What the parts of an action's result stand for: a group's operations, or a put for each target
+   * of a broadcast.
+   */
+  public static List<RdmaOp> resultPartsOf(Action action) {
+    return switch (action) {
+      case Action.Group it -> partsOf(it);
+      case Action.Broadcast it ->
+          it.targets().stream()
+              .<RdmaOp>map(target -> RdmaOp.put(buffer(it.source()), buffer(target)))
+              .toList();
+      default -> List.of();
+    };
+  }
 
-public static RdmaTicket ticket(Ticket ticket) {
+  public static RdmaTicket ticket(Ticket ticket) {
     return new RdmaTicket(ticket);
   }
 

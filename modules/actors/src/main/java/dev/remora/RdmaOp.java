@@ -89,15 +89,17 @@ public abstract sealed class RdmaOp {
   }
 
   /**
- * Copies the source to the start of every target, on any nodes, in about the time of one put. The
- * source's node runs it. It completes if all targets did, and each has its result in {@link
- * RdmaResult#parts()}. One that fails or is slow does not hold up the others.
- *
- * <p>The targets pass the bytes on to each other, so leave them all unchanged until the result.
- */
-public static RdmaOp broadcast(RdmaBuffer source, List<RdmaBuffer> targets) { return other(new Action.Broadcast(handle(source, "source"), handles(targets))); }
+   * Copies the source to the start of every target, on any nodes, in about the time of one put. The
+   * source's node runs it. It completes if all targets did, and each has its result in {@link
+   * RdmaResult#parts()}. One that fails or is slow does not hold up the others.
+   *
+   * <p>The targets pass the bytes on to each other, so leave them all unchanged until the result.
+   */
+  public static RdmaOp broadcast(RdmaBuffer source, List<RdmaBuffer> targets) {
+    return other(new Action.Broadcast(handle(source, "source"), handles(targets)));
+  }
 
-/** Whichever of put and get the submitting node can run itself, or else a put. */
+  /** Whichever of put and get the submitting node can run itself, or else a put. */
   public static RdmaOp copy(RdmaBuffer source, RdmaBuffer target) {
     return other(move(Action.Kind.COPY, source, target));
   }

@@ -7,7 +7,8 @@ import org.apache.pekko.actor.Address;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A handle to published bytes. Whoever holds it can {@linkplain Rdma#fetch fetch} and withdraw them.
+ * A handle to published bytes. Whoever holds it can {@linkplain Rdma#fetch fetch} and withdraw
+ * them.
  *
  * <p>It is an immutable value, and works as a field of any Jackson message with no set-up.
  */

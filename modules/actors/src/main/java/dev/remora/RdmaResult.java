@@ -14,9 +14,9 @@ public sealed interface RdmaResult {
   long tag();
 
   /**
-   * The result of each part of a batch, step of a sequence or target of a broadcast, in their order; else empty. A step
-   * that never ran has failed as {@code NOT_APPLIED}. A result that goes to another node leaves
-   * them out if they are larger than {@code remora.limits.forwarded-size}.
+   * The result of each part of a batch, step of a sequence or target of a broadcast, in their
+   * order; else empty. A step that never ran has failed as {@code NOT_APPLIED}. A result that goes
+   * to another node leaves them out if they are larger than {@code remora.limits.forwarded-size}.
    */
   List<RdmaResult> parts();
 

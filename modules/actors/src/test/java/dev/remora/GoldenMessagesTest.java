@@ -1,8 +1,5 @@
 package dev.remora;
 
-import dev.remora.internal.model.Publication;
-import dev.remora.internal.wire.BroadcastMessage;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -17,9 +14,11 @@ import dev.remora.internal.model.Handle;
 import dev.remora.internal.model.InboxId;
 import dev.remora.internal.model.NodeId;
 import dev.remora.internal.model.PathId;
+import dev.remora.internal.model.Publication;
 import dev.remora.internal.model.Ticket;
 import dev.remora.internal.transport.Golden;
 import dev.remora.internal.transport.memory.GrantRef;
+import dev.remora.internal.wire.BroadcastMessage;
 import dev.remora.internal.wire.Envelope;
 import dev.remora.internal.wire.Wire;
 import dev.remora.internal.wire.WireSerializer;
@@ -55,7 +54,7 @@ class GoldenMessagesTest extends JacksonFormatContract {
 
   private static final Publication PUBLICATION = Publication.of(NODE, -20, 5L << 30);
 
-GoldenMessagesTest() {
+  GoldenMessagesTest() {
     super("actors", "dev.remora.");
   }
 
@@ -136,7 +135,8 @@ GoldenMessagesTest() {
     return List.of(
         new Sample("slice", SOURCE),
         new Sample("inbox", INBOX),
-        new Sample("ticket", TICKET), new Sample("publication", new RdmaPublication(PUBLICATION)),
+        new Sample("ticket", TICKET),
+        new Sample("publication", new RdmaPublication(PUBLICATION)),
         new Sample("polled", POLLED));
   }
 
@@ -152,7 +152,8 @@ GoldenMessagesTest() {
         new Sample("rows", RdmaOp.getRows(SOURCE, new long[] {1, 1L << 40}, 3, TARGET)),
         new Sample(
             "placed-rows", RdmaOp.getRows(SOURCE, new long[] {1}, 2, TARGET, new long[] {3})),
-        new Sample("broadcast", RdmaOp.broadcast(SOURCE, List.of(TARGET, TARGET))), new Sample("copy", RdmaOp.copy(SOURCE, TARGET)),
+        new Sample("broadcast", RdmaOp.broadcast(SOURCE, List.of(TARGET, TARGET))),
+        new Sample("copy", RdmaOp.copy(SOURCE, TARGET)),
         new Sample("fetch-add", RdmaOp.fetchAdd(TARGET, -1)),
         new Sample("compare-swap", RdmaOp.compareSwap(TARGET, 1, 2)),
         new Sample("send", RdmaOp.send(SOURCE, INBOX)),
@@ -215,10 +216,18 @@ GoldenMessagesTest() {
         envelope("ping", new Wire.Ping(1)),
         envelope("pong", new Wire.Pong(1)),
         envelope("run-each", new Wire.RunEach(10, PUT, new long[] {1, 2}, new long[] {3, 4})),
-        envelope("broadcast-invite", new Wire.Broadcast(new BroadcastMessage.Invite(PUBLICATION, 1, TARGET, 2))),
-envelope("broadcast-report", new Wire.Broadcast(new BroadcastMessage.Report(1, 2, 3, BroadcastMessage.Stage.ENDED, 4, List.of(5L), COMPLETED))),
-envelope("broadcast-have", new Wire.Broadcast(new BroadcastMessage.Have(1, 2, 3, new int[] {-4, 5}, SOURCE))),
-envelope("gone", new Wire.Gone(9)),
+        envelope(
+            "broadcast-invite",
+            new Wire.Broadcast(new BroadcastMessage.Invite(PUBLICATION, 1, TARGET, 2))),
+        envelope(
+            "broadcast-report",
+            new Wire.Broadcast(
+                new BroadcastMessage.Report(
+                    1, 2, 3, BroadcastMessage.Stage.ENDED, 4, List.of(5L), COMPLETED))),
+        envelope(
+            "broadcast-have",
+            new Wire.Broadcast(new BroadcastMessage.Have(1, 2, 3, new int[] {-4, 5}, SOURCE))),
+        envelope("gone", new Wire.Gone(9)),
         envelope("run", new Wire.Run(10, SIGNAL)),
         envelope("ran", new Wire.Ran(10, COMPLETED, null)),
         envelope("ran-with-window", new Wire.Ran(6, COMPLETED, TARGET)),

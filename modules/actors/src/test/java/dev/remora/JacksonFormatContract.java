@@ -186,7 +186,9 @@ public abstract class JacksonFormatContract {
 
   /** A buffer or a publication is one binary value, whose later fields are inside it. */
   List<Sample> objects() {
-    return samples().stream().filter(it -> !(it.value instanceof RdmaBuffer || it.value instanceof RdmaPublication)).toList();
+    return samples().stream()
+        .filter(it -> !(it.value instanceof RdmaBuffer || it.value instanceof RdmaPublication))
+        .toList();
   }
 
   List<Sample> publicSamples() {

@@ -1,7 +1,5 @@
 package dev.remora.testkit;
 
-import dev.remora.RdmaPublication;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.remora.InboxOptions;
@@ -13,6 +11,7 @@ import dev.remora.RdmaDevice;
 import dev.remora.RdmaInbox;
 import dev.remora.RdmaManager;
 import dev.remora.RdmaOp;
+import dev.remora.RdmaPublication;
 import dev.remora.RdmaRegion;
 import dev.remora.RdmaResult;
 import dev.remora.RegionOptions;
@@ -78,15 +77,29 @@ public class ForwardingRdma extends Rdma {
     return delegate.run(op);
   }
 
-  @Override public CompletionStage<RdmaPublication> publish(RdmaBuffer source) { return delegate.publish(source); }
+  @Override
+  public CompletionStage<RdmaPublication> publish(RdmaBuffer source) {
+    return delegate.publish(source);
+  }
 
-@Override public CompletionStage<RdmaRegion> fetch(RdmaPublication publication) { return delegate.fetch(publication); }
+  @Override
+  public CompletionStage<RdmaRegion> fetch(RdmaPublication publication) {
+    return delegate.fetch(publication);
+  }
 
-@Override public CompletionStage<RdmaResult.Completed> fetch(RdmaPublication publication, RdmaBuffer target) { return delegate.fetch(publication, target); }
+  @Override
+  public CompletionStage<RdmaResult.Completed> fetch(
+      RdmaPublication publication, RdmaBuffer target) {
+    return delegate.fetch(publication, target);
+  }
 
-@Override public CompletionStage<Done> withdraw(RdmaPublication publication) { return delegate.withdraw(publication); }
+  @Override
+  public CompletionStage<Done> withdraw(RdmaPublication publication) {
+    return delegate.withdraw(publication);
+  }
 
-@Override public CompletionStage<RdmaInbox> openInbox(
+  @Override
+  public CompletionStage<RdmaInbox> openInbox(
       InboxOptions options, ActorRef<RdmaArrival> receiver) {
     return delegate.openInbox(options, receiver);
   }

@@ -1,15 +1,14 @@
 package dev.remora.testkit;
 
-import dev.remora.RdmaPublication;
-import dev.remora.internal.model.Publication;
-
 import dev.remora.InboxOptions;
 import dev.remora.RdmaBuffer;
 import dev.remora.RdmaInbox;
 import dev.remora.RdmaInternals;
+import dev.remora.RdmaPublication;
 import dev.remora.internal.model.Handle;
 import dev.remora.internal.model.InboxId;
 import dev.remora.internal.model.NodeId;
+import dev.remora.internal.model.Publication;
 import dev.remora.internal.transport.memory.GrantRef;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.pekko.actor.Address;
@@ -34,9 +33,11 @@ public final class RdmaHandles {
   }
 
   /** A publication of that size. */
-public static RdmaPublication publication(long size) { return RdmaInternals.publication(Publication.of(NOWHERE, KEYS.incrementAndGet(), size)); }
+  public static RdmaPublication publication(long size) {
+    return RdmaInternals.publication(Publication.of(NOWHERE, KEYS.incrementAndGet(), size));
+  }
 
-/** An inbox with these options. */
+  /** An inbox with these options. */
   public static RdmaInbox inbox(InboxOptions options) {
     return RdmaInternals.inbox(
         new InboxId(

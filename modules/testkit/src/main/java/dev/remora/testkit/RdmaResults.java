@@ -1,14 +1,13 @@
 package dev.remora.testkit;
 
-import dev.remora.RdmaEvent;
-import dev.remora.RdmaPublication;
-
 import static dev.remora.RdmaInternals.actionOf;
 import static java.util.Objects.requireNonNull;
 
+import dev.remora.RdmaEvent;
 import dev.remora.RdmaException;
 import dev.remora.RdmaInternals;
 import dev.remora.RdmaOp;
+import dev.remora.RdmaPublication;
 import dev.remora.RdmaResult;
 import dev.remora.internal.model.Action;
 import dev.remora.internal.submit.Parts;
@@ -49,16 +48,23 @@ public final class RdmaResults {
   /** The result that a batch, sequence or broadcast has if its parts have these results. */
   public static RdmaResult ofParts(RdmaOp batchOrSequence, List<? extends RdmaResult> parts) {
     Action action = actionOf(batchOrSequence);
-if (!(action instanceof Action.Group || action instanceof Action.Broadcast) || RdmaInternals.resultPartsOf(action).size() != parts.size()) {
- throw new IllegalArgumentException(batchOrSequence + " is no batch or sequence of " + parts.size() + " parts, and no broadcast to so many");
-}
-return Parts.sum(batchOrSequence, List.copyOf(parts).toArray(RdmaResult[]::new));
+    if (!(action instanceof Action.Group || action instanceof Action.Broadcast)
+        || RdmaInternals.resultPartsOf(action).size() != parts.size()) {
+      throw new IllegalArgumentException(
+          batchOrSequence
+              + " is no batch or sequence of "
+              + parts.size()
+              + " parts, and no broadcast to so many");
+    }
+    return Parts.sum(batchOrSequence, List.copyOf(parts).toArray(RdmaResult[]::new));
   }
 
   /** An event of a fetch that has so many bytes. */
-public static RdmaEvent.Progress progress(RdmaPublication publication, long bytes) { return RdmaInternals.progress(RdmaInternals.publicationOf(publication), bytes); }
+  public static RdmaEvent.Progress progress(RdmaPublication publication, long bytes) {
+    return RdmaInternals.progress(RdmaInternals.publicationOf(publication), bytes);
+  }
 
-/** The exception with which a stage reports that failure. */
+  /** The exception with which a stage reports that failure. */
   public static RdmaException exception(RdmaResult.Failed failure) {
     return RdmaInternals.exception(failure, null);
   }

@@ -22,7 +22,8 @@ import org.apache.pekko.actor.typed.ActorSystem;
  * One node of an {@link RdmaCluster}. Any thread may use it.
  *
  * <p>Its rules see each operation that is submitted on this node, by a future, a message or a
- * ticket, and those inside {@code read} and {@code write}. They also see the get of each block that the node publishes, fetches or receives by a broadcast. They see a batch or sequence as one. A
+ * ticket, and those inside {@code read} and {@code write}. They also see the get of each block that
+ * the node publishes, fetches or receives by a broadcast. They see a batch or sequence as one. A
  * predicate must not block. Each rule gives a stage that completes with the operation that it
  * caught, or fails if the cluster is healed first.
  */

@@ -1,6 +1,6 @@
 package dev.remora.internal.broadcast;
 
-import java.util.random.RandomGenerator;
+import static dev.remora.RdmaInternals.handleOf;
 
 import dev.remora.RdmaBuffer;
 import dev.remora.RdmaEvent;
@@ -24,9 +24,9 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
-import static dev.remora.RdmaInternals.handleOf;
 
 /** The real node behind the {@link Broadcasts} actor. */
 final class ActorSite implements Site {
@@ -37,7 +37,8 @@ final class ActorSite implements Site {
   private final Ticks ticks;
   private final RandomGenerator random = new SecureRandom();
 
-  ActorSite(BroadcastServices services, Mailbox mailbox, BiConsumer<NodeId, BroadcastMessage> toSelf) {
+  ActorSite(
+      BroadcastServices services, Mailbox mailbox, BiConsumer<NodeId, BroadcastMessage> toSelf) {
     this.services = services;
     this.mailbox = mailbox;
     this.toSelf = toSelf;
@@ -45,21 +46,43 @@ final class ActorSite implements Site {
     ticks = Ticks.of(node.settings());
   }
 
-  @Override public NodeId self() { return node.id(); }
+  @Override
+  public NodeId self() {
+    return node.id();
+  }
 
-  @Override public long host() { return services.host() != 0 ? services.host() : node.id().incarnation(); }
+  @Override
+  public long host() {
+    return services.host() != 0 ? services.host() : node.id().incarnation();
+  }
 
-  @Override public Ticks ticks() { return ticks; }
+  @Override
+  public Ticks ticks() {
+    return ticks;
+  }
 
-  @Override public BroadcastMeters meters() { return services.meters(); }
+  @Override
+  public BroadcastMeters meters() {
+    return services.meters();
+  }
 
-  @Override public RandomGenerator random() { return random; }
+  @Override
+  public RandomGenerator random() {
+    return random;
+  }
 
-  @Override public long nanoTime() { return node.clock().nanoTime(); }
+  @Override
+  public long nanoTime() {
+    return node.clock().nanoTime();
+  }
 
-  @Override public void after(Duration delay, Runnable action) { mailbox.after(delay, action); }
+  @Override
+  public void after(Duration delay, Runnable action) {
+    mailbox.after(delay, action);
+  }
 
-  @Override public void send(NodeId to, BroadcastMessage message) {
+  @Override
+  public void send(NodeId to, BroadcastMessage message) {
     if (node.is(to)) {
       toSelf.accept(to, message);
     } else if (whyGone(to) == null) {
@@ -67,42 +90,88 @@ final class ActorSite implements Site {
     }
   }
 
-  @Override public List<NodeId> members() { return services.cluster().otherMembers(); }
-
-  @Override public @Nullable TransportException whyGone(NodeId other) { return node.is(other) ? null : services.departed().whyGone(other); }
-
-  @Override public void publish(RdmaEvent event) { services.events().accept(event); }
-
-  @Override public void lend(RdmaBuffer own, boolean isTarget, Consumer<Loan> onLoan, Consumer<TransportException> onFailure) {
-    CompletableFuture<Loan> lent = Stages.ask(services.memory().regions(), reply -> new RegionCommand.LendPart(handleOf(own), isTarget, reply));
-    mailbox.whenDone(lent, loan -> onLoan.accept(new Loan(loan.buffer(), loan.ended().thenApplyAsync(it -> it, mailbox), loan.end())), onFailure);
+  @Override
+  public List<NodeId> members() {
+    return services.cluster().otherMembers();
   }
 
-  @Override public void get(RdmaBuffer range, Consumer<Block> onBlock, Consumer<TransportException> onFailure) {
+  @Override
+  public @Nullable TransportException whyGone(NodeId other) {
+    return node.is(other) ? null : services.departed().whyGone(other);
+  }
+
+  @Override
+  public void publish(RdmaEvent event) {
+    services.events().accept(event);
+  }
+
+  @Override
+  public void lend(
+      RdmaBuffer own,
+      boolean isTarget,
+      Consumer<Loan> onLoan,
+      Consumer<TransportException> onFailure) {
+    CompletableFuture<Loan> lent =
+        Stages.ask(
+            services.memory().regions(),
+            reply -> new RegionCommand.LendPart(handleOf(own), isTarget, reply));
+    mailbox.whenDone(
+        lent,
+        loan ->
+            onLoan.accept(
+                new Loan(
+                    loan.buffer(), loan.ended().thenApplyAsync(it -> it, mailbox), loan.end())),
+        onFailure);
+  }
+
+  @Override
+  public void get(
+      RdmaBuffer range, Consumer<Block> onBlock, Consumer<TransportException> onFailure) {
     PooledMemory memory = services.memory();
     mailbox.whenDone(
-        memory.scratch(range.size()).thenCompose(scratch ->
-            getInto(range, scratch)
-                .<Block>thenApplyAsync(got -> new Got(scratch, got, checksumOf(scratch, range.size())), memory.copier())
-                .whenComplete((_, failure) -> { if (failure != null) { scratch.giveBack().run(); } })),
-        onBlock, onFailure);
+        memory
+            .scratch(range.size())
+            .thenCompose(
+                scratch ->
+                    getInto(range, scratch)
+                        .<Block>thenApplyAsync(
+                            got -> new Got(scratch, got, checksumOf(scratch, range.size())),
+                            memory.copier())
+                        .whenComplete(
+                            (_, failure) -> {
+                              if (failure != null) {
+                                scratch.giveBack().run();
+                              }
+                            })),
+        onBlock,
+        onFailure);
   }
 
-  private CompletableFuture<RdmaResult.Completed> getInto(RdmaBuffer range, PooledMemory.Window scratch) {
+  private CompletableFuture<RdmaResult.Completed> getInto(
+      RdmaBuffer range, PooledMemory.Window scratch) {
     var got = new CompletableFuture<RdmaResult.Completed>();
-    services.gets().run(RdmaOp.get(range, scratch.buffer()).withTimeout(node.settings().broadcast().stallTimeout()), nanoTime(),
-        result -> {
-          switch (result) {
-            case RdmaResult.Completed it -> got.complete(it);
-            case RdmaResult.Failed it -> got.completeExceptionally(new TransportException(Failures.faultOf(it), it.message()));
-          }
-        });
+    services
+        .gets()
+        .run(
+            RdmaOp.get(range, scratch.buffer())
+                .withTimeout(node.settings().broadcast().stallTimeout()),
+            nanoTime(),
+            result -> {
+              switch (result) {
+                case RdmaResult.Completed it -> got.complete(it);
+                case RdmaResult.Failed it ->
+                    got.completeExceptionally(
+                        new TransportException(Failures.faultOf(it), it.message()));
+              }
+            });
     return got;
   }
 
   private int checksumOf(PooledMemory.Window scratch, long bytes) {
     var crc = new CRC32C();
-    services.memory().unlessShutDown(() -> crc.update(scratch.memory().asSlice(0, bytes).asByteBuffer()));
+    services
+        .memory()
+        .unlessShutDown(() -> crc.update(scratch.memory().asSlice(0, bytes).asByteBuffer()));
     return (int) crc.getValue();
   }
 
@@ -117,15 +186,32 @@ final class ActorSite implements Site {
       this.checksum = checksum;
     }
 
-    @Override public int checksum() { return checksum; }
-
-    @Override public RdmaResult.Completed origin() { return origin; }
-
-    @Override public void store(RdmaBuffer target, Consumer<RdmaResult> onResult) {
-      services.stores().run(RdmaOp.put(scratch.buffer().slice(0, target.size()), target), nanoTime(),
-          result -> { discard(); mailbox.execute(() -> onResult.accept(result)); });
+    @Override
+    public int checksum() {
+      return checksum;
     }
 
-    @Override public void discard() { scratch.giveBack().run(); }
+    @Override
+    public RdmaResult.Completed origin() {
+      return origin;
+    }
+
+    @Override
+    public void store(RdmaBuffer target, Consumer<RdmaResult> onResult) {
+      services
+          .stores()
+          .run(
+              RdmaOp.put(scratch.buffer().slice(0, target.size()), target),
+              nanoTime(),
+              result -> {
+                discard();
+                mailbox.execute(() -> onResult.accept(result));
+              });
+    }
+
+    @Override
+    public void discard() {
+      scratch.giveBack().run();
+    }
   }
 }

@@ -16,4 +16,13 @@ import java.util.function.Consumer;
  * @param gets runs the get of each block, where a test's rules see it
  * @param stores runs the copy of each block into its target
  */
-public record BroadcastServices(PooledMemory memory, long host, Runner gets, Runner stores, Messenger messenger, ClusterView cluster, DepartedNodes departed, Consumer<RdmaEvent> events, BroadcastMeters meters) {}
+public record BroadcastServices(
+    PooledMemory memory,
+    long host,
+    Runner gets,
+    Runner stores,
+    Messenger messenger,
+    ClusterView cluster,
+    DepartedNodes departed,
+    Consumer<RdmaEvent> events,
+    BroadcastMeters meters) {}

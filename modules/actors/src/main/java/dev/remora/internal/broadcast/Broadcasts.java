@@ -40,14 +40,18 @@ public final class Broadcasts extends Actor<Broadcasts.Command> {
     Consumer<RdmaResult> onResult();
   }
 
-  record Broadcast(RdmaOp op, long deadlineNanos, Consumer<RdmaResult> onResult) implements Request {}
+  record Broadcast(RdmaOp op, long deadlineNanos, Consumer<RdmaResult> onResult)
+      implements Request {}
 
-  record FetchInto(Publication of, CompletableFuture<RdmaBuffer> target, Consumer<RdmaResult> onResult) implements Request {}
+  record FetchInto(
+      Publication of, CompletableFuture<RdmaBuffer> target, Consumer<RdmaResult> onResult)
+      implements Request {}
 
   /** The queue has one more request. */
   record Requested() implements Command {}
 
-  record Publish(RdmaBuffer source, CompletableFuture<RdmaPublication> reply) implements Command, Asking {}
+  record Publish(RdmaBuffer source, CompletableFuture<RdmaPublication> reply)
+      implements Command, Asking {}
 
   record Withdraw(Publication of, CompletableFuture<Done> reply) implements Command, Asking {}
 
@@ -65,12 +69,16 @@ public final class Broadcasts extends Actor<Broadcasts.Command> {
   /** What is owed. A fetch whose last block is being stored could not answer after a stop. */
   private final Set<Request> owed = Collections.newSetFromMap(new IdentityHashMap<>());
 
-  private Broadcasts(ActorContext<Command> context, BroadcastServices services, RequestQueue<Request> requests) {
+  private Broadcasts(
+      ActorContext<Command> context, BroadcastServices services, RequestQueue<Request> requests) {
     super(context, services.memory().node().clock());
     this.requests = requests;
     node = services.memory().node();
     ActorRef<Command> self = context.getSelf();
-    relay = new Relay(new ActorSite(services, mailbox, (from, message) -> self.tell(new Received(from, message))));
+    relay =
+        new Relay(
+            new ActorSite(
+                services, mailbox, (from, message) -> self.tell(new Received(from, message))));
   }
 
   static Behavior<Command> create(BroadcastServices services, RequestQueue<Request> requests) {
@@ -124,6 +132,8 @@ public final class Broadcasts extends Actor<Broadcasts.Command> {
 
   private RdmaResult failureOf(Request request, boolean touched) {
     TransportException why = node.shutDown();
-    return request instanceof Broadcast it ? Failures.of(it.op, why.fault(), touched, why.getMessage()) : RdmaInternals.failed(0, why.fault(), touched, why.getMessage());
+    return request instanceof Broadcast it
+        ? Failures.of(it.op, why.fault(), touched, why.getMessage())
+        : RdmaInternals.failed(0, why.fault(), touched, why.getMessage());
   }
 }

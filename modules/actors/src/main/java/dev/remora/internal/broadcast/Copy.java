@@ -4,6 +4,10 @@ import dev.remora.RdmaBuffer;
 import dev.remora.internal.memory.Loan;
 import dev.remora.internal.model.NodeId;
 import dev.remora.internal.model.Publication;
+import dev.remora.internal.wire.BroadcastMessage.Have;
+import dev.remora.internal.wire.BroadcastMessage.Lack;
+import dev.remora.internal.wire.BroadcastMessage.Urge;
+import dev.remora.internal.wire.BroadcastMessage.Want;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
@@ -11,12 +15,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.apache.pekko.Done;
 
-import dev.remora.internal.wire.BroadcastMessage.Want;
-import dev.remora.internal.wire.BroadcastMessage.Have;
-import dev.remora.internal.wire.BroadcastMessage.Lack;
-import dev.remora.internal.wire.BroadcastMessage.Urge;
-
-/** The blocks of a publication that one buffer of this node has, and the nodes that wait for more. */
+/**
+ * The blocks of a publication that one buffer of this node has, and the nodes that wait for more.
+ */
 final class Copy {
   /** So many fit any frame of remoting. */
   private static final int MOST_CHECKSUMS = 4096;
@@ -29,7 +30,10 @@ final class Copy {
   final Publication of;
   final long number;
 
-  /** Set when the publication has been withdrawn without its publisher. New fetches then do not find the copy. */
+  /**
+   * Set when the publication has been withdrawn without its publisher. New fetches then do not find
+   * the copy.
+   */
   boolean hidden;
 
   private final Site site;
@@ -66,7 +70,9 @@ final class Copy {
     return bytes;
   }
 
-  /** Completes when the copy has been closed, or its memory released, and no node reads it any more. */
+  /**
+   * Completes when the copy has been closed, or its memory released, and no node reads it any more.
+   */
   CompletableFuture<Done> ended() {
     return loan.ended();
   }
@@ -105,7 +111,9 @@ final class Copy {
       return;
     }
     if (available.length == 0 && want.first() < checksums.length) {
-      waiting.computeIfAbsent(want.first(), _ -> new HashMap<>()).put(new Asker(from, want.asker(), want.token()), want);
+      waiting
+          .computeIfAbsent(want.first(), _ -> new HashMap<>())
+          .put(new Asker(from, want.asker(), want.token()), want);
     }
     if (available.length > 0 || want.urge() == Urge.NOW) {
       answer(from, want, available);
@@ -115,14 +123,20 @@ final class Copy {
   void close() {
     if (!closed) {
       closed = true;
-      waiting.values().forEach(all -> all.keySet().forEach(it -> site.send(it.node, new Lack(it.copy, it.token))));
+      waiting
+          .values()
+          .forEach(
+              all -> all.keySet().forEach(it -> site.send(it.node, new Lack(it.copy, it.token))));
       waiting.clear();
       loan.end().run();
     }
   }
 
   private int[] available(Want want) {
-    return IntStream.iterate(want.first(), held::get, it -> it + want.stride()).limit(MOST_CHECKSUMS).map(it -> checksums[it]).toArray();
+    return IntStream.iterate(want.first(), held::get, it -> it + want.stride())
+        .limit(MOST_CHECKSUMS)
+        .map(it -> checksums[it])
+        .toArray();
   }
 
   private void answer(NodeId to, Want want, int[] available) {

@@ -5,7 +5,6 @@ import dev.remora.internal.transport.base.TransportException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-
 /** Reads a source once, a few blocks at a time, and gives its copy the checksums. */
 final class Digest {
   private static final int WINDOW = 4;
@@ -19,7 +18,10 @@ final class Digest {
   private int open;
   private @Nullable TransportException failure;
 
-  /** {@code onEnd} gets null if all went well, or if the copy was closed first. The source is not read after that. */
+  /**
+   * {@code onEnd} gets null if all went well, or if the copy was closed first. The source is not
+   * read after that.
+   */
   Digest(Site site, Copy copy, RdmaBuffer source, Consumer<@Nullable TransportException> onEnd) {
     this.site = site;
     this.copy = copy;
@@ -28,9 +30,12 @@ final class Digest {
   }
 
   void advance() {
-    for (; open < WINDOW && next < copy.of.blocks() && failure == null && !copy.isClosed(); open++) {
+    for (;
+        open < WINDOW && next < copy.of.blocks() && failure == null && !copy.isClosed();
+        open++) {
       int block = next++;
-      site.get(copy.slice(source, block),
+      site.get(
+          copy.slice(source, block),
           read -> {
             copy.setChecksum(block, read.checksum());
             read.discard();

@@ -1,8 +1,16 @@
 package dev.remora.internal.broadcast;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.remora.RdmaBuffer;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.wire.BroadcastMessage.Have;
+import dev.remora.internal.wire.BroadcastMessage.Lack;
+import dev.remora.internal.wire.BroadcastMessage.Source;
+import dev.remora.internal.wire.BroadcastMessage.Spoilt;
+import dev.remora.internal.wire.BroadcastMessage.Urge;
+import dev.remora.internal.wire.BroadcastMessage.Want;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -10,27 +18,22 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-
-import dev.remora.internal.wire.BroadcastMessage.Want;
-import dev.remora.internal.wire.BroadcastMessage.Have;
-import dev.remora.internal.wire.BroadcastMessage.Lack;
-import dev.remora.internal.wire.BroadcastMessage.Spoilt;
-import dev.remora.internal.wire.BroadcastMessage.Source;
-import dev.remora.internal.wire.BroadcastMessage.Urge;
 
 /**
- * Brings a fetch all its blocks, or every second one, from one source at a time: its parent. It turns to the next
- * source when the parent fails, is silent, or loses a {@linkplain Probes race}.
+ * Brings a fetch all its blocks, or every second one, from one source at a time: its parent. It
+ * turns to the next source when the parent fails, is silent, or loses a {@linkplain Probes race}.
  *
- * <p>Blocks land in scratch memory. So the gets from a parent that has been left need not be waited for.
+ * <p>Blocks land in scratch memory. So the gets from a parent that has been left need not be waited
+ * for.
  */
 final class Feed {
   private static final int WINDOW_BYTES = 4 << 20;
   private static final int FEWEST_IN_WINDOW = 4;
   private static final int HEARTBEAT_TICKS = 2;
 
-  /** A broken connection is rebuilt, so a source is given up only when so many tries have failed. */
+  /**
+   * A broken connection is rebuilt, so a source is given up only when so many tries have failed.
+   */
   private static final int MOST_STRIKES = 3;
 
   /** The dealings with one parent. */
@@ -99,7 +102,13 @@ final class Feed {
 
   /** New sources go before the present ones if those are silent. */
   void add(List<Source> more) {
-    List<Source> fresh = more.stream().filter(it -> !fetch.isUseless(it.copy()) && sources.stream().noneMatch(known -> known.copy() == it.copy())).toList();
+    List<Source> fresh =
+        more.stream()
+            .filter(
+                it ->
+                    !fetch.isUseless(it.copy())
+                        && sources.stream().noneMatch(known -> known.copy() == it.copy()))
+            .toList();
     boolean starving = isStarving();
     sources.addAll(starving ? 0 : sources.size(), fresh);
     if (starving && !fresh.isEmpty()) {
@@ -148,7 +157,11 @@ final class Feed {
 
   void onLack(Lack lack) {
     if (parent != null && lack.token() == parent.token) {
-      drop(parent, "gone", new TransportException(Fault.STALE_HANDLE, parent.source.node() + " no longer has the bytes"));
+      drop(
+          parent,
+          "gone",
+          new TransportException(
+              Fault.STALE_HANDLE, parent.source.node() + " no longer has the bytes"));
     }
   }
 
@@ -184,23 +197,34 @@ final class Feed {
 
   private void attach() {
     probes.reset();
-    parent = sources.isEmpty() || isDone() ? null : new Parent(sources.getFirst(), fetch.nextToken(), firstMissing());
+    parent =
+        sources.isEmpty() || isDone()
+            ? null
+            : new Parent(sources.getFirst(), fetch.nextToken(), firstMissing());
     if (parent != null) {
       ask(parent, Urge.LATER);
     }
   }
 
   private void ask(Parent from, Urge urge) {
-    site.send(from.source.node(), new Want(from.source.copy(), copy.number, from.token, from.announced, stride, urge));
+    site.send(
+        from.source.node(),
+        new Want(from.source.copy(), copy.number, from.token, from.announced, stride, urge));
   }
 
   private void pump(Parent from) {
-    while (from.equals(parent) && fetch.isRunning() && from.open < window && (from.next < from.announced || !from.again.isEmpty())) {
+    while (from.equals(parent)
+        && fetch.isRunning()
+        && from.open < window
+        && (from.next < from.announced || !from.again.isEmpty())) {
       int block = from.again.isEmpty() ? from.next : from.again.remove();
       from.next += block == from.next ? stride : 0;
       if (!fetch.hasCome(block)) {
         from.open++;
-        site.get(copy.slice(requireNonNull(from.buffer), block), got -> onBlock(from, block, got), why -> onFailure(from, block, why));
+        site.get(
+            copy.slice(requireNonNull(from.buffer), block),
+            got -> onBlock(from, block, got),
+            why -> onFailure(from, block, why));
       }
     }
   }
@@ -212,8 +236,11 @@ final class Feed {
       got.discard();
       from.open--;
       site.send(from.source.node(), new Spoilt(from.source.copy()));
-      var why = new TransportException(Fault.INVALID,
-          "the bytes at offset %d on %s have changed since they were published; publish them again".formatted(copy.of.offsetOf(block), from.source.node()));
+      var why =
+          new TransportException(
+              Fault.INVALID,
+              "the bytes at offset %d on %s have changed since they were published; publish them again"
+                  .formatted(copy.of.offsetOf(block), from.source.node()));
       if (from.source.copy() == copy.of.id()) {
         fetch.fail(why);
       } else {
@@ -225,7 +252,13 @@ final class Feed {
     if (from.equals(parent)) {
       probes.onDelivered(got.origin().transport());
     }
-    fetch.store(block, got, () -> { from.open--; pump(from); });
+    fetch.store(
+        block,
+        got,
+        () -> {
+          from.open--;
+          pump(from);
+        });
   }
 
   private void onFailure(Parent from, int block, TransportException why) {
@@ -240,7 +273,8 @@ final class Feed {
     } else if (isOwnLimit || why.fault() == Fault.SHUT_DOWN) {
       fetch.fail(why);
     } else {
-      if (why.fault() == Fault.STALE_HANDLE || strikes.merge(from.source.copy(), 1, Integer::sum) >= MOST_STRIKES) {
+      if (why.fault() == Fault.STALE_HANDLE
+          || strikes.merge(from.source.copy(), 1, Integer::sum) >= MOST_STRIKES) {
         drop(from, "failed", why);
       } else {
         skip(1, "failed");

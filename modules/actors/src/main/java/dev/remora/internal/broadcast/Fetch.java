@@ -1,5 +1,7 @@
 package dev.remora.internal.broadcast;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.remora.RdmaBuffer;
 import dev.remora.RdmaInternals;
 import dev.remora.RdmaResult;
@@ -8,6 +10,11 @@ import dev.remora.internal.model.Publication;
 import dev.remora.internal.runtime.Failures;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.wire.BroadcastMessage.Have;
+import dev.remora.internal.wire.BroadcastMessage.Lack;
+import dev.remora.internal.wire.BroadcastMessage.Plan;
+import dev.remora.internal.wire.BroadcastMessage.Report;
+import dev.remora.internal.wire.BroadcastMessage.Stage;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.LinkedHashSet;
@@ -15,13 +22,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-
-import dev.remora.internal.wire.BroadcastMessage.Report;
-import dev.remora.internal.wire.BroadcastMessage.Plan;
-import dev.remora.internal.wire.BroadcastMessage.Have;
-import dev.remora.internal.wire.BroadcastMessage.Lack;
-import dev.remora.internal.wire.BroadcastMessage.Stage;
 
 /** Fills one buffer of this node: for a user's fetch, or as a target of a broadcast. */
 final class Fetch {
@@ -97,11 +97,20 @@ final class Fetch {
     if (copy == null || feeds.isEmpty()) {
       return copy == null ? Stage.PREPARING : Stage.JOINING;
     }
-    return wantsSources || feeds.stream().anyMatch(Feed::isStarving) ? Stage.STARVING : Stage.FETCHING;
+    return wantsSources || feeds.stream().anyMatch(Feed::isStarving)
+        ? Stage.STARVING
+        : Stage.FETCHING;
   }
 
   Report report() {
-    return new Report(of.id(), number, site.host(), stage(), copy == null ? 0 : copy.bytes(), List.copyOf(useless), result);
+    return new Report(
+        of.id(),
+        number,
+        site.host(),
+        stage(),
+        copy == null ? 0 : copy.bytes(),
+        List.copyOf(useless),
+        result);
   }
 
   /** Whether it cannot go on unless a plan comes. */
@@ -121,7 +130,8 @@ final class Fetch {
     }
     if (feeds.isEmpty()) {
       int stride = plan.even().equals(plan.odd()) ? 1 : 2;
-      IntStream.range(0, stride).forEach(first -> feeds.add(new Feed(site, this, own, first, stride)));
+      IntStream.range(0, stride)
+          .forEach(first -> feeds.add(new Feed(site, this, own, first, stride)));
     }
     wantsSources = false;
     for (int i = 0; i < feeds.size(); i++) {
@@ -171,7 +181,10 @@ final class Fetch {
     wantsSources = true;
   }
 
-  /** Takes over a block that has passed its check. {@code onFreed} runs when its scratch memory is free. */
+  /**
+   * Takes over a block that has passed its check. {@code onFreed} runs when its scratch memory is
+   * free.
+   */
   void store(int block, Site.Block got, Runnable onFreed) {
     if (!isRunning() || come.get(block)) {
       got.discard();
@@ -185,7 +198,8 @@ final class Fetch {
     String over = got.origin().transport();
     transport = transport.isEmpty() || transport.equals(over) ? over : "mixed";
     staged |= got.origin().isStaged();
-    got.store(own.slice(requireNonNull(target), block),
+    got.store(
+        own.slice(requireNonNull(target), block),
         stored -> {
           storing--;
           if (stored instanceof RdmaResult.Failed failed) {
@@ -206,7 +220,13 @@ final class Fetch {
     var made = new Copy(site, of, number, loan);
     copy = made;
     listener.onCopy(made, membership);
-    var _ = made.ended().thenRun(() -> fail(new TransportException(Fault.STALE_HANDLE, "the target has been released or revoked")));
+    var _ =
+        made.ended()
+            .thenRun(
+                () ->
+                    fail(
+                        new TransportException(
+                            Fault.STALE_HANDLE, "the target has been released or revoked")));
     if (isRunning()) {
       membership.report();
     }
@@ -222,7 +242,11 @@ final class Fetch {
       showProgress();
       // A broadcast has its own timeout.
       if (!isPushed && ++idleTicks > site.ticks().stall()) {
-        fail(new TransportException(Fault.TIMEOUT, "no block has come for remora.broadcast.stall-timeout" + (lastLoss == null ? "" : "; last, " + lastLoss.getMessage())));
+        fail(
+            new TransportException(
+                Fault.TIMEOUT,
+                "no block has come for remora.broadcast.stall-timeout"
+                    + (lastLoss == null ? "" : "; last, " + lastLoss.getMessage())));
       }
     }
     membership.tick();
@@ -242,12 +266,21 @@ final class Fetch {
     }
     RdmaResult outcome;
     if (failure == null) {
-      var completed = RdmaInternals.completed(0, of.size(), transport.isEmpty() ? "local" : transport);
-      outcome = staged || (requireNonNull(target).isGpu() && of.size() > 0) ? RdmaInternals.staged(completed) : completed;
+      var completed =
+          RdmaInternals.completed(0, of.size(), transport.isEmpty() ? "local" : transport);
+      outcome =
+          staged || (requireNonNull(target).isGpu() && of.size() > 0)
+              ? RdmaInternals.staged(completed)
+              : completed;
       result = outcome;
       showProgress();
     } else {
-      outcome = RdmaInternals.failed(0, failure.fault(), !come.isEmpty(), (isPushed ? "" : "fetching " + of + " failed: ") + failure.getMessage());
+      outcome =
+          RdmaInternals.failed(
+              0,
+              failure.fault(),
+              !come.isEmpty(),
+              (isPushed ? "" : "fetching " + of + " failed: ") + failure.getMessage());
       result = outcome;
       if (own != null) {
         own.close();

@@ -2,6 +2,7 @@ package dev.remora.internal.broadcast;
 
 import dev.remora.internal.model.NodeId;
 import dev.remora.internal.runtime.Stages;
+import dev.remora.internal.wire.BroadcastMessage.Leave;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -11,8 +12,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.apache.pekko.Done;
-
-import dev.remora.internal.wire.BroadcastMessage.Leave;
 
 /** The copies that a node serves, and the trackers that it runs. */
 final class Holdings {
@@ -31,16 +30,20 @@ final class Holdings {
     copies.put(copy.number, copy);
     byPublication.computeIfAbsent(id, _ -> new LinkedHashSet<>()).add(copy);
     site.meters().addCopies(1);
-    var _ = copy.ended().thenRun(() -> {
-      copy.close();
-      copies.remove(copy.number);
-      byPublication.computeIfPresent(id, (_, all) -> all.remove(copy) && all.isEmpty() ? null : all);
-      site.meters().addCopies(-1);
-      tracker(id).ifPresent(it -> it.onLeave(copy.number));
-      if (site.whyGone(tracker.get()) == null) {
-        site.send(tracker.get(), new Leave(id, copy.number));
-      }
-    });
+    var _ =
+        copy.ended()
+            .thenRun(
+                () -> {
+                  copy.close();
+                  copies.remove(copy.number);
+                  byPublication.computeIfPresent(
+                      id, (_, all) -> all.remove(copy) && all.isEmpty() ? null : all);
+                  site.meters().addCopies(-1);
+                  tracker(id).ifPresent(it -> it.onLeave(copy.number));
+                  if (site.whyGone(tracker.get()) == null) {
+                    site.send(tracker.get(), new Leave(id, copy.number));
+                  }
+                });
   }
 
   /** Empty once the copy has been closed. */
@@ -74,25 +77,42 @@ final class Holdings {
     Copy source = copies.get(id);
     Optional<Tracker> tracker = tracker(id);
     tracker.ifPresent(Tracker::withdraw);
-    return tracker.map(it -> it.withdrawn).orElseGet(Stages::done).thenCompose(_ -> source == null ? Stages.done() : source.ended());
+    return tracker
+        .map(it -> it.withdrawn)
+        .orElseGet(Stages::done)
+        .thenCompose(_ -> source == null ? Stages.done() : source.ended());
   }
 
-  /** A tracker no longer wants that copy served. The fetches that this node has taken in its place finish first. */
+  /**
+   * A tracker no longer wants that copy served. The fetches that this node has taken in its place
+   * finish first.
+   */
   void onEnd(long id, long number) {
     Optional<Tracker> own = tracker(id).filter(it -> it.needs(number));
-    copy(number).ifPresent(it -> {
-      it.hidden = true;
-      own.ifPresentOrElse(Tracker::withdraw, it::close);
-    });
+    copy(number)
+        .ifPresent(
+            it -> {
+              it.hidden = true;
+              own.ifPresentOrElse(Tracker::withdraw, it::close);
+            });
   }
 
   void onGone(long incarnation) {
     List.copyOf(trackers.values()).forEach(it -> it.onGone(incarnation));
   }
 
-  /** The publisher's own tracker outlives all copies, so one that it has no more is never started again. */
+  /**
+   * The publisher's own tracker outlives all copies, so one that it has no more is never started
+   * again.
+   */
   private Optional<Copy> wholeCopy(long id) {
     return byPublication.getOrDefault(id, Set.of()).stream()
-        .filter(it -> it.isWhole() && !it.hidden && !it.isClosed() && !it.of.publisher().equals(site.self())).findFirst();
+        .filter(
+            it ->
+                it.isWhole()
+                    && !it.hidden
+                    && !it.isClosed()
+                    && !it.of.publisher().equals(site.self()))
+        .findFirst();
   }
 }

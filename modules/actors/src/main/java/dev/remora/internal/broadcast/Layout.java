@@ -1,22 +1,25 @@
 package dev.remora.internal.broadcast;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
-
 
 /**
- * Arranges copies behind a free place in a pipeline, so that none sends more than it receives. Each method gives
- * the members their lineages, and returns that of the place which is free afterwards.
+ * Arranges copies behind a free place in a pipeline, so that none sends more than it receives. Each
+ * method gives the members their lineages, and returns that of the place which is free afterwards.
  */
 final class Layout {
   private Layout() {}
 
-  /** A chain closes over a failed member with no further load on any other. Its delay grows with its length. */
+  /**
+   * A chain closes over a failed member with no further load on any other. Its delay grows with its
+   * length.
+   */
   static Lineage chain(Lineage free, List<Member> members) {
     Lineage next = free;
     for (Member member : members) {
@@ -26,10 +29,21 @@ final class Layout {
     return next;
   }
 
-  /** Two binary trees carry half of the blocks each. A member has children in only one, and the delay is logarithmic. */
+  /**
+   * Two binary trees carry half of the blocks each. A member has children in only one, and the
+   * delay is logarithmic.
+   */
   static Lineage trees(Lineage free, List<Member> members) {
-    List<Member> first = IntStream.range(0, members.size()).filter(it -> it % 2 == 0).mapToObj(members::get).toList();
-    List<Member> second = IntStream.range(0, members.size()).filter(it -> it % 2 == 1).mapToObj(members::get).toList();
+    List<Member> first =
+        IntStream.range(0, members.size())
+            .filter(it -> it % 2 == 0)
+            .mapToObj(members::get)
+            .toList();
+    List<Member> second =
+        IntStream.range(0, members.size())
+            .filter(it -> it % 2 == 1)
+            .mapToObj(members::get)
+            .toList();
     // Of an odd number, the last member has no child in its own tree, so it has both free places.
     List<Member> evenOrder = Stream.concat(first.stream(), second.stream()).toList();
     List<Member> oddOrder = Stream.concat(second.stream(), first.reversed().stream()).toList();
@@ -37,7 +51,11 @@ final class Layout {
     List<List<Member>> odd = heap(free.odd(), oddOrder);
     Map<Member, List<Member>> oddOf = new HashMap<>();
     IntStream.range(0, members.size()).forEach(it -> oddOf.put(oddOrder.get(it), odd.get(it)));
-    IntStream.range(0, members.size()).forEach(it -> evenOrder.get(it).lineage = new Lineage(even.get(it), requireNonNull(oddOf.get(evenOrder.get(it)))));
+    IntStream.range(0, members.size())
+        .forEach(
+            it ->
+                evenOrder.get(it).lineage =
+                    new Lineage(even.get(it), requireNonNull(oddOf.get(evenOrder.get(it)))));
     return new Lineage(even.getLast(), odd.getLast());
   }
 

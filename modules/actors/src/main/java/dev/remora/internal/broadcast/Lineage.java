@@ -3,8 +3,10 @@ package dev.remora.internal.broadcast;
 import java.util.List;
 import java.util.stream.Stream;
 
-
-/** The nearest copies that a place in a pipeline gets its even blocks and its odd ones through, the parent first. */
+/**
+ * The nearest copies that a place in a pipeline gets its even blocks and its odd ones through, the
+ * parent first.
+ */
 record Lineage(List<Member> even, List<Member> odd) {
   private static final int LONGEST = 5;
 
@@ -23,7 +25,9 @@ record Lineage(List<Member> even, List<Member> odd) {
   }
 
   Lineage withoutThoseThatLeft() {
-    return new Lineage(even.stream().filter(it -> !it.left).toList(), odd.stream().filter(it -> !it.left).toList());
+    return new Lineage(
+        even.stream().filter(it -> !it.left).toList(),
+        odd.stream().filter(it -> !it.left).toList());
   }
 
   Stream<Member> parents() {

@@ -1,9 +1,8 @@
 package dev.remora.internal.broadcast;
 
 import dev.remora.internal.model.NodeId;
-import org.jspecify.annotations.Nullable;
-
 import dev.remora.internal.wire.BroadcastMessage.Source;
+import org.jspecify.annotations.Nullable;
 
 /** What a {@link Tracker} knows of one copy. */
 final class Member {

@@ -3,6 +3,11 @@ package dev.remora.internal.broadcast;
 import dev.remora.internal.model.NodeId;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.wire.BroadcastMessage.Leave;
+import dev.remora.internal.wire.BroadcastMessage.Plan;
+import dev.remora.internal.wire.BroadcastMessage.Report;
+import dev.remora.internal.wire.BroadcastMessage.Seek;
+import dev.remora.internal.wire.BroadcastMessage.Stage;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -11,15 +16,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-import dev.remora.internal.wire.BroadcastMessage.Report;
-import dev.remora.internal.wire.BroadcastMessage.Plan;
-import dev.remora.internal.wire.BroadcastMessage.Leave;
-import dev.remora.internal.wire.BroadcastMessage.Seek;
-import dev.remora.internal.wire.BroadcastMessage.Stage;
-
 /**
- * A fetch's dealings with its tracker. That is the publisher, or any member with a whole copy once the publisher
- * does not answer.
+ * A fetch's dealings with its tracker. That is the publisher, or any member with a whole copy once
+ * the publisher does not answer.
  */
 final class Membership {
   private static final int REPORT_TICKS = 5;
@@ -85,7 +84,8 @@ final class Membership {
       settled |= gone || unansweredTicks > site.ticks().stall();
     } else if (stage != Stage.JOINING && stage != Stage.STARVING) {
       searchTicks = -1;
-    } else if (!isPushed && (gone || fruitless.contains(tracker) || unansweredTicks > 2 * site.ticks().patience())) {
+    } else if (!isPushed
+        && (gone || fruitless.contains(tracker) || unansweredTicks > 2 * site.ticks().patience())) {
       search();
     }
   }
@@ -101,14 +101,22 @@ final class Membership {
     } else if (!from.equals(publisher)) {
       fruitless.add(from);
     } else if (fetch.hasNoSource()) {
-      fetch.fail(fetch.lossOr(new TransportException(Fault.STALE_HANDLE, "its source has been released, and no whole copy is left")));
+      fetch.fail(
+          fetch.lossOr(
+              new TransportException(
+                  Fault.STALE_HANDLE, "its source has been released, and no whole copy is left")));
     }
   }
 
   void onEnd(NodeId from) {
     if (from.equals(publisher) || !fetch.isRunning()) {
       settled = true;
-      fetch.fail(new TransportException(Fault.STALE_HANDLE, isPushed ? "the broadcast has ended" : "it has been withdrawn, or its source and all copies have been released"));
+      fetch.fail(
+          new TransportException(
+              Fault.STALE_HANDLE,
+              isPushed
+                  ? "the broadcast has ended"
+                  : "it has been withdrawn, or its source and all copies have been released"));
     } else {
       fruitless.add(from);
     }
@@ -137,24 +145,36 @@ final class Membership {
       List<NodeId> members = new ArrayList<>(site.members());
       Collections.shuffle(members, site.random());
       members.addFirst(site.self());
-      members.removeIf(it -> it.equals(publisher) || fruitless.contains(it) || site.whyGone(it) != null);
+      members.removeIf(
+          it -> it.equals(publisher) || fruitless.contains(it) || site.whyGone(it) != null);
       unasked.clear();
       unasked.addAll(members);
       asked.clear();
     }
     searchTicks++;
     TransportException gone = site.whyGone(publisher);
-    if (unasked.isEmpty() && fetch.hasNoSource() && ((gone != null && asked.isEmpty()) || sourcelessTicks > site.ticks().connect())) {
-      fetch.fail(fetch.lossOr(gone == null
-          ? new TransportException(Fault.UNREACHABLE, publisher + " did not answer within remora.connect-timeout, and no member has a whole copy")
-          : new TransportException(gone.fault(), "no member has a whole copy, and " + gone.getMessage())));
+    if (unasked.isEmpty()
+        && fetch.hasNoSource()
+        && ((gone != null && asked.isEmpty()) || sourcelessTicks > site.ticks().connect())) {
+      fetch.fail(
+          fetch.lossOr(
+              gone == null
+                  ? new TransportException(
+                      Fault.UNREACHABLE,
+                      publisher
+                          + " did not answer within remora.connect-timeout, and no member has a"
+                          + " whole copy")
+                  : new TransportException(
+                      gone.fault(), "no member has a whole copy, and " + gone.getMessage())));
     } else if (unasked.isEmpty() && searchTicks > 2 * site.ticks().patience()) {
       searchTicks = -1;
       if (gone == null && !tracker.equals(publisher)) {
         moveTo(publisher);
       }
     }
-    for (long wave = (long) FIRST_WAVE << Math.clamp(searchTicks, 0, 20); wave > 0 && !unasked.isEmpty(); wave--) {
+    for (long wave = (long) FIRST_WAVE << Math.clamp(searchTicks, 0, 20);
+        wave > 0 && !unasked.isEmpty();
+        wave--) {
       NodeId member = unasked.remove();
       asked.add(member);
       site.send(member, new Seek(fetch.of.id(), fetch.number));

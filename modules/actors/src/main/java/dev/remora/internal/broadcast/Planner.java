@@ -1,8 +1,10 @@
 package dev.remora.internal.broadcast;
 
-import java.util.random.RandomGenerator;
+import static java.util.Objects.requireNonNull;
 
 import dev.remora.internal.model.Publication;
+import dev.remora.internal.wire.BroadcastMessage.Plan;
+import dev.remora.internal.wire.BroadcastMessage.Source;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -14,16 +16,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.random.RandomGenerator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
-
-import dev.remora.internal.wire.BroadcastMessage.Plan;
-import dev.remora.internal.wire.BroadcastMessage.Source;
 
 /**
- * Chooses the sources of the copies that join a publication. A copy is given only sources that were planned before
- * it, or whole ones, so no two ever wait for each other.
+ * Chooses the sources of the copies that join a publication. A copy is given only sources that were
+ * planned before it, or whole ones, so no two ever wait for each other.
  */
 final class Planner {
   /** A chain is used while its delay is at most about this fraction of a transfer. */
@@ -46,10 +45,15 @@ final class Planner {
     this.random = random;
   }
 
-  /** Gives each copy its lineage, unless no source is left. One copy of each host takes the bytes over the network. */
+  /**
+   * Gives each copy its lineage, unless no source is left. One copy of each host takes the bytes
+   * over the network.
+   */
   void place(List<Member> joining) {
     Map<Long, List<Member>> byHost = new HashMap<>();
-    members.stream().filter(it -> it.whole || it.isFetching()).sorted(Comparator.comparing(it -> !it.whole))
+    members.stream()
+        .filter(it -> it.whole || it.isFetching())
+        .sorted(Comparator.comparing(it -> !it.whole))
         .forEach(it -> byHost.computeIfAbsent(it.host, _ -> new ArrayList<>()).add(it));
     if (byHost.isEmpty()) {
       return;
@@ -66,23 +70,29 @@ final class Planner {
       neighbours.add(member);
     }
     placeLeaders(leaders);
-    followers.forEach((member, neighbours) -> {
-      // If its neighbours fail, it takes the place of the first.
-      Lineage above = Objects.requireNonNullElse(neighbours.getFirst().lineage, Lineage.of(List.of()));
-      for (Member neighbour : neighbours.reversed()) {
-        above = above.below(neighbour);
-      }
-      member.lineage = above;
-    });
+    followers.forEach(
+        (member, neighbours) -> {
+          // If its neighbours fail, it takes the place of the first.
+          Lineage above =
+              Objects.requireNonNullElse(neighbours.getFirst().lineage, Lineage.of(List.of()));
+          for (Member neighbour : neighbours.reversed()) {
+            above = above.below(neighbour);
+          }
+          member.lineage = above;
+        });
   }
 
   Plan planOf(Member member, List<Member> whole) {
-    Lineage lineage = member.lineage == null ? Lineage.of(List.of()) : member.lineage.withoutThoseThatLeft();
+    Lineage lineage =
+        member.lineage == null ? Lineage.of(List.of()) : member.lineage.withoutThoseThatLeft();
     List<Member> spares = sparesAmong(whole, List.of());
     return new Plan(member.copy, sources(lineage.even(), spares), sources(lineage.odd(), spares));
   }
 
-  /** For a copy whose sources have failed. Copies that are not whole may be waiting for this very one. */
+  /**
+   * For a copy whose sources have failed. Copies that are not whole may be waiting for this very
+   * one.
+   */
   Plan rescue(Member member, List<Long> without) {
     List<Source> sources = sources(List.of(), sparesAmong(whole(), without));
     return new Plan(member.copy, sources, sources);
@@ -97,7 +107,11 @@ final class Planner {
       return;
     }
     tails.replaceAll(Lineage::withoutThoseThatLeft);
-    tails.removeIf(it -> it.even().isEmpty() || it.odd().isEmpty() || it.parents().allMatch(parent -> parent.whole));
+    tails.removeIf(
+        it ->
+            it.even().isEmpty()
+                || it.odd().isEmpty()
+                || it.parents().allMatch(parent -> parent.whole));
     List<Lineage> free = idleCopies(leaders.size());
     while (free.size() < leaders.size() && !tails.isEmpty()) {
       free.add(tails.removeFirst());
@@ -106,24 +120,40 @@ final class Planner {
       free.add(Lineage.of(sparesAmong(whole(), List.of())));
     }
     long fetching = members.stream().filter(Member::isFetching).count();
-    boolean chains = fetching + leaders.size() <= (long) free.size() * Math.max(2, of.blocks() / BLOCKS_FOR_EACH_LINK);
+    boolean chains =
+        fetching + leaders.size()
+            <= (long) free.size() * Math.max(2, of.blocks() / BLOCKS_FOR_EACH_LINK);
     for (int i = 0; i < free.size(); i++) {
-      List<Member> share = leaders.subList(i * leaders.size() / free.size(), (i + 1) * leaders.size() / free.size());
+      List<Member> share =
+          leaders.subList(i * leaders.size() / free.size(), (i + 1) * leaders.size() / free.size());
       tails.add(chains ? Layout.chain(free.get(i), share) : Layout.trees(free.get(i), share));
     }
   }
 
-  /** The places behind whole copies whose hosts send to no other, each with another such copy to turn to. */
+  /**
+   * The places behind whole copies whose hosts send to no other, each with another such copy to
+   * turn to.
+   */
   private List<Lineage> idleCopies(int most) {
-    Set<Long> taken = members.stream().filter(Member::isFetching)
-        .flatMap(it -> requireNonNull(it.lineage).withoutThoseThatLeft().parents().filter(parent -> parent.host != it.host))
-        .map(it -> it.host).collect(Collectors.toCollection(HashSet::new));
+    Set<Long> taken =
+        members.stream()
+            .filter(Member::isFetching)
+            .flatMap(
+                it ->
+                    requireNonNull(it.lineage)
+                        .withoutThoseThatLeft()
+                        .parents()
+                        .filter(parent -> parent.host != it.host))
+            .map(it -> it.host)
+            .collect(Collectors.toCollection(HashSet::new));
     List<Member> whole = new ArrayList<>(whole());
     Collections.shuffle(whole, random);
     List<Lineage> places = new ArrayList<>();
     for (int i = 0; i < whole.size() && places.size() < most; i++) {
       if (taken.add(whole.get(i).host)) {
-        places.add(Lineage.of(Stream.of(whole.get(i), whole.get((i + 1) % whole.size())).distinct().toList()));
+        places.add(
+            Lineage.of(
+                Stream.of(whole.get(i), whole.get((i + 1) % whole.size())).distinct().toList()));
       }
     }
     return places;
@@ -136,10 +166,17 @@ final class Planner {
       return usable;
     }
     // The source, if it is still there, is the oldest member.
-    return Stream.concat(random.ints(SPARES, 0, usable.size()).mapToObj(usable::get), Stream.of(usable.getFirst())).distinct().toList();
+    return Stream.concat(
+            random.ints(SPARES, 0, usable.size()).mapToObj(usable::get),
+            Stream.of(usable.getFirst()))
+        .distinct()
+        .toList();
   }
 
   private static List<Source> sources(List<Member> near, List<Member> spares) {
-    return Stream.concat(near.stream().map(it -> it.asSource(true)), spares.stream().filter(it -> !near.contains(it)).map(it -> it.asSource(false))).toList();
+    return Stream.concat(
+            near.stream().map(it -> it.asSource(true)),
+            spares.stream().filter(it -> !near.contains(it)).map(it -> it.asSource(false)))
+        .toList();
   }
 }

@@ -1,23 +1,22 @@
 package dev.remora.internal.broadcast;
 
 import dev.remora.internal.device.Devices;
+import dev.remora.internal.wire.BroadcastMessage.Have;
+import dev.remora.internal.wire.BroadcastMessage.Source;
+import dev.remora.internal.wire.BroadcastMessage.Urge;
+import dev.remora.internal.wire.BroadcastMessage.Want;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-import dev.remora.internal.wire.BroadcastMessage.Want;
-import dev.remora.internal.wire.BroadcastMessage.Have;
-import dev.remora.internal.wire.BroadcastMessage.Source;
-import dev.remora.internal.wire.BroadcastMessage.Urge;
-
 /**
- * Finds out whether a feed's parent is what makes it slow. A feed cannot tell that from its rate, so it races a
- * few blocks of a source further up against the parent.
+ * Finds out whether a feed's parent is what makes it slow. A feed cannot tell that from its rate,
+ * so it races a few blocks of a source further up against the parent.
  *
- * <p>Only a source that is far ahead is raced, once, and again when the feed's rate has halved. Each source waits
- * four times as long for its turn as the one before it. So of the nodes behind a slow one, the first moves past
- * it, and the others have no cause to.
+ * <p>Only a source that is far ahead is raced, once, and again when the feed's rate has halved.
+ * Each source waits four times as long for its turn as the one before it. So of the nodes behind a
+ * slow one, the first moves past it, and the others have no cause to.
  */
 final class Probes {
   /** A source must be so many blocks ahead for each hop. In a healthy pipeline it is a few. */
@@ -89,7 +88,10 @@ final class Probes {
     if (race != null && ++race.idleTicks > 2 * site.ticks().patience()) {
       race = null;
     }
-    for (int distance = 1; distance < sources.size() && sources.get(distance).near(); distance++) {
+    // The farthest first, because the nearer ones have more turns.
+    for (int distance = (int) sources.stream().skip(1).takeWhile(Source::near).count();
+        distance > 0;
+        distance--) {
       if (ticks % periodOf(distance) == 0) {
         onTurn(sources.get(distance), distance);
       }
@@ -105,7 +107,13 @@ final class Probes {
       race = null;
     } else {
       // An empty get first, so that the race does not include a handshake.
-      site.get(have.buffer().slice(0, 0), empty -> { empty.discard(); start(present, have); }, _ -> end(present));
+      site.get(
+          have.buffer().slice(0, 0),
+          empty -> {
+            empty.discard();
+            start(present, have);
+          },
+          _ -> end(present));
     }
   }
 
@@ -116,7 +124,15 @@ final class Probes {
     turns.mostInPeriod = Math.max(turns.mostInPeriod, inPeriod);
     if (race == null && !parentSharesHost && (!turns.raced || 2 * inPeriod < turns.mostInPeriod)) {
       race = new Race(source, distance, fetch.nextToken(), turns, inPeriod);
-      site.send(source.node(), new Want(source.copy(), copy.number, race.token, feed.firstMissing(), feed.stride, Urge.PROBE));
+      site.send(
+          source.node(),
+          new Want(
+              source.copy(),
+              copy.number,
+              race.token,
+              feed.firstMissing(),
+              feed.stride,
+              Urge.PROBE));
     }
   }
 
@@ -124,7 +140,8 @@ final class Probes {
     long startNanos = site.nanoTime();
     long before = delivered;
     for (int i = 0; i < RACE_BLOCKS && present.equals(race) && fetch.isRunning(); i++) {
-      site.get(copy.slice(have.buffer(), have.first() + i * feed.stride),
+      site.get(
+          copy.slice(have.buffer(), have.first() + i * feed.stride),
           block -> {
             site.meters().onReceived(block.origin().transport(), block.origin().bytes());
             block.discard();
@@ -137,7 +154,9 @@ final class Probes {
     }
   }
 
-  /** Blocks come in bursts, so the source must beat the parent both during the race and on average. */
+  /**
+   * Blocks come in bursts, so the source must beat the parent both during the race and on average.
+   */
   private void judge(Race present, long ofParent, long nanos) {
     end(present);
     double periodNanos = (double) periodOf(present.distance) * Site.TICK.toNanos();

@@ -1,5 +1,7 @@
 package dev.remora.internal.broadcast;
 
+import static dev.remora.RdmaInternals.actionOf;
+
 import dev.remora.RdmaBuffer;
 import dev.remora.RdmaInternals;
 import dev.remora.RdmaOp;
@@ -14,6 +16,9 @@ import dev.remora.internal.submit.Checks;
 import dev.remora.internal.submit.Parts;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
+import dev.remora.internal.wire.BroadcastMessage.Invite;
+import dev.remora.internal.wire.BroadcastMessage.Report;
+import dev.remora.internal.wire.BroadcastMessage.Stage;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,13 +27,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.apache.pekko.Done;
 import org.jspecify.annotations.Nullable;
-import static dev.remora.RdmaInternals.actionOf;
 
-import dev.remora.internal.wire.BroadcastMessage.Invite;
-import dev.remora.internal.wire.BroadcastMessage.Report;
-import dev.remora.internal.wire.BroadcastMessage.Stage;
-
-/** Runs one broadcast on its source's node: invites the targets to fetch it, and collects their results. */
+/**
+ * Runs one broadcast on its source's node: invites the targets to fetch it, and collects their
+ * results.
+ */
 final class Push {
   private static final int INVITE_TICKS = 10;
 
@@ -82,7 +85,8 @@ final class Push {
     puts = RdmaInternals.resultPartsOf(actionOf(op));
     results = new RdmaResult[puts.size()];
     for (int i = 0; i < results.length; i++) {
-      var target = new Target(i, site.random().nextLong(), ((Action.Move) actionOf(puts.get(i))).target());
+      var target =
+          new Target(i, site.random().nextLong(), ((Action.Move) actionOf(puts.get(i))).target());
       open.put(target.copy, target);
     }
     site.after(Duration.ZERO, this::tick);
@@ -96,7 +100,14 @@ final class Push {
       made.end();
       return;
     }
-    var _ = made.root.ended().thenRun(() -> fail(new TransportException(Fault.STALE_HANDLE, "the source has been released or revoked")));
+    var _ =
+        made.root
+            .ended()
+            .thenRun(
+                () ->
+                    fail(
+                        new TransportException(
+                            Fault.STALE_HANDLE, "the source has been released or revoked")));
     for (Target target : List.copyOf(open.values())) {
       try {
         Checks.check(actionOf(puts.get(target.index)));
@@ -123,7 +134,11 @@ final class Push {
     }
     RdmaResult result = report.result();
     if (result != null) {
-      record(target, result instanceof RdmaResult.Failed failed ? Failures.sharing(puts.get(target.index), failed, "") : result);
+      record(
+          target,
+          result instanceof RdmaResult.Failed failed
+              ? Failures.sharing(puts.get(target.index), failed, "")
+              : result);
       endIfDue();
     }
     return true;
@@ -146,7 +161,8 @@ final class Push {
     if (gone != null) {
       fail(target, gone);
     } else {
-      site.send(target.node, new Invite(of, target.copy, target.buffer, deadlineNanos - site.nanoTime()));
+      site.send(
+          target.node, new Invite(of, target.copy, target.buffer, deadlineNanos - site.nanoTime()));
     }
   }
 
@@ -170,14 +186,20 @@ final class Push {
     if (gone != null) {
       fail(target, gone);
     } else if (++target.silentTicks > site.ticks().connect()) {
-      fail(target, new TransportException(Fault.UNREACHABLE, target.node + " has been silent for remora.connect-timeout; it is down, frozen or cut off"));
+      fail(
+          target,
+          new TransportException(
+              Fault.UNREACHABLE,
+              target.node
+                  + " has been silent for remora.connect-timeout; it is down, frozen or cut off"));
     } else if (!target.heard && target.silentTicks % INVITE_TICKS == 0) {
       invite(target);
     }
   }
 
   private void fail(Target target, TransportException why) {
-    record(target, Failures.of(puts.get(target.index), why.fault(), target.joined, why.getMessage()));
+    record(
+        target, Failures.of(puts.get(target.index), why.fault(), target.joined, why.getMessage()));
   }
 
   private void record(Target target, RdmaResult result) {
@@ -185,7 +207,9 @@ final class Push {
     results[target.index] = result;
   }
 
-  /** The result waits until no target can read the source, but not for a frozen one on this host. */
+  /**
+   * The result waits until no target can read the source, but not for a frozen one on this host.
+   */
   private void endIfDue() {
     if (ending || !open.isEmpty()) {
       return;

@@ -1,5 +1,7 @@
 package dev.remora.internal.broadcast;
 
+import static dev.remora.RdmaInternals.actionOf;
+
 import dev.remora.RdmaBuffer;
 import dev.remora.RdmaInternals;
 import dev.remora.RdmaOp;
@@ -12,6 +14,22 @@ import dev.remora.internal.model.Publication;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.wire.BroadcastMessage;
+import dev.remora.internal.wire.BroadcastMessage.End;
+import dev.remora.internal.wire.BroadcastMessage.Found;
+import dev.remora.internal.wire.BroadcastMessage.Have;
+import dev.remora.internal.wire.BroadcastMessage.Invite;
+import dev.remora.internal.wire.BroadcastMessage.Lack;
+import dev.remora.internal.wire.BroadcastMessage.Leave;
+import dev.remora.internal.wire.BroadcastMessage.Noted;
+import dev.remora.internal.wire.BroadcastMessage.Plan;
+import dev.remora.internal.wire.BroadcastMessage.Report;
+import dev.remora.internal.wire.BroadcastMessage.Seek;
+import dev.remora.internal.wire.BroadcastMessage.Spoilt;
+import dev.remora.internal.wire.BroadcastMessage.Stage;
+import dev.remora.internal.wire.BroadcastMessage.Unknown;
+import dev.remora.internal.wire.BroadcastMessage.Want;
+import dev.remora.internal.wire.BroadcastMessage.Withdraw;
+import dev.remora.internal.wire.BroadcastMessage.Withdrawing;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,26 +38,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.apache.pekko.Done;
-import static dev.remora.RdmaInternals.actionOf;
 
-import dev.remora.internal.wire.BroadcastMessage.Invite;
-import dev.remora.internal.wire.BroadcastMessage.Report;
-import dev.remora.internal.wire.BroadcastMessage.Noted;
-import dev.remora.internal.wire.BroadcastMessage.Plan;
-import dev.remora.internal.wire.BroadcastMessage.End;
-import dev.remora.internal.wire.BroadcastMessage.Leave;
-import dev.remora.internal.wire.BroadcastMessage.Want;
-import dev.remora.internal.wire.BroadcastMessage.Have;
-import dev.remora.internal.wire.BroadcastMessage.Lack;
-import dev.remora.internal.wire.BroadcastMessage.Spoilt;
-import dev.remora.internal.wire.BroadcastMessage.Seek;
-import dev.remora.internal.wire.BroadcastMessage.Found;
-import dev.remora.internal.wire.BroadcastMessage.Withdraw;
-import dev.remora.internal.wire.BroadcastMessage.Withdrawing;
-import dev.remora.internal.wire.BroadcastMessage.Stage;
-import dev.remora.internal.wire.BroadcastMessage.Unknown;
-
-/** One node's part in all broadcasts and publications. It starts them, and gives each message to the one that it is for. */
+/**
+ * One node's part in all broadcasts and publications. It starts them, and gives each message to the
+ * one that it is for.
+ */
 final class Relay {
   /** A broadcast's targets serve this long past its timeout if nobody tells them of its end. */
   private static final long LINGER_NANOS = TimeUnit.SECONDS.toNanos(1);
@@ -65,38 +68,65 @@ final class Relay {
   void push(RdmaOp op, long deadlineNanos, Consumer<RdmaResult> onResult) {
     RdmaBuffer source = RdmaInternals.buffer(((Action.Broadcast) actionOf(op)).source());
     var of = Publication.of(site.self(), site.random().nextLong(), source.size());
-    var push = new Push(site, of, op, deadlineNanos, result -> { pushes.remove(of.id()); onResult.accept(result); });
+    var push =
+        new Push(
+            site,
+            of,
+            op,
+            deadlineNanos,
+            result -> {
+              pushes.remove(of.id());
+              onResult.accept(result);
+            });
     pushes.put(of.id(), push);
-    site.lend(source, false,
+    site.lend(
+        source,
+        false,
         loan -> {
           // The targets start with the first block that has its checksum.
           var digested = new CompletableFuture<Done>();
           Copy copy = serveSource(of, loan);
           push.start(holdings.track(copy), digested);
-          new Digest(site, copy, loan.buffer(), failure -> {
-            digested.complete(Done.done());
-            if (failure != null) {
-              push.fail(failure);
-            }
-          }).advance();
+          new Digest(
+                  site,
+                  copy,
+                  loan.buffer(),
+                  failure -> {
+                    digested.complete(Done.done());
+                    if (failure != null) {
+                      push.fail(failure);
+                    }
+                  })
+              .advance();
         },
         push::fail);
   }
 
   void publish(RdmaBuffer source, CompletableFuture<RdmaPublication> reply) {
     var of = Publication.of(site.self(), site.random().nextLong(), source.size());
-    site.lend(source, false,
+    site.lend(
+        source,
+        false,
         loan -> {
           Copy copy = serveSource(of, loan);
-          new Digest(site, copy, loan.buffer(), failure -> {
-            if (copy.isWhole() && !copy.isClosed()) {
-              holdings.track(copy);
-              reply.complete(RdmaInternals.publication(of));
-            } else {
-              copy.close();
-              reply.completeExceptionally(failure != null ? failure : new TransportException(Fault.STALE_HANDLE, "the source has been released or revoked"));
-            }
-          }).advance();
+          new Digest(
+                  site,
+                  copy,
+                  loan.buffer(),
+                  failure -> {
+                    if (copy.isWhole() && !copy.isClosed()) {
+                      holdings.track(copy);
+                      reply.complete(RdmaInternals.publication(of));
+                    } else {
+                      copy.close();
+                      reply.completeExceptionally(
+                          failure != null
+                              ? failure
+                              : new TransportException(
+                                  Fault.STALE_HANDLE, "the source has been released or revoked"));
+                    }
+                  })
+              .advance();
         },
         reply::completeExceptionally);
   }
@@ -128,15 +158,26 @@ final class Relay {
       case Plan it -> fetchOf(it.copy()).ifPresent(fetch -> fetch.membership.onPlan(from, it));
       case End it -> onEnd(from, it);
       case Leave it -> holdings.tracker(it.id()).ifPresent(tracker -> tracker.onLeave(it.copy()));
-      case Want it -> holdings.copy(it.copy()).ifPresentOrElse(copy -> copy.onWant(from, it), () -> site.send(from, new Lack(it.asker(), it.token())));
+      case Want it ->
+          holdings
+              .copy(it.copy())
+              .ifPresentOrElse(
+                  copy -> copy.onWant(from, it),
+                  () -> site.send(from, new Lack(it.asker(), it.token())));
       case Have it -> fetchOf(it.asker()).ifPresent(fetch -> fetch.onHave(it));
       case Lack it -> fetchOf(it.asker()).ifPresent(fetch -> fetch.onLack(it));
       // A changed source stays, so that every fetch from it fails for that reason.
-      case Spoilt it -> holdings.copy(it.copy()).filter(copy -> copy.isWhole() && copy.number != copy.of.id()).ifPresent(Copy::close);
+      case Spoilt it ->
+          holdings
+              .copy(it.copy())
+              .filter(copy -> copy.isWhole() && copy.number != copy.of.id())
+              .ifPresent(Copy::close);
       case Seek it -> site.send(from, new Found(it.copy(), holdings.canStandIn(it.id())));
-      case Found it -> fetchOf(it.copy()).ifPresent(fetch -> fetch.membership.onFound(from, it.whole()));
+      case Found it ->
+          fetchOf(it.copy()).ifPresent(fetch -> fetch.membership.onFound(from, it.whole()));
       case Withdraw it -> onWithdraw(from, it.id());
-      case Withdrawing it -> Optional.ofNullable(withdrawals.get(it.id())).ifPresent(own -> own.onAnswer(it.done()));
+      case Withdrawing it ->
+          Optional.ofNullable(withdrawals.get(it.id())).ifPresent(own -> own.onAnswer(it.done()));
       case Unknown _ -> {}
     }
   }
@@ -161,12 +202,25 @@ final class Relay {
     return copy;
   }
 
-  private Fetch start(Publication of, long number, boolean isPushed, Consumer<RdmaResult> onResult) {
-    var fetch = new Fetch(site, of, number, isPushed, new Fetch.Listener() {
-      @Override public void onCopy(Copy copy, Membership membership) { holdings.add(copy, membership::tracker); }
+  private Fetch start(
+      Publication of, long number, boolean isPushed, Consumer<RdmaResult> onResult) {
+    var fetch =
+        new Fetch(
+            site,
+            of,
+            number,
+            isPushed,
+            new Fetch.Listener() {
+              @Override
+              public void onCopy(Copy copy, Membership membership) {
+                holdings.add(copy, membership::tracker);
+              }
 
-      @Override public void onResult(RdmaResult result) { onResult.accept(result); }
-    });
+              @Override
+              public void onResult(RdmaResult result) {
+                onResult.accept(result);
+              }
+            });
     fetches.put(number, fetch);
     fetch.start();
     startSweeping();
@@ -182,8 +236,11 @@ final class Relay {
 
   private void onReport(NodeId from, Report report) {
     Push push = pushes.get(report.id());
-    Optional<Tracker> tracker = push == null || push.onReport(report) ? holdings.trackerFor(report.id()) : Optional.empty();
-    tracker.ifPresentOrElse(it -> it.onReport(from, report), () -> site.send(from, new End(report.id(), report.copy())));
+    Optional<Tracker> tracker =
+        push == null || push.onReport(report) ? holdings.trackerFor(report.id()) : Optional.empty();
+    tracker.ifPresentOrElse(
+        it -> it.onReport(from, report),
+        () -> site.send(from, new End(report.id(), report.copy())));
   }
 
   private void onEnd(NodeId from, End end) {
@@ -200,8 +257,10 @@ final class Relay {
 
   private void onWithdraw(NodeId from, long id) {
     CompletableFuture<Done> done = holdings.withdraw(id);
-    if (!done.isDone()) { site.send(from, new Withdrawing(id, false)); }
-var _ = done.thenRun(() -> site.send(from, new Withdrawing(id, true)));
+    if (!done.isDone()) {
+      site.send(from, new Withdrawing(id, false));
+    }
+    var _ = done.thenRun(() -> site.send(from, new Withdrawing(id, true)));
   }
 
   private void startSweeping() {
@@ -211,12 +270,16 @@ var _ = done.thenRun(() -> site.send(from, new Withdrawing(id, true)));
     }
   }
 
-  /** Forgets the fetches that have ended, and ends the targets of broadcasts whose end was never told. */
+  /**
+   * Forgets the fetches that have ended, and ends the targets of broadcasts whose end was never
+   * told.
+   */
   private void sweep() {
     sweeping = false;
     for (Fetch fetch : List.copyOf(fetches.values())) {
       Long until = invitedUntil.get(fetch.number);
-      if (until != null && (site.nanoTime() - until > 0 || site.whyGone(fetch.of.publisher()) != null)) {
+      if (until != null
+          && (site.nanoTime() - until > 0 || site.whyGone(fetch.of.publisher()) != null)) {
         onEnd(fetch.of.publisher(), new End(fetch.of.id(), fetch.number));
       } else if (until == null && fetch.stage() == Stage.ENDED && fetch.membership.isSettled()) {
         fetches.remove(fetch.number);

@@ -1,7 +1,5 @@
 package dev.remora.internal.broadcast;
 
-import java.util.random.RandomGenerator;
-
 import dev.remora.RdmaBuffer;
 import dev.remora.RdmaEvent;
 import dev.remora.RdmaResult;
@@ -14,11 +12,18 @@ import dev.remora.internal.wire.BroadcastMessage;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
-/** A node, as its broadcasts see it. Every action that is given to it runs later, inside their actor. */
+/**
+ * A node, as its broadcasts see it. Every action that is given to it runs later, inside their
+ * actor.
+ */
 interface Site {
-  /** Timers fire this often. Silence is counted in ticks, so that a pause of this node is not blamed on a peer. */
+  /**
+   * Timers fire this often. Silence is counted in ticks, so that a pause of this node is not blamed
+   * on a peer.
+   */
   Duration TICK = Duration.ofMillis(100);
 
   /** A block in scratch memory. It must be stored or discarded. */
@@ -36,7 +41,10 @@ interface Site {
   /** The settings, in ticks. */
   record Ticks(int patience, int connect, int stall) {
     static Ticks of(Settings settings) {
-      return new Ticks(in(settings.broadcast().patience()), in(settings.connectTimeout()), in(settings.broadcast().stallTimeout()));
+      return new Ticks(
+          in(settings.broadcast().patience()),
+          in(settings.connectTimeout()),
+          in(settings.broadcast().stallTimeout()));
     }
 
     private static int in(Duration duration) {
@@ -72,7 +80,11 @@ interface Site {
   void publish(RdmaEvent event);
 
   /** Lets other nodes read a buffer of this node. The loan's stage completes inside the actor. */
-  void lend(RdmaBuffer own, boolean isTarget, Consumer<Loan> onLoan, Consumer<TransportException> onFailure);
+  void lend(
+      RdmaBuffer own,
+      boolean isTarget,
+      Consumer<Loan> onLoan,
+      Consumer<TransportException> onFailure);
 
   /** Gets a range of any node into scratch memory. */
   void get(RdmaBuffer range, Consumer<Block> onBlock, Consumer<TransportException> onFailure);

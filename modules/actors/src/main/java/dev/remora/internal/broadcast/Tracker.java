@@ -2,6 +2,9 @@ package dev.remora.internal.broadcast;
 
 import dev.remora.RdmaResult;
 import dev.remora.internal.model.NodeId;
+import dev.remora.internal.wire.BroadcastMessage.End;
+import dev.remora.internal.wire.BroadcastMessage.Noted;
+import dev.remora.internal.wire.BroadcastMessage.Report;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -10,17 +13,16 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.apache.pekko.Done;
 
-import dev.remora.internal.wire.BroadcastMessage.Report;
-import dev.remora.internal.wire.BroadcastMessage.Noted;
-import dev.remora.internal.wire.BroadcastMessage.End;
-
 /**
- * Knows the copies of one publication, tells each where to get its blocks, and ends them. It lives on the
- * publisher's node, or beside any whole copy that a fetch has found without the publisher. It has no timer while
- * nobody fetches.
+ * Knows the copies of one publication, tells each where to get its blocks, and ends them. It lives
+ * on the publisher's node, or beside any whole copy that a fetch has found without the publisher.
+ * It has no timer while nobody fetches.
  */
 final class Tracker {
-  /** Copies that join within this time are laid out together. It grows with the pipelines, to keep them shallow. */
+  /**
+   * Copies that join within this time are laid out together. It grows with the pipelines, to keep
+   * them shallow.
+   */
   private static final Duration GATHERING = Duration.ofMillis(10);
 
   private static final int FETCHES_FOR_EACH_GATHERING = 32;
@@ -104,7 +106,10 @@ final class Tracker {
   }
 
   void onGone(long incarnation) {
-    members.values().stream().filter(it -> it.node.incarnation() == incarnation).toList().forEach(it -> onLeave(it.copy));
+    members.values().stream()
+        .filter(it -> it.node.incarnation() == incarnation)
+        .toList()
+        .forEach(it -> onLeave(it.copy));
   }
 
   /** Takes no new fetch, and ends when the others have. */
@@ -152,7 +157,10 @@ final class Tracker {
     gathering = !cohort.isEmpty() && state != State.ENDING;
     if (gathering) {
       long fetching = members.values().stream().filter(Member::isFetching).count();
-      site.after(GATHERING.multipliedBy(Math.min(1 + fetching / FETCHES_FOR_EACH_GATHERING, LONGEST_GATHERING)), this::plan);
+      site.after(
+          GATHERING.multipliedBy(
+              Math.min(1 + fetching / FETCHES_FOR_EACH_GATHERING, LONGEST_GATHERING)),
+          this::plan);
       planner.place(cohort);
       List<Member> whole = planner.whole();
       for (Member member : cohort) {
@@ -198,6 +206,10 @@ final class Tracker {
         sendEnds();
       }
     }
-    members.values().stream().filter(it -> (!it.whole || state == State.ENDING) && ++it.silentTicks > site.ticks().stall()).toList().forEach(it -> onLeave(it.copy));
+    members.values().stream()
+        .filter(
+            it -> (!it.whole || state == State.ENDING) && ++it.silentTicks > site.ticks().stall())
+        .toList()
+        .forEach(it -> onLeave(it.copy));
   }
 }

@@ -26,7 +26,9 @@ public record Settings(
     Duration ticketExpiry,
     Duration drainTimeout,
     Limits limits,
-    Paths paths, Broadcast broadcast, long poolIdleBytes,
+    Paths paths,
+    Broadcast broadcast,
+    long poolIdleBytes,
     boolean metrics,
     boolean allowUnencryptedVerbs,
     VerbsSettings verbs,
@@ -57,9 +59,9 @@ public record Settings(
   }
 
   /** How long a fetch or a target of a broadcast waits for one source, and for any. */
-public record Broadcast(Duration patience, Duration stallTimeout) {}
+  public record Broadcast(Duration patience, Duration stallTimeout) {}
 
-/** The TCP transport's settings. An empty host or a zero port means auto. */
+  /** The TCP transport's settings. An empty host or a zero port means auto. */
   public record Tcp(
       Optional<String> host,
       List<String> otherHosts,
@@ -93,7 +95,10 @@ public record Broadcast(Duration patience, Duration stallTimeout) {}
         in.duration("ticket-expiry", MILLISECOND),
         in.duration("drain-timeout", Duration.ZERO),
         limits(in.below("limits")),
-        paths(in.below("paths")), new Broadcast(in.duration("broadcast.patience", Duration.ofMillis(300)), in.duration("broadcast.stall-timeout", Duration.ofSeconds(1))),
+        paths(in.below("paths")),
+        new Broadcast(
+            in.duration("broadcast.patience", Duration.ofMillis(300)),
+            in.duration("broadcast.stall-timeout", Duration.ofSeconds(1))),
         in.bytes("pool.max-idle", 0, Long.MAX_VALUE),
         in.flag("metrics.enabled"),
         in.flag("verbs.allow-unencrypted"),

@@ -25,9 +25,11 @@ public record OpenedDevices(
     ToIntFunction<String> nicNumber,
     BiPredicate<Integer, Integer> isFarFromGpu) {
   /** See {@link Device#host}. */
-public long host() { return main.get(Devices.SHM) instanceof Availability.Available(Device shm) ? shm.host() : 0; }
+  public long host() {
+    return main.get(Devices.SHM) instanceof Availability.Available(Device shm) ? shm.host() : 0;
+  }
 
-/** Closes all devices. Their actors, links and channels must be gone. */
+  /** Closes all devices. Their actors, links and channels must be gone. */
   public void close() {
     otherNics.forEach(Device::close);
     for (Availability each : main.values()) {

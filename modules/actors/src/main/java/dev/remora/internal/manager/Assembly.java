@@ -1,13 +1,10 @@
 package dev.remora.internal.manager;
 
-import dev.remora.internal.broadcast.BroadcastServices;
-import dev.remora.internal.broadcast.BroadcastsRef;
-import dev.remora.internal.metrics.BroadcastMeters;
-import dev.remora.internal.runtime.Runner;
-
 import com.typesafe.config.Config;
 import dev.remora.RdmaManager;
 import dev.remora.RdmaMetricsSetup;
+import dev.remora.internal.broadcast.BroadcastServices;
+import dev.remora.internal.broadcast.BroadcastsRef;
 import dev.remora.internal.config.Settings;
 import dev.remora.internal.config.Spelling;
 import dev.remora.internal.device.Devices;
@@ -20,6 +17,7 @@ import dev.remora.internal.memory.PooledMemory;
 import dev.remora.internal.memory.RegionCommand;
 import dev.remora.internal.memory.RegionTable;
 import dev.remora.internal.memory.Regions;
+import dev.remora.internal.metrics.BroadcastMeters;
 import dev.remora.internal.metrics.ConnectionMeters;
 import dev.remora.internal.metrics.Meters;
 import dev.remora.internal.metrics.Metric;
@@ -36,6 +34,7 @@ import dev.remora.internal.runtime.Dispatchers;
 import dev.remora.internal.runtime.Mailbox;
 import dev.remora.internal.runtime.Node;
 import dev.remora.internal.runtime.Promises;
+import dev.remora.internal.runtime.Runner;
 import dev.remora.internal.submit.RemoteCallsRef;
 import dev.remora.internal.submit.Router;
 import dev.remora.internal.submit.Submissions;
@@ -151,22 +150,38 @@ final class Assembly {
             departed,
             behavior -> context.spawn(behavior, "remote-calls", Dispatchers.CONTROL));
     var calls = remoteCalls.actor();
-    OperationMeters operationMeters = settings.metrics() ? new OperationMeters(meters, node.clock()) : null;
-var broadcasts = new BroadcastsRef(node, operationMeters);
-var router = new Router(node, paths, openInboxes, pooledMemory, remoteCalls, broadcasts);
-Runner intercepted = interceptors.submissions(router);
-var submissions = new Submissions(node.clock(), router, intercepted, interceptors::allowsDirect, operationMeters);
-var relay = broadcasts.start(new BroadcastServices(pooledMemory, opened.host(), intercepted, router, messenger, cluster, departed, services.events(), new BroadcastMeters(meters)),
-   behavior -> context.spawn(behavior, "broadcasts", Dispatchers.CONTROL));
-var tickets =
+    OperationMeters operationMeters =
+        settings.metrics() ? new OperationMeters(meters, node.clock()) : null;
+    var broadcasts = new BroadcastsRef(node, operationMeters);
+    var router = new Router(node, paths, openInboxes, pooledMemory, remoteCalls, broadcasts);
+    Runner intercepted = interceptors.submissions(router);
+    var submissions =
+        new Submissions(
+            node.clock(), router, intercepted, interceptors::allowsDirect, operationMeters);
+    var relay =
+        broadcasts.start(
+            new BroadcastServices(
+                pooledMemory,
+                opened.host(),
+                intercepted,
+                router,
+                messenger,
+                cluster,
+                departed,
+                services.events(),
+                new BroadcastMeters(meters)),
+            behavior -> context.spawn(behavior, "broadcasts", Dispatchers.CONTROL));
+    var tickets =
         context.spawn(
             Tickets.create(node, messenger, submissions, departed), "tickets", Dispatchers.POLLING);
 
     var leftovers = new Shutdown.Leftovers(paths, opened, promises, regionTable);
-    var shutdown = new Shutdown(node, mailbox, router, peers, calls, relay, inboxes, regions, leftovers);
+    var shutdown =
+        new Shutdown(node, mailbox, router, peers, calls, relay, inboxes, regions, leftovers);
     var departures =
         new Departures(
-            node, mailbox, cluster, departed, messenger, seen, peers, shutdown, calls, relay, tickets);
+            node, mailbox, cluster, departed, messenger, seen, peers, shutdown, calls, relay,
+            tickets);
     var memory = new MemoryRequests(callMessenger, regions, pooledMemory);
     var envelopes =
         new Envelopes(
@@ -180,7 +195,9 @@ var tickets =
             connects,
             memory,
             departures,
-            calls, relay, tickets);
+            calls,
+            relay,
+            tickets);
 
     addGauges(paths, budget, pool);
     interceptors.inspection(
@@ -191,7 +208,9 @@ var tickets =
             self,
             paths,
             router,
-            submissions, broadcasts, promises,
+            submissions,
+            broadcasts,
+            promises,
             pooledMemory,
             inboxes,
             openInboxes,

@@ -1,8 +1,7 @@
 package dev.remora.internal.manager;
 
-import dev.remora.internal.broadcast.Broadcasts;
-
 import dev.remora.RdmaManager;
+import dev.remora.internal.broadcast.Broadcasts;
 import dev.remora.internal.model.NodeId;
 import dev.remora.internal.peer.Peers;
 import dev.remora.internal.runtime.ClusterView;
@@ -38,7 +37,8 @@ record Departures(
     Peers peers,
     Shutdown shutdown,
     ActorRef<RemoteCalls.Command> remoteCalls,
-    ActorRef<Broadcasts.Command> broadcasts, ActorRef<Tickets.Command> tickets) {
+    ActorRef<Broadcasts.Command> broadcasts,
+    ActorRef<Tickets.Command> tickets) {
   private static final Logger LOG = LoggerFactory.getLogger(Departures.class);
 
   /** A node will never be a member again. {@code gracefully}: it left, and was not downed. */
@@ -95,6 +95,6 @@ record Departures(
     peers.retire(incarnation, why);
     remoteCalls.tell(new RemoteCalls.Abandon(incarnation, why));
     broadcasts.tell(new Broadcasts.Gone(incarnation));
-tickets.tell(new Tickets.Gone(incarnation));
+    tickets.tell(new Tickets.Gone(incarnation));
   }
 }

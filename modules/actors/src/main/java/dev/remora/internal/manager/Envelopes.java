@@ -1,8 +1,7 @@
 package dev.remora.internal.manager;
 
-import dev.remora.internal.broadcast.Broadcasts;
-
 import dev.remora.RdmaOp;
+import dev.remora.internal.broadcast.Broadcasts;
 import dev.remora.internal.model.NodeId;
 import dev.remora.internal.peer.ConnectRequests;
 import dev.remora.internal.peer.Peers;
@@ -37,7 +36,8 @@ record Envelopes(
     MemoryRequests memory,
     Departures departures,
     ActorRef<RemoteCalls.Command> remoteCalls,
-    ActorRef<Broadcasts.Command> broadcasts, ActorRef<Tickets.Command> tickets) {
+    ActorRef<Broadcasts.Command> broadcasts,
+    ActorRef<Tickets.Command> tickets) {
 
   void onEnvelope(Envelope envelope) {
     if (!remoting.admit(envelope)) {
@@ -89,7 +89,7 @@ record Envelopes(
       case Wire.Borrow borrow -> memory.onBorrow(from, borrow);
       case Wire.Ran ran -> remoteCalls.tell(new RemoteCalls.Answered(ran));
       case Wire.Broadcast(var body) -> broadcasts.tell(new Broadcasts.Received(from, body));
-case Wire.Poll poll -> tickets.tell(new Tickets.Asked(from, poll));
+      case Wire.Poll poll -> tickets.tell(new Tickets.Asked(from, poll));
       case Wire.Collected collected -> tickets.tell(new Tickets.Collected(from, collected));
       case Wire.Polled polled -> tickets.tell(new Tickets.Answered(polled));
       case Wire.Unknown _, Wire.Incompatible _ -> {}

@@ -1,9 +1,5 @@
 package dev.remora.internal.manager;
 
-import dev.remora.RdmaPublication;
-import dev.remora.internal.broadcast.BroadcastsRef;
-import dev.remora.internal.model.Publication;
-
 import static dev.remora.RdmaInternals.handleOf;
 import static java.util.Objects.requireNonNull;
 
@@ -17,9 +13,11 @@ import dev.remora.RdmaInbox;
 import dev.remora.RdmaInternals;
 import dev.remora.RdmaManager;
 import dev.remora.RdmaOp;
+import dev.remora.RdmaPublication;
 import dev.remora.RdmaRegion;
 import dev.remora.RdmaResult;
 import dev.remora.RegionOptions;
+import dev.remora.internal.broadcast.BroadcastsRef;
 import dev.remora.internal.inbox.Inboxes;
 import dev.remora.internal.inbox.OpenInbox;
 import dev.remora.internal.inbox.OpenInboxes;
@@ -28,6 +26,7 @@ import dev.remora.internal.memory.PooledMemory;
 import dev.remora.internal.memory.RegionCommand;
 import dev.remora.internal.model.Handle;
 import dev.remora.internal.model.InboxId;
+import dev.remora.internal.model.Publication;
 import dev.remora.internal.model.RegionSpec;
 import dev.remora.internal.model.Slots;
 import dev.remora.internal.peer.ConnectRequests;
@@ -67,7 +66,7 @@ final class RdmaExtension extends Rdma {
   private final Router router;
   private final Submissions submissions;
   private final BroadcastsRef broadcasts;
-private final Promises promises;
+  private final Promises promises;
   private final PooledMemory pooledMemory;
   private final HeapTransfers heap;
   private final ActorRef<Inboxes.Command> inboxes;
@@ -80,7 +79,9 @@ private final Promises promises;
       ActorRef<RdmaManager.Command> manager,
       Paths paths,
       Router router,
-      Submissions submissions, BroadcastsRef broadcasts, Promises promises,
+      Submissions submissions,
+      BroadcastsRef broadcasts,
+      Promises promises,
       PooledMemory pooledMemory,
       ActorRef<Inboxes.Command> inboxes,
       OpenInboxes openInboxes,
@@ -89,7 +90,8 @@ private final Promises promises;
     this.paths = paths;
     this.router = router;
     this.submissions = submissions;
-    this.broadcasts = broadcasts; this.promises = promises;
+    this.broadcasts = broadcasts;
+    this.promises = promises;
     this.pooledMemory = pooledMemory;
     this.inboxes = inboxes;
     this.openInboxes = openInboxes;
@@ -172,30 +174,41 @@ private final Promises promises;
     return here(() -> heap.write(bytes, target));
   }
 
-  @Override public CompletionStage<RdmaPublication> publish(RdmaBuffer source) {
- requireNonNull(source, "source");
- return promises.ask(reply -> Stages.answer(reply, () -> broadcasts.publish(source)), this::withdraw);
-}
+  @Override
+  public CompletionStage<RdmaPublication> publish(RdmaBuffer source) {
+    requireNonNull(source, "source");
+    return promises.ask(
+        reply -> Stages.answer(reply, () -> broadcasts.publish(source)), this::withdraw);
+  }
 
-@Override public CompletionStage<RdmaRegion> fetch(RdmaPublication publication) {
- Publication of = RdmaInternals.publicationOf(requireNonNull(publication, "publication"));
- RegionSpec spec = CallSites.specOf(RegionOptions.defaults());
- Supplier<CompletableFuture<RdmaRegion>> allocate = () -> Stages.ask(pooledMemory.regions(), made -> new RegionCommand.Allocate(of.size(), spec, made));
- return promises.ask(reply -> Stages.answer(reply, () -> broadcasts.fetch(of, allocate)), RdmaRegion::release);
-}
+  @Override
+  public CompletionStage<RdmaRegion> fetch(RdmaPublication publication) {
+    Publication of = RdmaInternals.publicationOf(requireNonNull(publication, "publication"));
+    RegionSpec spec = CallSites.specOf(RegionOptions.defaults());
+    Supplier<CompletableFuture<RdmaRegion>> allocate =
+        () ->
+            Stages.ask(
+                pooledMemory.regions(), made -> new RegionCommand.Allocate(of.size(), spec, made));
+    return promises.ask(
+        reply -> Stages.answer(reply, () -> broadcasts.fetch(of, allocate)), RdmaRegion::release);
+  }
 
-@Override public CompletionStage<RdmaResult.Completed> fetch(RdmaPublication publication, RdmaBuffer target) {
- Publication of = RdmaInternals.publicationOf(requireNonNull(publication, "publication"));
- requireNonNull(target, "target");
- return here(() -> broadcasts.fetch(of, target));
-}
+  @Override
+  public CompletionStage<RdmaResult.Completed> fetch(
+      RdmaPublication publication, RdmaBuffer target) {
+    Publication of = RdmaInternals.publicationOf(requireNonNull(publication, "publication"));
+    requireNonNull(target, "target");
+    return here(() -> broadcasts.fetch(of, target));
+  }
 
-@Override public CompletionStage<Done> withdraw(RdmaPublication publication) {
- Publication of = RdmaInternals.publicationOf(requireNonNull(publication, "publication"));
- return here(() -> broadcasts.withdraw(of));
-}
+  @Override
+  public CompletionStage<Done> withdraw(RdmaPublication publication) {
+    Publication of = RdmaInternals.publicationOf(requireNonNull(publication, "publication"));
+    return here(() -> broadcasts.withdraw(of));
+  }
 
-@Override public CompletionStage<RdmaInbox> openInbox(
+  @Override
+  public CompletionStage<RdmaInbox> openInbox(
       InboxOptions options, ActorRef<RdmaArrival> receiver) {
     Slots slots = RdmaInternals.slotsOf(requireNonNull(options, "options"));
     requireNonNull(receiver, "receiver");

@@ -1,8 +1,7 @@
 package dev.remora.internal.manager;
 
-import dev.remora.internal.broadcast.Broadcasts;
-
 import dev.remora.RdmaManager;
+import dev.remora.internal.broadcast.Broadcasts;
 import dev.remora.internal.device.OpenedDevices;
 import dev.remora.internal.inbox.Inboxes;
 import dev.remora.internal.memory.RegionCommand;
@@ -53,7 +52,7 @@ final class Shutdown {
   private final Peers peers;
   private final ActorRef<RemoteCalls.Command> remoteCalls;
   private final ActorRef<Broadcasts.Command> broadcasts;
-private final ActorRef<Inboxes.Command> inboxes;
+  private final ActorRef<Inboxes.Command> inboxes;
   private final ActorRef<RegionCommand> regions;
   private final Leftovers leftovers;
   private @Nullable Long leasesDeadlineNanos;
@@ -64,7 +63,9 @@ private final ActorRef<Inboxes.Command> inboxes;
       Mailbox mailbox,
       Router router,
       Peers peers,
-      ActorRef<RemoteCalls.Command> remoteCalls, ActorRef<Broadcasts.Command> broadcasts, ActorRef<Inboxes.Command> inboxes,
+      ActorRef<RemoteCalls.Command> remoteCalls,
+      ActorRef<Broadcasts.Command> broadcasts,
+      ActorRef<Inboxes.Command> inboxes,
       ActorRef<RegionCommand> regions,
       Leftovers leftovers) {
     this.node = node;
@@ -72,7 +73,8 @@ private final ActorRef<Inboxes.Command> inboxes;
     this.router = router;
     this.peers = peers;
     this.remoteCalls = remoteCalls;
-    this.broadcasts = broadcasts; this.inboxes = inboxes;
+    this.broadcasts = broadcasts;
+    this.inboxes = inboxes;
     this.regions = regions;
     this.leftovers = leftovers;
   }
@@ -117,7 +119,8 @@ private final ActorRef<Inboxes.Command> inboxes;
   }
 
   private void close(CompletableFuture<Done> reply) {
-    remoteCalls.tell(new RemoteCalls.Close()); broadcasts.tell(new Broadcasts.Close());
+    remoteCalls.tell(new RemoteCalls.Close());
+    broadcasts.tell(new Broadcasts.Close());
     CompletableFuture<Done> peersClosed = peers.close();
     Cancellable timer =
         node.clock().schedule(PEER_PATIENCE, () -> peersClosed.complete(Done.done()));

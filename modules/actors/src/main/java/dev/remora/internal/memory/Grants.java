@@ -45,9 +45,9 @@ final class Grants {
   private final Map<Long, RegionState> lent = new HashMap<>();
 
   /** The region of every grant, by its key. */
-private final Map<Long, RegionState> regions = new HashMap<>();
+  private final Map<Long, RegionState> regions = new HashMap<>();
 
-Grants(Node node, Devices devices, Mailbox mailbox) {
+  Grants(Node node, Devices devices, Mailbox mailbox) {
     this.node = node;
     this.devices = devices;
     this.mailbox = mailbox;
@@ -122,28 +122,44 @@ Grants(Node node, Devices devices, Mailbox mailbox) {
   }
 
   /** See {@link RegionCommand.LendPart}. */
-CompletableFuture<Loan> lendPart(Handle handle, boolean isTarget) {
-  // The pin keeps the handle's withdrawal from ending before that knows of the loan.
-  var pinned = Pins.pin(node, handle, isTarget);
-  RegionState region = regions.get(pinned.key());
-  if (region == null || region.releasing) { pinned.release(); throw new TransportException(Fault.STALE_HANDLE, "its region has been released"); }
-  RegisteredGrant whole = requireNonNull(region.grants.get(pinned.key()));
-  MemorySegment part = pinned.memory().asSlice(handle.offset(), handle.size()).asReadOnly();
-  return Stages.attempt(() -> add(region, part, null))
-      .thenCompose(buffer -> {
-        RegisteredGrant grant = region.grants.get(handleOf(buffer).grant().key());
-        if (grant == null || pinned.isRevoked()) {
-          return (grant == null ? Stages.done() : withdraw(region, grant))
-              .<Loan>thenApply(_ -> { throw new TransportException(Fault.STALE_HANDLE, "it has been released or revoked"); });
-        }
-        whole.loans.add(grant);
-        var _ = grant.gone.thenRun(() -> whole.loans.remove(grant));
-        return CompletableFuture.completedFuture(new Loan(buffer, grant.gone, () -> mailbox.execute(() -> { var _ = withdraw(region, grant); })));
-      })
-      .whenComplete((_, _) -> pinned.release());
-}
+  CompletableFuture<Loan> lendPart(Handle handle, boolean isTarget) {
+    // The pin keeps the handle's withdrawal from ending before that knows of the loan.
+    var pinned = Pins.pin(node, handle, isTarget);
+    RegionState region = regions.get(pinned.key());
+    if (region == null || region.releasing) {
+      pinned.release();
+      throw new TransportException(Fault.STALE_HANDLE, "its region has been released");
+    }
+    RegisteredGrant whole = requireNonNull(region.grants.get(pinned.key()));
+    MemorySegment part = pinned.memory().asSlice(handle.offset(), handle.size()).asReadOnly();
+    return Stages.attempt(() -> add(region, part, null))
+        .thenCompose(
+            buffer -> {
+              RegisteredGrant grant = region.grants.get(handleOf(buffer).grant().key());
+              if (grant == null || pinned.isRevoked()) {
+                return (grant == null ? Stages.done() : withdraw(region, grant))
+                    .<Loan>thenApply(
+                        _ -> {
+                          throw new TransportException(
+                              Fault.STALE_HANDLE, "it has been released or revoked");
+                        });
+              }
+              whole.loans.add(grant);
+              var _ = grant.gone.thenRun(() -> whole.loans.remove(grant));
+              return CompletableFuture.completedFuture(
+                  new Loan(
+                      buffer,
+                      grant.gone,
+                      () ->
+                          mailbox.execute(
+                              () -> {
+                                var _ = withdraw(region, grant);
+                              })));
+            })
+        .whenComplete((_, _) -> pinned.release());
+  }
 
-boolean hasLeases() {
+  boolean hasLeases() {
     return !lent.isEmpty() || !handedOver.isEmpty();
   }
 
@@ -159,7 +175,8 @@ boolean hasLeases() {
    */
   private CompletableFuture<RdmaBuffer> serve(
       RegionState region, RegisteredGrant grant, @Nullable Duration lease) {
-    region.grants.put(grant.key(), grant); regions.put(grant.key(), region);
+    region.grants.put(grant.key(), grant);
+    regions.put(grant.key(), region);
     var made = new CompletableFuture<RdmaBuffer>();
     mailbox.whenDone(
         grant.handle(node.id(), this::reportStaging),
@@ -251,8 +268,14 @@ boolean hasLeases() {
 
   private CompletableFuture<Done> withdraw(RegionState region, RegisteredGrant grant) {
     grant.lease.cancel();
-    var loans = Stages.all(List.copyOf(grant.loans).stream().map(it -> withdraw(region, it)).toList());
-return grant.withdraw(loans, () -> { region.grants.remove(grant.key()); regions.remove(grant.key()); });
+    var loans =
+        Stages.all(List.copyOf(grant.loans).stream().map(it -> withdraw(region, it)).toList());
+    return grant.withdraw(
+        loans,
+        () -> {
+          region.grants.remove(grant.key());
+          regions.remove(grant.key());
+        });
   }
 
   private void reportStaging(String why) {

@@ -32,17 +32,19 @@ public record PooledMemory(Node node, Pool pool, ActorRef<RegionCommand> regions
    * handle is stale.
    */
   public CompletableFuture<Window> window(Handle gpu, long bytes) {
-    return takePinned(gpu, bytes)
-        .thenApply(
-            this::windowOf);
+    return takePinned(gpu, bytes).thenApply(this::windowOf);
   }
 
   /** Takes memory whose contents are those of its last use. */
-public CompletableFuture<Window> scratch(long bytes) { return take(bytes).thenApply(this::windowOf); }
+  public CompletableFuture<Window> scratch(long bytes) {
+    return take(bytes).thenApply(this::windowOf);
+  }
 
-private Window windowOf(Region region) { return new Window(region.buffer(), region.segment(), () -> pool.giveBack(region)); }
+  private Window windowOf(Region region) {
+    return new Window(region.buffer(), region.segment(), () -> pool.giveBack(region));
+  }
 
-/** As {@link #window}, for another node, which gives it back by a release. */
+  /** As {@link #window}, for another node, which gives it back by a release. */
   public CompletableFuture<RdmaBuffer> lendWindow(Handle gpu, long bytes, Duration lease) {
     if (bytes < 0 || bytes > MAX_WINDOW_BYTES || !lease.isPositive()) {
       throw new TransportException(Fault.INVALID, "no window has " + bytes + " bytes for " + lease);

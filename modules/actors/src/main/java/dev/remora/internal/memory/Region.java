@@ -1,8 +1,5 @@
 package dev.remora.internal.memory;
 
-import dev.remora.internal.runtime.Stages;
-import java.util.concurrent.CompletableFuture;
-
 import static dev.remora.RdmaInternals.handleOf;
 import static java.util.Objects.requireNonNull;
 
@@ -14,8 +11,10 @@ import dev.remora.internal.model.Handle;
 import dev.remora.internal.model.RegionSpec;
 import dev.remora.internal.model.Share;
 import dev.remora.internal.runtime.Promises;
+import dev.remora.internal.runtime.Stages;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import org.apache.pekko.Done;
 import org.apache.pekko.actor.typed.ActorRef;
@@ -42,13 +41,14 @@ public final class Region implements RdmaRegion {
   }
 
   /** A view through which nobody can write to the region. */
-public CompletableFuture<RdmaRegion> readOnly() {
-  Share share = RdmaInternals.shareOf(Grant.readOnly());
-  return Stages.<RegionCommand, RdmaBuffer>ask(regions, reply -> new RegionCommand.AddGrant(state, segment, share, reply))
-     .thenApply(handle -> new Region(segment.asReadOnly(), handle, state, regions, promises));
-}
+  public CompletableFuture<RdmaRegion> readOnly() {
+    Share share = RdmaInternals.shareOf(Grant.readOnly());
+    return Stages.<RegionCommand, RdmaBuffer>ask(
+            regions, reply -> new RegionCommand.AddGrant(state, segment, share, reply))
+        .thenApply(handle -> new Region(segment.asReadOnly(), handle, state, regions, promises));
+  }
 
-RegionState state() {
+  RegionState state() {
     return state;
   }
 

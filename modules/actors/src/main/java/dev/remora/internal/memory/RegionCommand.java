@@ -67,9 +67,10 @@ public sealed interface RegionCommand {
       implements RegionCommand, Asking {}
 
   /** Fails if the handle is stale, or if {@code isTarget} and it may not be written. */
-record LendPart(Handle handle, boolean isTarget, CompletableFuture<Loan> reply) implements RegionCommand, Asking {}
+  record LendPart(Handle handle, boolean isTarget, CompletableFuture<Loan> reply)
+      implements RegionCommand, Asking {}
 
-record Revoke(RegionState region, Handle handle, CompletableFuture<Done> reply)
+  record Revoke(RegionState region, Handle handle, CompletableFuture<Done> reply)
       implements RegionCommand, Asking {}
 
   record HandOver(

@@ -93,8 +93,9 @@ public final class Regions extends Actor<RegionCommand> {
       }
       case RegionCommand.AddGrant it ->
           reclaimer.answer(it.reply(), () -> grants.share(it.region(), it.whole(), it.share()));
-      case RegionCommand.LendPart it -> reclaimer.answer(it.reply(), () -> grants.lendPart(it.handle(), it.isTarget()));
-case RegionCommand.Revoke it ->
+      case RegionCommand.LendPart it ->
+          reclaimer.answer(it.reply(), () -> grants.lendPart(it.handle(), it.isTarget()));
+      case RegionCommand.Revoke it ->
           Stages.answer(it.reply(), () -> grants.revoke(it.region(), it.handle()));
       case RegionCommand.HandOver it -> reclaimer.answer(it.reply(), () -> handOver(it));
       case RegionCommand.ReleaseHandedOver it ->

@@ -1,8 +1,5 @@
 package dev.remora.internal.memory;
 
-import java.util.HashSet;
-import java.util.Set;
-
 import dev.remora.internal.device.DeviceRef;
 import dev.remora.internal.device.Devices;
 import dev.remora.internal.model.Handle;
@@ -18,9 +15,11 @@ import dev.remora.internal.transport.memory.GrantTable;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -32,11 +31,11 @@ import org.jspecify.annotations.Nullable;
 final class RegisteredGrant {
   final Alarm lease = new Alarm();
 
-/** The grants that were made from this one's handle, and are withdrawn with it. */
-final Set<RegisteredGrant> loans = new HashSet<>();
+  /** The grants that were made from this one's handle, and are withdrawn with it. */
+  final Set<RegisteredGrant> loans = new HashSet<>();
 
-/** Completes inside the actor, when the grant has been withdrawn. */
-final CompletableFuture<Done> gone = new CompletableFuture<>();
+  /** Completes inside the actor, when the grant has been withdrawn. */
+  final CompletableFuture<Done> gone = new CompletableFuture<>();
 
   /** For an offer or a lent window: runs when the grant has been withdrawn. */
   @Nullable Runnable onReturn;
@@ -146,7 +145,9 @@ final CompletableFuture<Done> gone = new CompletableFuture<>();
           grant
               .revoke()
               .toCompletableFuture()
-              .thenCompose(_ -> loansEnded).thenCompose(_ -> deregister()).thenApplyAsync(_ -> freeSlot(forget), mailbox);
+              .thenCompose(_ -> loansEnded)
+              .thenCompose(_ -> deregister())
+              .thenApplyAsync(_ -> freeSlot(forget), mailbox);
     }
     return withdrawn;
   }
@@ -188,8 +189,9 @@ final CompletableFuture<Done> gone = new CompletableFuture<>();
     table.remove(grant);
     forget.run();
     if (onReturn != null) {
-      onReturn.run(); }
-gone.complete(Done.done());
+      onReturn.run();
+    }
+    gone.complete(Done.done());
     return Done.done();
   }
 }

@@ -17,7 +17,9 @@ public final class BroadcastMeters {
   }
 
   public void onReceived(String transport, long bytes) {
-    received.computeIfAbsent(transport, it -> meters.counter(Metric.BROADCAST_RECEIVED, it)).add(bytes);
+    received
+        .computeIfAbsent(transport, it -> meters.counter(Metric.BROADCAST_RECEIVED, it))
+        .add(bytes);
   }
 
   public void onSkip(String reason) {

@@ -14,7 +14,10 @@ enum Kind {
   SEND,
   SIGNAL,
   AWAIT_ARRIVALS,
-  BATCH, SEQUENCE, BROADCAST, FETCH;
+  BATCH,
+  SEQUENCE,
+  BROADCAST,
+  FETCH;
 
   static Kind of(Action action) {
     return switch (action) {
@@ -23,7 +26,7 @@ enum Kind {
       case Action.Gather _ -> PUT;
       case Action.Scatter _ -> GET;
       case Action.Broadcast _ -> BROADCAST;
-case Action.Rows _ -> GET_ROWS;
+      case Action.Rows _ -> GET_ROWS;
       case Action.Atomic it -> it.verb() == Verb.FETCH_ADD ? FETCH_ADD : COMPARE_SWAP;
       case Action.Send it -> it.source() == null ? SIGNAL : SEND;
       case Action.Await _ -> AWAIT_ARRIVALS;

@@ -50,10 +50,21 @@ public enum Metric {
       "path"),
   PATH_FAILURES(
       "remora.paths.failures", null, "How often one of those paths has gone down", "path"),
-  BROADCAST_RECEIVED("remora.broadcast.received", "bytes", "The blocks that this node has got for fetches and broadcasts", "transport"),
-BROADCAST_COPIES("remora.broadcast.copies", null, "Sources and copies, whole or not, that this node serves to others"),
-BROADCAST_SKIPS("remora.broadcast.skips", null, "How often a fetch or broadcast target here has left the node that it got from", "reason"),
-REMOTING_MESSAGES(
+  BROADCAST_RECEIVED(
+      "remora.broadcast.received",
+      "bytes",
+      "The blocks that this node has got for fetches and broadcasts",
+      "transport"),
+  BROADCAST_COPIES(
+      "remora.broadcast.copies",
+      null,
+      "Sources and copies, whole or not, that this node serves to others"),
+  BROADCAST_SKIPS(
+      "remora.broadcast.skips",
+      null,
+      "How often a fetch or broadcast target here has left the node that it got from",
+      "reason"),
+  REMOTING_MESSAGES(
       "remora.remoting.messages",
       null,
       "Actor messages that this node has sent, over a lane or over Artery",

@@ -56,14 +56,16 @@ public final class OperationMeters {
    */
   public Consumer<RdmaResult> begin(RdmaOp op, long nowNanos, Consumer<RdmaResult> onResult) {
     return begin(kindOf(op), nowNanos, onResult);
-}
+  }
 
-/** As {@link #begin}, for a fetch. */
-@SuppressWarnings("EnumOrdinal") // As an EnumMap would, without its checks.
-public Consumer<RdmaResult> beginFetch(long nowNanos, Consumer<RdmaResult> onResult) { return begin(kinds[Kind.FETCH.ordinal()], nowNanos, onResult); }
+  /** As {@link #begin}, for a fetch. */
+  @SuppressWarnings("EnumOrdinal") // As an EnumMap would, without its checks.
+  public Consumer<RdmaResult> beginFetch(long nowNanos, Consumer<RdmaResult> onResult) {
+    return begin(kinds[Kind.FETCH.ordinal()], nowNanos, onResult);
+  }
 
-private Consumer<RdmaResult> begin(OfKind kind, long nowNanos, Consumer<RdmaResult> onResult) {
-long startNanos = kind.sampler.takes(nowNanos) ? nowNanos : NOT_TIMED;
+  private Consumer<RdmaResult> begin(OfKind kind, long nowNanos, Consumer<RdmaResult> onResult) {
+    long startNanos = kind.sampler.takes(nowNanos) ? nowNanos : NOT_TIMED;
     queued.increment();
     return result -> {
       ended.increment();

@@ -106,11 +106,14 @@ public sealed interface Action {
   }
 
   /** A put of one source to many targets, which pass it on to each other. */
-record Broadcast(Handle source, List<Handle> targets) implements Action {
- @Override public String toString() { return "broadcast from " + source + " to " + targets.size() + " buffers"; }
-}
+  record Broadcast(Handle source, List<Handle> targets) implements Action {
+    @Override
+    public String toString() {
+      return "broadcast from " + source + " to " + targets.size() + " buffers";
+    }
+  }
 
-/** A fetch-and-add or a compare-and-swap. */
+  /** A fetch-and-add or a compare-and-swap. */
   record Atomic(Verb verb, Handle word, long operand, long update) implements Action {
     @Override
     public String toString() {

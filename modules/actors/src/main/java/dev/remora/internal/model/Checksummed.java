@@ -24,7 +24,9 @@ final class Checksummed {
 
   static IllegalArgumentException refusal(String type, byte[] bytes, RuntimeException cause) {
     String why = cause instanceof BufferUnderflowException ? "it ends early" : cause.getMessage();
-    return new IllegalArgumentException("these %d bytes are not what %s.toBytes() wrote: %s".formatted(bytes.length, type, why), cause);
+    return new IllegalArgumentException(
+        "these %d bytes are not what %s.toBytes() wrote: %s".formatted(bytes.length, type, why),
+        cause);
   }
 
   private static int checksum(byte[] bytes, int length) {

@@ -7,7 +7,6 @@ import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.zip.CRC32C;
 
 /**
  * A handle's bytes, big-endian: version (1), flags (1), slot (4), key (8), base (8), rkey (4), the
@@ -64,14 +63,17 @@ public final class HandleFormat {
   public static Handle read(byte[] bytes) {
     try {
       return parse(bytes);
-    } catch (BufferUnderflowException | IllegalArgumentException e) { throw Checksummed.refusal("RdmaBuffer", bytes, e); } }
+    } catch (BufferUnderflowException | IllegalArgumentException e) {
+      throw Checksummed.refusal("RdmaBuffer", bytes, e);
+    }
+  }
 
-private static Handle parse(byte[] bytes) {
+  private static Handle parse(byte[] bytes) {
     if (bytes.length < FIXED_BYTES || bytes.length > MAX_BYTES) {
       throw new IllegalArgumentException("a handle has " + FIXED_BYTES + " to " + MAX_BYTES);
     }
     ByteBuffer in = Checksummed.open(bytes);
-FormatVersion.check("handle", Byte.toUnsignedInt(in.get()));
+    FormatVersion.check("handle", Byte.toUnsignedInt(in.get()));
     int flags = in.get();
     int slot = in.getInt();
     long key = in.getLong();
@@ -111,8 +113,4 @@ FormatVersion.check("handle", Byte.toUnsignedInt(in.get()));
     }
     return Map.copyOf(rkeys);
   }
-
-  
-
-  
 }

@@ -11,7 +11,9 @@ import java.nio.ByteBuffer;
  * @param id random; whoever knows it can fetch and withdraw the publication
  */
 public record Publication(NodeId publisher, long id, long size, int blockBytes) {
-  /** A block's time is lost at each hop, so there should be many. Each also costs a few messages. */
+  /**
+   * A block's time is lost at each hop, so there should be many. Each also costs a few messages.
+   */
   private static final int WANTED_BLOCKS = 1024;
 
   private static final int SMALLEST_BLOCK_BYTES = 128 << 10;
@@ -24,20 +26,30 @@ public record Publication(NodeId publisher, long id, long size, int blockBytes) 
 
   public Publication {
     if (size < 0 || blockBytes <= 0 || Math.ceilDiv(size, blockBytes) > MOST_BLOCKS) {
-      throw new IllegalArgumentException("no publication has %d bytes in blocks of %d".formatted(size, blockBytes));
+      throw new IllegalArgumentException(
+          "no publication has %d bytes in blocks of %d".formatted(size, blockBytes));
     }
   }
 
   public static Publication of(NodeId publisher, long id, long size) {
-    return new Publication(publisher, id, size, Math.clamp(Long.highestOneBit(size / WANTED_BLOCKS), SMALLEST_BLOCK_BYTES, LARGEST_BLOCK_BYTES));
+    return new Publication(
+        publisher,
+        id,
+        size,
+        Math.clamp(
+            Long.highestOneBit(size / WANTED_BLOCKS), SMALLEST_BLOCK_BYTES, LARGEST_BLOCK_BYTES));
   }
 
-  /** Reads version (1), id (8), size (8), block size (4), the publisher, any later fields, and a CRC-32C (4). */
+  /**
+   * Reads version (1), id (8), size (8), block size (4), the publisher, any later fields, and a
+   * CRC-32C (4).
+   */
   @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
   public static Publication fromBytes(byte[] bytes) {
     try {
       if (bytes.length < FIXED_BYTES || bytes.length > MOST_FORMAT_BYTES) {
-        throw new IllegalArgumentException("a publication has " + FIXED_BYTES + " to " + MOST_FORMAT_BYTES);
+        throw new IllegalArgumentException(
+            "a publication has " + FIXED_BYTES + " to " + MOST_FORMAT_BYTES);
       }
       ByteBuffer in = Checksummed.open(bytes);
       FormatVersion.check("publication", Byte.toUnsignedInt(in.get()));
@@ -53,8 +65,13 @@ public record Publication(NodeId publisher, long id, long size, int blockBytes) 
   @JsonValue
   public byte[] toBytes() {
     byte[] node = publisher.toBytes();
-    return Checksummed.close(ByteBuffer.allocate(FIXED_BYTES + node.length + Integer.BYTES)
-        .put((byte) FormatVersion.CURRENT).putLong(id).putLong(size).putInt(blockBytes).put(node));
+    return Checksummed.close(
+        ByteBuffer.allocate(FIXED_BYTES + node.length + Integer.BYTES)
+            .put((byte) FormatVersion.CURRENT)
+            .putLong(id)
+            .putLong(size)
+            .putInt(blockBytes)
+            .put(node));
   }
 
   public int blocks() {

@@ -1,9 +1,8 @@
 package dev.remora.internal.runtime;
 
-import java.util.List;
-
 import com.typesafe.config.Config;
 import dev.remora.internal.model.NodeId;
+import java.util.List;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.pekko.actor.Address;
@@ -36,10 +35,13 @@ public record ClusterView(ActorSystem<?> system) {
   }
 
   public List<NodeId> otherMembers() {
- return members().map(it -> new NodeId(it.address(), it.uniqueAddress().longUid())).filter(it -> !it.address().equals(system.address())).toList();
-}
+    return members()
+        .map(it -> new NodeId(it.address(), it.uniqueAddress().longUid()))
+        .filter(it -> !it.address().equals(system.address()))
+        .toList();
+  }
 
-/** Whether this node's part in the cluster has ended, because it has left or was downed. */
+  /** Whether this node's part in the cluster has ended, because it has left or was downed. */
   public boolean hasEnded() {
     return hasCluster() && Cluster.get(system).isTerminated();
   }

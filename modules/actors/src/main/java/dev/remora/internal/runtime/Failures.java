@@ -19,8 +19,9 @@ public final class Failures {
   public static RdmaResult.Failed of(RdmaOp op, Fault fault, boolean touched, String detail) {
     Action action = actionOf(op);
     List<RdmaOp> ops = RdmaInternals.resultPartsOf(action);
-List<RdmaResult> parts = ops.isEmpty() ? List.of() : new FailedParts(ops, fault, touched, detail);
-return RdmaInternals.failed(op.tag(), fault, touched, action + " failed: " + detail, parts);
+    List<RdmaResult> parts =
+        ops.isEmpty() ? List.of() : new FailedParts(ops, fault, touched, detail);
+    return RdmaInternals.failed(op.tag(), fault, touched, action + " failed: " + detail, parts);
   }
 
   /** For an operation that has shared the fault and the outcome of {@code cause}. */

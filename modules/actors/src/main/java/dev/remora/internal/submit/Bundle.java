@@ -27,7 +27,9 @@ final class Bundle {
     /** Null for a part that runs here, or that involves an inbox or has a deadline of its own. */
     static @Nullable Key of(RdmaOp part, Placement placement) {
       Action action = actionOf(part);
-      if (action instanceof Action.Group || action instanceof Action.Broadcast || RdmaInternals.timeoutNanosOf(part) != 0) {
+      if (action instanceof Action.Group
+          || action instanceof Action.Broadcast
+          || RdmaInternals.timeoutNanosOf(part) != 0) {
         return null;
       }
       NodeId runner = placement.runner(action);

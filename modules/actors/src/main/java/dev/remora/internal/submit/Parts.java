@@ -5,7 +5,6 @@ import static dev.remora.RdmaInternals.actionOf;
 import dev.remora.RdmaInternals;
 import dev.remora.RdmaOp;
 import dev.remora.RdmaResult;
-import dev.remora.internal.model.Action;
 import dev.remora.internal.runtime.Failures;
 import java.util.AbstractList;
 import java.util.List;

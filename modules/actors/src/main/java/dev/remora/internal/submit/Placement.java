@@ -26,7 +26,7 @@ record Placement(Node node) {
       case Action.Scatter it -> ownerOf(it.targets());
       case Action.Rows it -> it.target().owner();
       case Action.Broadcast it -> it.source().owner();
-case Action.Atomic _ -> node.id();
+      case Action.Atomic _ -> node.id();
       case Action.Send(Handle source, _, _) -> source == null ? node.id() : source.owner();
       case Action.Await it -> it.inbox().owner();
       case Action.Group it -> commonRunner(it);

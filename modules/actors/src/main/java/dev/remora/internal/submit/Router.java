@@ -33,7 +33,7 @@ public final class Router implements Runner, Steps {
   private final OpenInboxes inboxes;
   private final RemoteCallsRef remoteCalls;
   private final Broadcaster broadcaster;
-private final Placement placement;
+  private final Placement placement;
   private final Staging staging;
   private final Transfers transfers;
   private final DirectOps direct;
@@ -43,7 +43,9 @@ private final Placement placement;
       Paths paths,
       OpenInboxes inboxes,
       PooledMemory pooledMemory,
-      RemoteCallsRef remoteCalls, Broadcaster broadcaster) { this.broadcaster = broadcaster;
+      RemoteCallsRef remoteCalls,
+      Broadcaster broadcaster) {
+    this.broadcaster = broadcaster;
     this.node = node;
     this.paths = paths;
     this.inboxes = inboxes;
@@ -90,7 +92,10 @@ private final Placement placement;
 
   /** Whether no operation is under way, here or on another node. */
   public boolean isIdle() {
-    return paths.backlog() == 0 && remoteCalls.open() == 0 && staging.isIdle() && broadcaster.isIdle();
+    return paths.backlog() == 0
+        && remoteCalls.open() == 0
+        && staging.isIdle()
+        && broadcaster.isIdle();
   }
 
   /** As {@link #start}, for a part of a batch or sequence with that deadline. */
@@ -168,7 +173,9 @@ private final Placement placement;
           Fault.OVERLOADED,
           "%s must run it, and its description is above remora.limits.forwarded-size = %d bytes; submit it there, or split it"
               .formatted(runner, limit));
-    } else if (action instanceof Action.Broadcast) { broadcaster.run(op, deadline, onResult); } else if (action instanceof Action.Await wait) {
+    } else if (action instanceof Action.Broadcast) {
+      broadcaster.run(op, deadline, onResult);
+    } else if (action instanceof Action.Await wait) {
       inboxes.require(wait.inbox()).await(op, wait.total(), deadline, onResult);
     } else if (notice != null) {
       putThenSignal(op, notice, deadline, onResult);

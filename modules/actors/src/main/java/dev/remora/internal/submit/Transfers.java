@@ -31,7 +31,9 @@ record Transfers(Node node, Paths paths, Placement placement, OpTransfer.Fallbac
   @Nullable OpTransfer ofStep(
       RdmaOp step, @Nullable OpTransfer leader, long deadlineNanos, Consumer<RdmaResult> onResult) {
     Action action = actionOf(step);
-    if (action instanceof Action.Group || action instanceof Action.Broadcast || (leader != null && !leader.mayLead())
+    if (action instanceof Action.Group
+        || action instanceof Action.Broadcast
+        || (leader != null && !leader.mayLead())
         || RdmaInternals.timeoutNanosOf(step) != 0
         || Placement.inboxOf(action).isPresent()
         || GpuEnds.haveGpu(action)

@@ -11,27 +11,34 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the nodes of a broadcast or a publication say to each other. Any of these may be lost or come twice.
+ * What the nodes of a broadcast or a publication say to each other. Any of these may be lost or
+ * come twice.
  *
- * <p>{@code id} names the publication. {@code copy} is the random number of one source or target. That of the source is the id.
+ * <p>{@code id} names the publication. {@code copy} is the random number of one source or target.
+ * That of the source is the id.
  */
 @SuppressWarnings("ArrayRecordComponent") // The arrays are never changed or compared.
 @JsonIgnoreProperties(ignoreUnknown = true)
-@JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "type", defaultImpl = BroadcastMessage.Unknown.class)
-@JsonSubTypes({@JsonSubTypes.Type(value = BroadcastMessage.Invite.class, name = "invite"),
-@JsonSubTypes.Type(value = BroadcastMessage.Report.class, name = "report"),
-@JsonSubTypes.Type(value = BroadcastMessage.Noted.class, name = "noted"),
-@JsonSubTypes.Type(value = BroadcastMessage.Plan.class, name = "plan"),
-@JsonSubTypes.Type(value = BroadcastMessage.End.class, name = "end"),
-@JsonSubTypes.Type(value = BroadcastMessage.Leave.class, name = "leave"),
-@JsonSubTypes.Type(value = BroadcastMessage.Want.class, name = "want"),
-@JsonSubTypes.Type(value = BroadcastMessage.Have.class, name = "have"),
-@JsonSubTypes.Type(value = BroadcastMessage.Lack.class, name = "lack"),
-@JsonSubTypes.Type(value = BroadcastMessage.Spoilt.class, name = "spoilt"),
-@JsonSubTypes.Type(value = BroadcastMessage.Seek.class, name = "seek"),
-@JsonSubTypes.Type(value = BroadcastMessage.Found.class, name = "found"),
-@JsonSubTypes.Type(value = BroadcastMessage.Withdraw.class, name = "withdraw"),
-@JsonSubTypes.Type(value = BroadcastMessage.Withdrawing.class, name = "withdrawing")})
+@JsonTypeInfo(
+    use = JsonTypeInfo.Id.NAME,
+    property = "type",
+    defaultImpl = BroadcastMessage.Unknown.class)
+@JsonSubTypes({
+  @JsonSubTypes.Type(value = BroadcastMessage.Invite.class, name = "invite"),
+  @JsonSubTypes.Type(value = BroadcastMessage.Report.class, name = "report"),
+  @JsonSubTypes.Type(value = BroadcastMessage.Noted.class, name = "noted"),
+  @JsonSubTypes.Type(value = BroadcastMessage.Plan.class, name = "plan"),
+  @JsonSubTypes.Type(value = BroadcastMessage.End.class, name = "end"),
+  @JsonSubTypes.Type(value = BroadcastMessage.Leave.class, name = "leave"),
+  @JsonSubTypes.Type(value = BroadcastMessage.Want.class, name = "want"),
+  @JsonSubTypes.Type(value = BroadcastMessage.Have.class, name = "have"),
+  @JsonSubTypes.Type(value = BroadcastMessage.Lack.class, name = "lack"),
+  @JsonSubTypes.Type(value = BroadcastMessage.Spoilt.class, name = "spoilt"),
+  @JsonSubTypes.Type(value = BroadcastMessage.Seek.class, name = "seek"),
+  @JsonSubTypes.Type(value = BroadcastMessage.Found.class, name = "found"),
+  @JsonSubTypes.Type(value = BroadcastMessage.Withdraw.class, name = "withdraw"),
+  @JsonSubTypes.Type(value = BroadcastMessage.Withdrawing.class, name = "withdrawing")
+})
 public sealed interface BroadcastMessage {
 
   /** How far a copy is. */
@@ -65,7 +72,8 @@ public sealed interface BroadcastMessage {
   record Source(NodeId node, long copy, boolean near) {}
 
   /** Asks a target's node to fetch a broadcast. It is sent again until that node reports. */
-  record Invite(Publication publication, long copy, RdmaBuffer target, long timeoutNanos) implements BroadcastMessage {}
+  record Invite(Publication publication, long copy, RdmaBuffer target, long timeoutNanos)
+      implements BroadcastMessage {}
 
   /**
    * From a copy to its tracker, at each new stage and twice a second until it has ended.
@@ -73,12 +81,23 @@ public sealed interface BroadcastMessage {
    * @param host the same for nodes that share memory
    * @param without the copies that are of no use to it
    */
-  record Report(long id, long copy, long host, Stage stage, long bytes, List<Long> without, @Nullable RdmaResult result) implements BroadcastMessage {}
+  record Report(
+      long id,
+      long copy,
+      long host,
+      Stage stage,
+      long bytes,
+      List<Long> without,
+      @Nullable RdmaResult result)
+      implements BroadcastMessage {}
 
   /** The tracker has the copy's result. */
   record Noted(long copy) implements BroadcastMessage {}
 
-  /** The sources of a copy's even blocks and of its odd ones, the best first. Empty if there is none. */
+  /**
+   * The sources of a copy's even blocks and of its odd ones, the best first. Empty if there is
+   * none.
+   */
   record Plan(long copy, List<Source> even, List<Source> odd) implements BroadcastMessage {}
 
   /** The sender has no such publication, or not any more. It is answered by {@link Leave}. */
@@ -87,11 +106,16 @@ public sealed interface BroadcastMessage {
   /** The copy serves nobody any more. */
   record Leave(long id, long copy) implements BroadcastMessage {}
 
-  /** Asks which of the blocks {@code first}, {@code first + stride} and so on a copy has. The answer repeats {@code asker} and {@code token}. */
-  record Want(long copy, long asker, int token, int first, int stride, Urge urge) implements BroadcastMessage {}
+  /**
+   * Asks which of the blocks {@code first}, {@code first + stride} and so on a copy has. The answer
+   * repeats {@code asker} and {@code token}.
+   */
+  record Want(long copy, long asker, int token, int first, int stride, Urge urge)
+      implements BroadcastMessage {}
 
   /** As many of the wanted blocks as there are checksums can be read from the buffer. */
-  record Have(long asker, int token, int first, int[] checksums, RdmaBuffer buffer) implements BroadcastMessage {}
+  record Have(long asker, int token, int first, int[] checksums, RdmaBuffer buffer)
+      implements BroadcastMessage {}
 
   /** There is no such copy. */
   record Lack(long asker, int token) implements BroadcastMessage {}

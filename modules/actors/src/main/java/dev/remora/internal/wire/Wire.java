@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(value = Wire.Ran.class, name = "ran"),
   @JsonSubTypes.Type(value = Wire.Twice.class, name = "twice"),
   @JsonSubTypes.Type(value = Wire.Broadcast.class, name = "broadcast"),
-@JsonSubTypes.Type(value = Wire.Poll.class, name = "poll"),
+  @JsonSubTypes.Type(value = Wire.Poll.class, name = "poll"),
   @JsonSubTypes.Type(value = Wire.Polled.class, name = "polled"),
   @JsonSubTypes.Type(value = Wire.Collected.class, name = "collected")
 })
@@ -178,9 +178,9 @@ public sealed interface Wire {
   record Poll(long id, List<RdmaTicket> tickets, List<Long> abandoned) implements Question {}
 
   /** A message of a broadcast or a publication. */
-record Broadcast(BroadcastMessage message) implements Question {}
+  record Broadcast(BroadcastMessage message) implements Question {}
 
-/** Answers {@link Poll}. */
+  /** Answers {@link Poll}. */
   record Polled(long id, RdmaPolled polled) implements Wire {}
 
   /** The answer to that poll has arrived, so its issuer can forget the results in it. */

@@ -26,8 +26,9 @@ public final class WireSizes {
         + switch (actionOf(op)) {
           case Action.Gather it -> of(it.sources());
           case Action.Scatter it -> of(it.targets());
-          case Action.Broadcast it -> it.targets().stream().mapToLong(target -> of(List.of(target))).sum();
-case Action.Rows it ->
+          case Action.Broadcast it ->
+              it.targets().stream().mapToLong(target -> of(List.of(target))).sum();
+          case Action.Rows it ->
               ofNumbers(it.offsets().length * (it.targetOffsets() == null ? 1L : 2L));
           case Action.Group it ->
               it.size() > limit / BASE

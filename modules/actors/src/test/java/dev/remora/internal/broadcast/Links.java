@@ -10,8 +10,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 
 /**
- * Simulated time, and hosts with a full-duplex link each. A host sends to its receivers in turn, a piece at a time,
- * and has only a few pieces on their way to each.
+ * Simulated time, and hosts with a full-duplex link each. A host sends to its receivers in turn, a
+ * piece at a time, and has only a few pieces on their way to each.
  */
 final class Links {
   static final long LATENCY_NANOS = 50_000;
@@ -34,7 +34,8 @@ final class Links {
 
   final class Host {
     final long number = order++;
-double bytesPerNano; long receivedBytes;
+    double bytesPerNano;
+    long receivedBytes;
     long sentBytes;
     private final Map<Host, Flow> flows = new HashMap<>();
     private final Deque<Flow> ready = new ArrayDeque<>();
@@ -77,19 +78,32 @@ double bytesPerNano; long receivedBytes;
       long sent = (long) (bytes / bytesPerNano);
       Host to = flow.to;
       to.receivedBytes += bytes;
-      to.receivingUntil = Math.max(to.receivingUntil, now + LATENCY_NANOS) + (long) (bytes / to.bytesPerNano);
-      after(sent, () -> { sending = false; list(flow); });
-      after(Math.max(sent + LATENCY_NANOS, to.receivingUntil - now), () -> {
-        flow.inFlight--;
-        list(flow);
-        if (last) {
-          parcel.onArrival.run();
-        }
-      });
+      to.receivingUntil =
+          Math.max(to.receivingUntil, now + LATENCY_NANOS) + (long) (bytes / to.bytesPerNano);
+      after(
+          sent,
+          () -> {
+            sending = false;
+            list(flow);
+          });
+      after(
+          Math.max(sent + LATENCY_NANOS, to.receivingUntil - now),
+          () -> {
+            flow.inFlight--;
+            list(flow);
+            if (last) {
+              parcel.onArrival.run();
+            }
+          });
     }
   }
 
-  private final PriorityQueue<Event> events = new PriorityQueue<>((one, other) -> one.nanos != other.nanos ? Long.compare(one.nanos, other.nanos) : Long.compare(one.order, other.order));
+  private final PriorityQueue<Event> events =
+      new PriorityQueue<>(
+          (one, other) ->
+              one.nanos != other.nanos
+                  ? Long.compare(one.nanos, other.nanos)
+                  : Long.compare(one.order, other.order));
   private long now;
   private long order;
 

@@ -1,7 +1,12 @@
 package dev.remora.internal.broadcast;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.remora.RdmaOp;
 import dev.remora.RdmaResult;
+import dev.remora.internal.broadcast.SimulatedCluster.Fetched;
+import dev.remora.internal.broadcast.SimulatedCluster.Memory;
+import dev.remora.internal.broadcast.SimulatedCluster.Node;
 import dev.remora.internal.model.Publication;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -13,11 +18,6 @@ import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import dev.remora.internal.broadcast.SimulatedCluster.Node;
-import dev.remora.internal.broadcast.SimulatedCluster.Memory;
-import dev.remora.internal.broadcast.SimulatedCluster.Fetched;
 
 /** The life of publications on simulated nodes, under faults. */
 class PublicationsTest {
@@ -43,7 +43,10 @@ class PublicationsTest {
 
   private String failure(Fetched fetched, RdmaResult.Reason reason) {
     cluster.links.runUntil(() -> fetched.result != null);
-    assertThat(fetched.result).isInstanceOfSatisfying(RdmaResult.Failed.class, it -> assertThat(it.reason()).as(it.message()).isEqualTo(reason));
+    assertThat(fetched.result)
+        .isInstanceOfSatisfying(
+            RdmaResult.Failed.class,
+            it -> assertThat(it.reason()).as(it.message()).isEqualTo(reason));
     return ((RdmaResult.Failed) fetched.result).message();
   }
 
@@ -102,7 +105,8 @@ class PublicationsTest {
   void fetchFailsWithTheCauseIfThePublisherTakesTheOnlyCopyAlong() {
     Fetched running = begin(1);
     publisher.stopped = true;
-    assertThat(failure(fetch(2), RdmaResult.Reason.UNREACHABLE)).contains("no member has a whole copy");
+    assertThat(failure(fetch(2), RdmaResult.Reason.UNREACHABLE))
+        .contains("no member has a whole copy");
 
     cluster.remove(publisher);
 
@@ -130,7 +134,8 @@ class PublicationsTest {
 
     Fetched fetched = fetch(1);
 
-    assertThat(failure(fetched, RdmaResult.Reason.INVALID)).contains("have changed since they were published");
+    assertThat(failure(fetched, RdmaResult.Reason.INVALID))
+        .contains("have changed since they were published");
     assertThat(fetched.memory.blocks[40]).isZero();
   }
 
@@ -159,17 +164,23 @@ class PublicationsTest {
 
   /** Afterwards no timer is set, and no node holds scratch memory or serves anything. */
   @Property(seed = "1", tries = 150)
-  void everyLivingNodeGetsTheBytesUnderLossesDeathsAndSlowLinks(@ForAll long seed, @ForAll boolean pushed) {
+  void everyLivingNodeGetsTheBytesUnderLossesDeathsAndSlowLinks(
+      @ForAll long seed, @ForAll boolean pushed) {
     var own = new SimulatedCluster(1, 1000, seed);
     Random random = own.random;
     Node origin = own.nodes.getFirst();
     long size = random.nextInt(4) == 0 ? random.nextInt(3) : random.nextLong(24 << 20);
     Memory bytes = origin.allocate(size).filled();
     for (int left = random.nextInt(1, 20); left > 0; left--) {
-      Node node = random.nextInt(3) == 0 ? own.add(own.nodes.get(random.nextInt(own.nodes.size())).link) : own.addHost();
+      Node node =
+          random.nextInt(3) == 0
+              ? own.add(own.nodes.get(random.nextInt(own.nodes.size())).link)
+              : own.addHost();
       node.link.bytesPerNano /= random.nextInt(8) == 0 ? 5 : 1;
       if (random.nextInt(5) == 0) {
-        own.links.after(random.nextLong(300_000_000), random.nextBoolean() ? () -> own.remove(node) : () -> node.stopped = true);
+        own.links.after(
+            random.nextLong(300_000_000),
+            random.nextBoolean() ? () -> own.remove(node) : () -> node.stopped = true);
       }
     }
     own.loss = random.nextBoolean() ? 0.02 : 0;
@@ -179,7 +190,10 @@ class PublicationsTest {
 
     if (pushed) {
       receivers.forEach(it -> copies.add(it.allocate(size)));
-      origin.relay.push(RdmaOp.broadcast(bytes.buffer, copies.stream().map(it -> it.buffer).toList()), TimeUnit.MINUTES.toNanos(2), it -> results.addAll(it.parts()));
+      origin.relay.push(
+          RdmaOp.broadcast(bytes.buffer, copies.stream().map(it -> it.buffer).toList()),
+          TimeUnit.MINUTES.toNanos(2),
+          it -> results.addAll(it.parts()));
       own.links.runDry();
     } else {
       Publication published = origin.publish(bytes);
@@ -192,7 +206,11 @@ class PublicationsTest {
       var done = origin.relay.withdraw(published);
       own.links.runDry();
       assertThat(done).isCompleted();
-      all.forEach(it -> { copies.add(it.memory); results.add(it.result); });
+      all.forEach(
+          it -> {
+            copies.add(it.memory);
+            results.add(it.result);
+          });
     }
 
     assertThat(bytes.loans).isEmpty();

@@ -1,6 +1,10 @@
 package dev.remora.internal.broadcast;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.remora.RdmaOp;
+import dev.remora.internal.broadcast.SimulatedCluster.Memory;
+import dev.remora.internal.broadcast.SimulatedCluster.Node;
 import dev.remora.internal.model.Publication;
 import java.time.Duration;
 import java.util.Arrays;
@@ -15,11 +19,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import dev.remora.internal.broadcast.SimulatedCluster.Node;
-import dev.remora.internal.broadcast.SimulatedCluster.Memory;
-import dev.remora.internal.broadcast.SimulatedCluster.Fetched;
 
 /** How long broadcasts and fetches take in simulated time, as multiples of one transfer. */
 class SchedulingTest {
@@ -40,7 +39,10 @@ class SchedulingTest {
     List<Node> receivers = cluster.nodes.subList(1, cluster.nodes.size());
     if (pushed) {
       targets = receivers.stream().map(it -> it.allocate(SIZE)).toList();
-      origin.relay.push(RdmaOp.broadcast(source.buffer, targets.stream().map(it -> it.buffer).toList()), TimeUnit.MINUTES.toNanos(5), _ -> {});
+      origin.relay.push(
+          RdmaOp.broadcast(source.buffer, targets.stream().map(it -> it.buffer).toList()),
+          TimeUnit.MINUTES.toNanos(5),
+          _ -> {});
     } else {
       Publication publication = origin.publish(source);
       targets = receivers.stream().map(it -> it.fetch(publication).memory).toList();
@@ -50,7 +52,11 @@ class SchedulingTest {
 
   /** The time until all receivers but those with these numbers have all bytes. */
   private double finish(Integer... except) {
-    List<Memory> awaited = IntStream.range(0, targets.size()).filter(it -> !List.of(except).contains(it + 1)).mapToObj(targets::get).toList();
+    List<Memory> awaited =
+        IntStream.range(0, targets.size())
+            .filter(it -> !List.of(except).contains(it + 1))
+            .mapToObj(targets::get)
+            .toList();
     awaited.forEach(target -> cluster.links.runUntil(() -> target.fullNanos >= 0));
     awaited.forEach(target -> assertThat(Arrays.equals(target.blocks, source.blocks)).isTrue());
     return (cluster.links.now() - startNanos) / cluster.nanosForOneTransfer(SIZE);
@@ -118,7 +124,8 @@ class SchedulingTest {
 
     assertThat(finish()).isLessThan(1.05);
     assertThat(hosts.getFirst().receivedBytes).isZero();
-    assertThat(hosts.subList(1, 4)).allSatisfy(it -> assertThat(it.receivedBytes).isBetween(SIZE, SIZE + SIZE / 100));
+    assertThat(hosts.subList(1, 4))
+        .allSatisfy(it -> assertThat(it.receivedBytes).isBetween(SIZE, SIZE + SIZE / 100));
   }
 
   @Test
@@ -130,7 +137,8 @@ class SchedulingTest {
     cluster.links.runDry();
     startNanos = cluster.links.now();
 
-    targets = Stream.generate(cluster::addHost).limit(9).map(it -> it.fetch(publication).memory).toList();
+    targets =
+        Stream.generate(cluster::addHost).limit(9).map(it -> it.fetch(publication).memory).toList();
 
     assertThat(finish()).isLessThan(1.05);
     assertThat(cluster.nodes).allMatch(it -> it.link.sentBytes < 2.1 * SIZE);
@@ -159,7 +167,13 @@ class SchedulingTest {
       begin(pushed);
       double transfers = finish();
       messages.put(receivers, mostMessagesOfAReceiver());
-      System.out.printf("%s to %d: %.3f transfers; messages: %d at the busiest receiver, %d at the source%n", pushed ? "pushed" : "fetched", receivers, transfers, messages.get(receivers), cluster.nodes.getFirst().messages);
+      System.out.printf(
+          "%s to %d: %.3f transfers; messages: %d at the busiest receiver, %d at the source%n",
+          pushed ? "pushed" : "fetched",
+          receivers,
+          transfers,
+          messages.get(receivers),
+          cluster.nodes.getFirst().messages);
       assertThat(transfers).isLessThan(1.5);
     }
     assertThat(messages.get(1024)).isLessThan(2 * messages.get(32));

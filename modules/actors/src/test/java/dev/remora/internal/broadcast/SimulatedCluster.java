@@ -1,5 +1,8 @@
 package dev.remora.internal.broadcast;
 
+import static dev.remora.RdmaInternals.handleOf;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.remora.RdmaBuffer;
 import dev.remora.RdmaEvent;
 import dev.remora.RdmaInternals;
@@ -30,10 +33,11 @@ import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 import org.apache.pekko.Done;
 import org.apache.pekko.actor.Address;
-import static dev.remora.RdmaInternals.handleOf;
-import static org.assertj.core.api.Assertions.assertThat;
 
-/** Nodes that run the real {@link Relay} over {@link Links}. Their memory holds one number for each block. */
+/**
+ * Nodes that run the real {@link Relay} over {@link Links}. Their memory holds one number for each
+ * block.
+ */
 final class SimulatedCluster {
   /** What a node's actor takes for one message that it sends. */
   private static final long SEND_NANOS = 20_000;
@@ -50,7 +54,8 @@ final class SimulatedCluster {
 
   private final double bytesPerNano;
   private final Map<Long, Memory> memories = new HashMap<>();
-  private final BroadcastMeters meters = new BroadcastMeters(new Meters(null, new Address("pekko", "simulated")));
+  private final BroadcastMeters meters =
+      new BroadcastMeters(new Meters(null, new Address("pekko", "simulated")));
   private long lastKey;
 
   SimulatedCluster(int hosts, int megabits, long seed) {
@@ -64,7 +69,8 @@ final class SimulatedCluster {
   }
 
   Node add(Links.Host host) {
-    var node = new Node(host, new NodeId(new Address("pekko", "s", "h", nodes.size()), nodes.size()));
+    var node =
+        new Node(host, new NodeId(new Address("pekko", "s", "h", nodes.size()), nodes.size()));
     nodes.add(node);
     return node;
   }
@@ -107,7 +113,8 @@ final class SimulatedCluster {
 
     private RdmaBuffer handle(Node owner, long size) {
       memories.put(++lastKey, this);
-      return RdmaInternals.buffer(new Handle(owner.id, new GrantRef(0, lastKey, 0, 0, size, false), 0, size));
+      return RdmaInternals.buffer(
+          new Handle(owner.id, new GrantRef(0, lastKey, 0, 0, size, false), 0, size));
     }
 
     private int blockOf(RdmaBuffer range) {
@@ -153,7 +160,14 @@ final class SimulatedCluster {
     Fetched fetch(Publication of) {
       var fetched = new Fetched();
       fetched.memory = allocate(of.size());
-      relay.fetch(of, result -> { assertThat(fetched.result).isNull(); fetched.result = result; }).setTarget(fetched.memory.buffer);
+      relay
+          .fetch(
+              of,
+              result -> {
+                assertThat(fetched.result).isNull();
+                fetched.result = result;
+              })
+          .setTarget(fetched.memory.buffer);
       return fetched;
     }
 
@@ -163,58 +177,128 @@ final class SimulatedCluster {
       }
     }
 
-    @Override public NodeId self() { return id; }
+    @Override
+    public NodeId self() {
+      return id;
+    }
 
-    @Override public long host() { return link.number; }
+    @Override
+    public long host() {
+      return link.number;
+    }
 
-    @Override public Ticks ticks() { return TICKS; }
+    @Override
+    public Ticks ticks() {
+      return TICKS;
+    }
 
-    @Override public BroadcastMeters meters() { return meters; }
+    @Override
+    public BroadcastMeters meters() {
+      return meters;
+    }
 
-    @Override public RandomGenerator random() { return random; }
+    @Override
+    public RandomGenerator random() {
+      return random;
+    }
 
-    @Override public long nanoTime() { return links.now(); }
+    @Override
+    public long nanoTime() {
+      return links.now();
+    }
 
-    @Override public void after(Duration delay, Runnable action) { links.after(delay.toNanos(), () -> run(action)); }
+    @Override
+    public void after(Duration delay, Runnable action) {
+      links.after(delay.toNanos(), () -> run(action));
+    }
 
-    @Override public void send(NodeId to, BroadcastMessage message) {
+    @Override
+    public void send(NodeId to, BroadcastMessage message) {
       Node receiver = nodes.get((int) to.incarnation());
       messages++;
       sendingUntil = Math.max(sendingUntil, links.now()) + SEND_NANOS;
       if (receiver.equals(this) || random.nextDouble() >= loss) {
-        links.after(sendingUntil - links.now() + Links.LATENCY_NANOS, () -> receiver.run(() -> { receiver.messages++; receiver.relay.onMessage(id, message); }));
+        links.after(
+            sendingUntil - links.now() + Links.LATENCY_NANOS,
+            () ->
+                receiver.run(
+                    () -> {
+                      receiver.messages++;
+                      receiver.relay.onMessage(id, message);
+                    }));
       }
     }
 
-    @Override public List<NodeId> members() { return nodes.stream().map(it -> it.id).filter(it -> !it.equals(id) && !removed.contains(it)).toList(); }
+    @Override
+    public List<NodeId> members() {
+      return nodes.stream()
+          .map(it -> it.id)
+          .filter(it -> !it.equals(id) && !removed.contains(it))
+          .toList();
+    }
 
-    @Override public TransportException whyGone(NodeId node) { return removed.contains(node) ? new TransportException(Fault.STALE_HANDLE, node + " has left the cluster") : null; }
+    @Override
+    public TransportException whyGone(NodeId node) {
+      return removed.contains(node)
+          ? new TransportException(Fault.STALE_HANDLE, node + " has left the cluster")
+          : null;
+    }
 
-    @Override public void publish(RdmaEvent event) {}
+    @Override
+    public void publish(RdmaEvent event) {}
 
-    @Override public void lend(RdmaBuffer own, boolean isTarget, Consumer<Loan> onLoan, Consumer<TransportException> onFailure) {
+    @Override
+    public void lend(
+        RdmaBuffer own,
+        boolean isTarget,
+        Consumer<Loan> onLoan,
+        Consumer<TransportException> onFailure) {
       Memory memory = memories.get(handleOf(own).grant().key());
       RdmaBuffer lent = memory.handle(this, own.size());
       var ended = new CompletableFuture<Done>();
-      var loan = new Loan(lent, ended, () -> { memories.remove(handleOf(lent).grant().key()); memory.loans.removeIf(it -> it.buffer().equals(lent)); after(Duration.ZERO, () -> ended.complete(Done.done())); });
+      var loan =
+          new Loan(
+              lent,
+              ended,
+              () -> {
+                memories.remove(handleOf(lent).grant().key());
+                memory.loans.removeIf(it -> it.buffer().equals(lent));
+                after(Duration.ZERO, () -> ended.complete(Done.done()));
+              });
       memory.loans.add(loan);
       after(Duration.ZERO, () -> onLoan.accept(loan));
     }
 
-    @Override public void get(RdmaBuffer range, Consumer<Block> onBlock, Consumer<TransportException> onFailure) {
+    @Override
+    public void get(
+        RdmaBuffer range, Consumer<Block> onBlock, Consumer<TransportException> onFailure) {
       Node owner = nodes.get((int) handleOf(range).owner().incarnation());
       mostScratchBlocks = Math.max(mostScratchBlocks, ++scratchBlocks);
       boolean near = owner.link.equals(link);
-      Runnable arrive = () -> owner.run(() -> run(() -> {
-        Memory memory = memories.get(handleOf(range).grant().key());
-        if (memory == null) {
-          scratchBlocks--;
-          onFailure.accept(new TransportException(Fault.STALE_HANDLE, "it has been released"));
-        } else {
-          onBlock.accept(new Got(this, memory.blocks[memory.blockOf(range)], RdmaInternals.completed(0, range.size(), near ? "shm" : "tcp")));
-        }
-      }));
-      links.after(Links.LATENCY_NANOS, near ? arrive : () -> owner.run(() -> owner.link.send(link, range.size(), arrive)));
+      Runnable arrive =
+          () ->
+              owner.run(
+                  () ->
+                      run(
+                          () -> {
+                            Memory memory = memories.get(handleOf(range).grant().key());
+                            if (memory == null) {
+                              scratchBlocks--;
+                              onFailure.accept(
+                                  new TransportException(
+                                      Fault.STALE_HANDLE, "it has been released"));
+                            } else {
+                              onBlock.accept(
+                                  new Got(
+                                      this,
+                                      memory.blocks[memory.blockOf(range)],
+                                      RdmaInternals.completed(
+                                          0, range.size(), near ? "shm" : "tcp")));
+                            }
+                          }));
+      links.after(
+          Links.LATENCY_NANOS,
+          near ? arrive : () -> owner.run(() -> owner.link.send(link, range.size(), arrive)));
     }
   }
 
@@ -229,23 +313,35 @@ final class SimulatedCluster {
       this.origin = origin;
     }
 
-    @Override public int checksum() { return content; }
-
-    @Override public RdmaResult.Completed origin() { return origin; }
-
-    @Override public void store(RdmaBuffer target, Consumer<RdmaResult> onResult) {
-      // A copy at 10 GB/s.
-      node.after(Duration.ofNanos(target.size() / 10), () -> {
-        Memory memory = memories.get(handleOf(target).grant().key());
-        memory.blocks[memory.blockOf(target)] = content;
-        if (++memory.stored == memory.blocks.length) {
-          memory.fullNanos = links.now();
-        }
-        discard();
-        onResult.accept(origin);
-      });
+    @Override
+    public int checksum() {
+      return content;
     }
 
-    @Override public void discard() { node.scratchBlocks--; }
+    @Override
+    public RdmaResult.Completed origin() {
+      return origin;
+    }
+
+    @Override
+    public void store(RdmaBuffer target, Consumer<RdmaResult> onResult) {
+      // A copy at 10 GB/s.
+      node.after(
+          Duration.ofNanos(target.size() / 10),
+          () -> {
+            Memory memory = memories.get(handleOf(target).grant().key());
+            memory.blocks[memory.blockOf(target)] = content;
+            if (++memory.stored == memory.blocks.length) {
+              memory.fullNanos = links.now();
+            }
+            discard();
+            onResult.accept(origin);
+          });
+    }
+
+    @Override
+    public void discard() {
+      node.scratchBlocks--;
+    }
   }
 }

@@ -1,9 +1,5 @@
 package dev.remora.internal.manager;
 
-import dev.remora.internal.broadcast.BroadcastServices;
-import dev.remora.internal.broadcast.BroadcastsRef;
-import dev.remora.internal.metrics.BroadcastMeters;
-
 import dev.remora.InboxOptions;
 import dev.remora.Rdma;
 import dev.remora.RdmaArrival;
@@ -11,6 +7,8 @@ import dev.remora.RdmaBuffer;
 import dev.remora.RdmaEvent;
 import dev.remora.RdmaInbox;
 import dev.remora.RdmaManager;
+import dev.remora.internal.broadcast.BroadcastServices;
+import dev.remora.internal.broadcast.BroadcastsRef;
 import dev.remora.internal.config.Settings;
 import dev.remora.internal.device.Devices;
 import dev.remora.internal.device.OpenedDevices;
@@ -21,6 +19,7 @@ import dev.remora.internal.memory.Pool;
 import dev.remora.internal.memory.PooledMemory;
 import dev.remora.internal.memory.RegionTable;
 import dev.remora.internal.memory.Regions;
+import dev.remora.internal.metrics.BroadcastMeters;
 import dev.remora.internal.metrics.ConnectionMeters;
 import dev.remora.internal.metrics.Meters;
 import dev.remora.internal.model.NodeId;
@@ -198,15 +197,27 @@ public final class SimulatedNode {
             behavior -> context.spawnAnonymous(behavior, Dispatchers.CONTROL));
     var calls = remoteCalls.actor();
     var broadcasts = new BroadcastsRef(node, null);
-var router = new Router(node, paths, open, pooledMemory, remoteCalls, broadcasts);
-var relay = broadcasts.start(new BroadcastServices(pooledMemory, 0, router, router, paced, new ClusterView(system), departed, events::add, new BroadcastMeters(new Meters(null, address()))),
-   behavior -> context.spawnAnonymous(behavior, Dispatchers.CONTROL));
+    var router = new Router(node, paths, open, pooledMemory, remoteCalls, broadcasts);
+    var relay =
+        broadcasts.start(
+            new BroadcastServices(
+                pooledMemory,
+                0,
+                router,
+                router,
+                paced,
+                new ClusterView(system),
+                departed,
+                events::add,
+                new BroadcastMeters(new Meters(null, address()))),
+            behavior -> context.spawnAnonymous(behavior, Dispatchers.CONTROL));
     var submissions = new Submissions(node.clock(), router, router, () -> true, null);
     var tickets =
         context.spawnAnonymous(
             Tickets.create(node, paced, submissions, departed), Dispatchers.POLLING);
     var leftovers = new Shutdown.Leftovers(paths, opened, promises, regionTable);
-    var shutdown = new Shutdown(node, mailbox, router, peers, calls, relay, inboxes, regions, leftovers);
+    var shutdown =
+        new Shutdown(node, mailbox, router, peers, calls, relay, inboxes, regions, leftovers);
     var departures =
         new Departures(
             node,
@@ -217,7 +228,9 @@ var relay = broadcasts.start(new BroadcastServices(pooledMemory, 0, router, rout
             seen,
             peers,
             shutdown,
-            calls, relay, tickets);
+            calls,
+            relay,
+            tickets);
     var envelopes =
         new Envelopes(
             node,
@@ -230,14 +243,18 @@ var relay = broadcasts.start(new BroadcastServices(pooledMemory, 0, router, rout
             connects,
             new MemoryRequests(paced, regions, pooledMemory),
             departures,
-            calls, relay, tickets);
+            calls,
+            relay,
+            tickets);
     rdma =
         new RdmaExtension(
             system,
             self,
             paths,
             router,
-            submissions, broadcasts, promises,
+            submissions,
+            broadcasts,
+            promises,
             pooledMemory,
             inboxes,
             open,

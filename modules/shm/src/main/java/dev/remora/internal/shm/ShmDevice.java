@@ -102,11 +102,15 @@ public final class ShmDevice implements Device, Allocator {
     return Shm.TRANSPORT;
   }
 
-  @Override public long host() {
- return self.bootId().getLeastSignificantBits() ^ (self.pidNamespace() << Integer.SIZE) ^ self.userId();
-}
+  @Override
+  public long host() {
+    return self.bootId().getLeastSignificantBits()
+        ^ (self.pidNamespace() << Integer.SIZE)
+        ^ self.userId();
+  }
 
-@Override public String description() {
+  @Override
+  public String description() {
     return "shared memory of process " + self.pid();
   }
 

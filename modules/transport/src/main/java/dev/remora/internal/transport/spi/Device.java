@@ -17,9 +17,11 @@ public interface Device extends AutoCloseable {
   String transport();
 
   /** The same for all devices that share memory with this one; zero if it shares none. */
-default long host() { return 0; }
+  default long host() {
+    return 0;
+  }
 
-/** One line for the log that says which device this is. */
+  /** One line for the log that says which device this is. */
   String description();
 
   /**
