@@ -58,7 +58,7 @@ public record SettingReader(Config root, String prefix) {
     return FLAGS.indexOf(choice(key, FLAGS)) < FLAGS.size() / 2;
   }
 
-  Optional<Boolean> flagOrAuto(String key) {
+  public Optional<Boolean> flagOrAuto(String key) {
     return choiceOrAuto(key, FLAGS).map(_ -> flag(key));
   }
 
