@@ -153,7 +153,7 @@ final class LinksBench {
     for (int link : List.of(1, 0)) {
       for (int i = 0; i < CUTS * OPERATIONS.size(); i++) {
         Operation operation = OPERATIONS.get(i % OPERATIONS.size());
-        Cuts.Outcome outcome = cuts.cut(link, operation, Network.payloadRate(equal));
+        Cuts.Outcome outcome = cuts.cut(link, operation, Shaping.payloadRate(equal));
         failures += outcome.failures().size();
         System.out.printf(
             Locale.ROOT,

@@ -1,5 +1,6 @@
 package dev.remora.internal.benchmarks.links;
 
+import dev.remora.internal.benchmarks.pair.Command;
 import dev.remora.internal.benchmarks.pair.Child;
 import dev.remora.internal.benchmarks.pair.NodePair;
 import dev.remora.internal.benchmarks.pair.Placement;
@@ -15,11 +16,6 @@ record Network(String first, String second) {
   static final List<String> DEVICES = List.of("link0", "link1");
   private static final List<String> SUBNETS = List.of("203.0.113.", "198.51.100.");
   private static final String NOBODY = "02:00:00:00:00:00";
-
-  /** The bytes a second that TCP can carry: a frame of 1514 bytes has 1448 of them. */
-  static double payloadRate(int megabits) {
-    return megabits * 1e6 / Byte.SIZE * 1448 / 1514;
-  }
 
   Placement placement() {
     return new Placement(address(0, 0), address(0, 1), List.of("ip", "netns", "exec", second));
@@ -37,9 +33,7 @@ record Network(String first, String second) {
   void limit(int... megabits) {
     for (int link = 0; link < megabits.length; link++) {
       for (String namespace : List.of(first, second)) {
-        run(
-            "tc -n %s qdisc replace dev %s root tbf rate %dmbit burst 512k latency 10ms"
-                .formatted(namespace, DEVICES.get(link), megabits[link]));
+        Shaping.limit(namespace, DEVICES.get(link), megabits[link]);
       }
     }
   }
@@ -58,7 +52,7 @@ record Network(String first, String second) {
 
   private void onBothEnds(int link, String verb, String rest) {
     for (int end = 0; end < 2; end++) {
-      run(
+      Command.run(
           "ip -n %s neighbour %s %s dev %s%s"
               .formatted(
                   end == 0 ? first : second,
@@ -71,14 +65,5 @@ record Network(String first, String second) {
 
   private static String address(int link, int end) {
     return SUBNETS.get(link) + (end + 1);
-  }
-
-  private static void run(String command) {
-    List<String> said = new CopyOnWriteArrayList<>();
-    try (Child child = Child.start(List.of(command.split(" ", -1)), said::add)) {
-      if (child.exit().toCompletableFuture().join() != 0) {
-        throw new RunFailure(command + " failed: " + String.join("; ", said));
-      }
-    }
   }
 }

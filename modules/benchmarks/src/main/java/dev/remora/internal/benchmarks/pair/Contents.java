@@ -6,6 +6,7 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.SplittableRandom;
+import java.util.zip.CRC32;
 
 /** Makes and checks the contents of segments of any size. */
 public final class Contents {
@@ -30,6 +31,15 @@ public final class Contents {
     byte[] bytes = new byte[size];
     fill(MemorySegment.ofArray(bytes), seed);
     return bytes;
+  }
+
+  /** Unlike {@link #sha256}, this is fast in a JVM without the optimizing compiler. */
+  public static long crc32(MemorySegment segment) {
+    var crc = new CRC32();
+    for (long at = 0; at < segment.byteSize(); at += SLICE_BYTES) {
+      crc.update(segment.asSlice(at, Math.min(SLICE_BYTES, segment.byteSize() - at)).asByteBuffer());
+    }
+    return crc.getValue();
   }
 
   /** The SHA-256 as {@code sha256sum} prints it. */

@@ -1,5 +1,6 @@
 package dev.remora.internal.benchmarks.pair;
 
+import dev.remora.RdmaPublication;
 import static java.util.Objects.requireNonNull;
 
 import dev.remora.Rdma;
@@ -25,7 +26,7 @@ import org.apache.pekko.util.ByteString;
 
 /**
  * The second node's actor: keeps regions, mails their handles, and looks at their contents. It
- * takes no part in transfers. It blocks, so it needs a thread of its own.
+ * takes no part in transfers, but starts fetches. It blocks, so it needs a thread of its own.
  */
 public final class Keeper {
   /** Gets one {@link Reply}. */
@@ -38,6 +39,13 @@ public final class Keeper {
 
   /** Is answered with {@link Finished}. */
   record Fill(RdmaBuffer buffer, long seed, ActorRef<Reply> replyTo) implements Command {}
+
+  /** Is answered with {@link Finished}, when the buffer has the publication's bytes. */
+  record Fetch(RdmaPublication publication, RdmaBuffer buffer, ActorRef<Reply> replyTo)
+      implements Command {}
+
+  /** Is answered with {@link Summed}. */
+  record Sum(RdmaBuffer buffer, ActorRef<Reply> replyTo) implements Command {}
 
   /** Is answered with {@link Digested}. */
   record Digest(RdmaBuffer buffer, ActorRef<Reply> replyTo) implements Command {}
@@ -71,6 +79,8 @@ public final class Keeper {
   record Allocated(RdmaBuffer buffer) implements Reply {}
 
   record Digested(String sha256) implements Reply {}
+
+  record Summed(long crc32) implements Reply {}
 
   record Finished() implements Reply {}
 
@@ -132,6 +142,11 @@ public final class Keeper {
         Contents.fill(regionOf(buffer).segment(), seed);
         yield new Finished();
       }
+      case Fetch(RdmaPublication publication, RdmaBuffer buffer, _) -> {
+        rdma.fetch(publication, regionOf(buffer).buffer()).toCompletableFuture().join();
+        yield new Finished();
+      }
+      case Sum(RdmaBuffer buffer, _) -> new Summed(Contents.crc32(regionOf(buffer).segment()));
       case Digest(RdmaBuffer buffer, _) ->
           new Digested(Contents.sha256(regionOf(buffer).segment()));
       case Release(RdmaBuffer buffer, _) -> {

@@ -1,5 +1,6 @@
 package dev.remora.internal.benchmarks.pair;
 
+import org.apache.pekko.actor.Address;
 import com.sun.management.OperatingSystemMXBean;
 import dev.remora.Rdma;
 import dev.remora.RdmaBuffer;
@@ -178,12 +179,25 @@ public final class NodePair implements AutoCloseable {
   /** Asks the second node for something that takes time in proportion to {@code bytes}. */
   <R extends Keeper.Reply> R ask(
       Class<R> expected, long bytes, Function<ActorRef<Keeper.Reply>, Keeper.Command> request) {
+    return await(startAsking(expected, bytes, request));
+  }
+
+  /** As {@link #ask}, without waiting. */
+  <R extends Keeper.Reply> CompletionStage<R> startAsking(
+      Class<R> expected, long bytes, Function<ActorRef<Keeper.Reply>, Keeper.Command> request) {
     Duration timeout = Waiter.patienceFor(bytes);
-    Keeper.Reply reply = await(AskPattern.ask(keeper, request, timeout, system.scheduler()));
-    if (reply instanceof Keeper.Refused(String reason)) {
-      throw new RunFailure("on the second node: " + reason);
-    }
-    return expected.cast(reply);
+    return AskPattern.ask(keeper, request, timeout, system.scheduler())
+        .thenApply(
+            reply -> {
+              if (reply instanceof Keeper.Refused(String reason)) {
+                throw new RunFailure("on the second node: " + reason);
+              }
+              return expected.cast(reply);
+            });
+  }
+
+  Address secondAddress() {
+    return keeper.path().address();
   }
 
   /** Returns when all that the pair has started is gone. */

@@ -1,5 +1,8 @@
 package dev.remora.internal.benchmarks.pair;
 
+import java.util.Optional;
+import org.apache.pekko.actor.CoordinatedShutdown;
+import org.apache.pekko.event.Logging;
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
 import java.util.Map;
@@ -30,5 +33,16 @@ final class Nodes {
     // SLF4J warns if several threads ask for the first logger at once.
     LoggerFactory.getILoggerFactory();
     return ActorSystem.create(guardian, "remora", config);
+  }
+
+  /** Stops without warnings, and without leaving the cluster, which would wait for dead nodes. */
+  static void stop(ActorSystem<?> system) {
+    system.classicSystem().eventStream().setLogLevel(Logging.ErrorLevel());
+    CoordinatedShutdown.get(system)
+        .run(
+            CoordinatedShutdown.unknownReason(),
+            Optional.of(CoordinatedShutdown.PhaseBeforeActorSystemTerminate()))
+        .toCompletableFuture()
+        .join();
   }
 }

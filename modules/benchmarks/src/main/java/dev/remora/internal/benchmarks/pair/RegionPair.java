@@ -1,5 +1,7 @@
 package dev.remora.internal.benchmarks.pair;
 
+import dev.remora.RdmaPublication;
+import java.util.concurrent.CompletionStage;
 import dev.remora.RdmaBuffer;
 import dev.remora.RdmaOp;
 import dev.remora.RdmaRegion;
@@ -56,6 +58,21 @@ public final class RegionPair {
     return new RegionPair(nodes, own, nodes.allocateRemote(remote.size(), false));
   }
 
+  /** The same region here, and a new one on the second node of another pair of this node. */
+  public RegionPair withRemoteOn(NodePair other) {
+    return new RegionPair(other, own, other.allocateRemote(remote.size(), true));
+  }
+
+  /** Has the second node fetch into its region. This method does not block. */
+  public CompletionStage<?> startFetch(RdmaPublication publication) {
+    return nodes.startAsking(
+        Keeper.Finished.class, remote.size(), to -> new Keeper.Fetch(publication, remote, to));
+  }
+
+  public NodePair nodes() {
+    return nodes;
+  }
+
   public void checkEqual() {
     Mismatch.check("the second node's region", remoteSha256(), "this node's", ownSha256());
   }
@@ -78,6 +95,11 @@ public final class RegionPair {
     return nodes
         .ask(Keeper.Digested.class, remote.size(), to -> new Keeper.Digest(remote, to))
         .sha256();
+  }
+
+  /** Computed by the second node, from its own memory. */
+  public long remoteCrc32() {
+    return nodes.ask(Keeper.Summed.class, remote.size(), to -> new Keeper.Sum(remote, to)).crc32();
   }
 
   public void release() {

@@ -1,5 +1,10 @@
 package dev.remora.internal.benchmarks.pair;
 
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import org.apache.pekko.actor.typed.ActorRef;
+import org.apache.pekko.actor.typed.ActorRefResolver;
+import org.apache.pekko.actor.typed.ActorSystem;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
@@ -31,7 +36,21 @@ final class SecondJvm implements AutoCloseable {
     return child.exit().thenApply(this::failure);
   }
 
-  synchronized void onStarted() {
+  /** Has its node join the cluster, and greet that {@link Meeting}. */
+  void invite(ActorSystem<?> system, ActorRef<Meeting.Command> meeting) {
+    child.tell(ActorRefResolver.get(system).toSerializationFormat(meeting));
+  }
+
+  /** Waits until the meeting has completed {@code keeper}, and connects the nodes. */
+  NodePair pairWith(
+      ActorSystem<?> system, CompletableFuture<ActorRef<Keeper.Command>> keeper, Runnable closer) {
+    var waiter = new Waiter(lost());
+    waiter.await(keeper, Waiter.patienceFor(0), "the second JVM did not join the cluster");
+    onStarted();
+    return new NodePair(system, keeper.join(), waiter, closer, OptionalLong.of(child.pid()));
+  }
+
+  private synchronized void onStarted() {
     started = true;
     heldBack.forEach(this::onLine);
     heldBack.clear();

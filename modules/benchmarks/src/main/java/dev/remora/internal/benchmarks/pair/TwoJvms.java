@@ -51,25 +51,15 @@ record TwoJvms(ActorSystem<Meeting.Command> system, SecondJvm second) {
     var waiter = new Waiter(second.lost());
     // Without a usable transport this fails, and there is no need to wait for the cluster.
     waiter.await(Rdma.get(system).allocate(1).thenCompose(RdmaRegion::release));
-    second.process().tell(ActorRefResolver.get(system).toSerializationFormat(system));
-    waiter.await(keeper, Waiter.patienceFor(0), "the second JVM did not join the cluster");
-    second.onStarted();
-    return new NodePair(
-        system, keeper.join(), waiter, this::stop, OptionalLong.of(second.process().pid()));
+    second.invite(system, system);
+    return second.pairWith(system, keeper, this::stop);
   }
 
-  /** Nobody leaves the cluster: that would wait for a node that may be dead. */
   private void stop() {
     // What the nodes say about losing each other is no news.
     second.process().dismiss();
-    system.classicSystem().eventStream().setLogLevel(Logging.ErrorLevel());
     try (second) {
-      CoordinatedShutdown.get(system)
-          .run(
-              CoordinatedShutdown.unknownReason(),
-              Optional.of(CoordinatedShutdown.PhaseBeforeActorSystemTerminate()))
-          .toCompletableFuture()
-          .join();
+      Nodes.stop(system);
     }
   }
 }
