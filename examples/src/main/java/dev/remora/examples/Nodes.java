@@ -17,6 +17,8 @@ import org.apache.pekko.actor.typed.ChildFailed;
 import org.apache.pekko.actor.typed.javadsl.ActorContext;
 import org.apache.pekko.actor.typed.javadsl.AskPattern;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
+import org.apache.pekko.cluster.typed.Cluster;
+import org.apache.pekko.cluster.typed.Join;
 import org.apache.pekko.japi.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +34,14 @@ final class Nodes implements AutoCloseable {
           pekko.actor.provider = cluster
           pekko.actor.serialization-bindings."dev.remora.examples.CborSerializable" = jackson-cbor
           pekko.remote.artery.canonical { hostname = "127.0.0.1", port = 0 }
-          pekko.cluster.jmx.enabled = off
+          pekko.cluster {
+            jmx.enabled = off
+            # So that a cluster forms, shares its data and ends quickly.
+            gossip-interval = 100ms
+            leader-actions-interval = 100ms
+            periodic-tasks-initial-delay = 100ms
+            distributed-data { gossip-interval = 100ms, notify-subscribers-interval = 50ms }
+          }
           """);
 
   private final List<ActorSystem<Spawn<?>>> systems = new ArrayList<>();
@@ -64,6 +73,12 @@ final class Nodes implements AutoCloseable {
           }
           return Behaviors.same();
         });
+  }
+
+  /** Remora needs no membership, but Distributed Data does. */
+  void formCluster() {
+    systems.forEach(
+        it -> Cluster.get(it).manager().tell(Join.create(systems.getFirst().address())));
   }
 
   Rdma rdma(int node) {

@@ -1,5 +1,6 @@
 package dev.remora.examples;
 
+import java.io.IOException;
 import org.junit.jupiter.api.Test;
 
 /** Each example checks its own result, and throws if it is wrong. */
@@ -24,5 +25,10 @@ class ExamplesTest {
   @Test
   void aLookupGivesTheRowsThatWereAskedFor() {
     RowStore.main(NO_ARGUMENTS);
+  }
+
+  @Test
+  void workersThatComeAndGoGetEachVersionWhole() throws IOException {
+    WeightVersions.main(NO_ARGUMENTS);
   }
 }

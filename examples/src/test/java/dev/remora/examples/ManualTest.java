@@ -11,6 +11,7 @@ import dev.remora.RdmaBuffer;
 import dev.remora.RdmaInbox;
 import dev.remora.RdmaMetricsSetup;
 import dev.remora.RdmaOp;
+import dev.remora.RdmaPublication;
 import dev.remora.RdmaRegion;
 import dev.remora.RegionOptions;
 import dev.remora.streams.RdmaSourceRef;
@@ -159,6 +160,35 @@ class ManualTest {
 
   private void handle(Address from, OptionalInt immediate, ByteString bytes) {
     handled.ref().tell(from + " " + immediate + " " + bytes.utf8String());
+  }
+
+  @Test
+  void aCopyOutlivesItsPublication() {
+    RdmaRegion weights = join(rdma.allocate(8192));
+    weights.segment().setString(0, "version 1");
+
+    // @start region=publish
+    CompletionStage<RdmaPublication> published = rdma.publish(weights.buffer()); // mail the handle
+    // @end
+    RdmaPublication publication = join(published);
+    RdmaRegion copy = join(fetch(there.rdma(), publication));
+
+    // @start region=withdraw
+    rdma.withdraw(publication).thenRun(weights::release);
+    // @end
+
+    assertThat(weights.whenReleased()).succeedsWithin(PATIENCE);
+    assertThat(copy.segment().getString(0)).isEqualTo("version 1");
+    assertThatThrownBy(() -> join(fetch(there.rdma(), publication)))
+        .hasMessageContaining("STALE_HANDLE");
+    join(copy.release());
+  }
+
+  private static CompletionStage<RdmaRegion> fetch(Rdma rdma, RdmaPublication publication) {
+    // @start region=fetch
+    CompletionStage<RdmaRegion> copy = rdma.fetch(publication); // release it when you are done
+    // @end
+    return copy;
   }
 
   @Test

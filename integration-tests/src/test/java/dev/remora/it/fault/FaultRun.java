@@ -44,6 +44,8 @@ final class FaultRun {
   private final Lifetimes lifetimes;
   private final Traffic traffic;
   private final Desks desks;
+  private final Broadcasts broadcasts;
+  private final Publications publications;
 
   private FaultRun(Plan plan) {
     this.plan = plan;
@@ -53,6 +55,10 @@ final class FaultRun {
     lifetimes = new Lifetimes(trio.members, random.split(), inspector, report);
     traffic = new Traffic(trio.members, lifetimes, random.split(), inspector, report);
     desks = new Desks(trio.members, traffic, random.split(), report);
+    broadcasts =
+        new Broadcasts(trio.members, lifetimes, traffic, random.split(), inspector, report);
+    publications =
+        new Publications(trio.members, lifetimes, traffic, random.split(), inspector, report);
   }
 
   /** The arguments are the transport, the seconds, the seed and the folder for logs. */
@@ -96,7 +102,29 @@ final class FaultRun {
     drain();
     lifetimes.auditAll();
     drain();
+    leaveNothing();
     report.add("seconds", Duration.ofNanos(System.nanoTime() - start).toSeconds());
+  }
+
+  private void leaveNothing() throws InterruptedException {
+    publications.withdrawAll();
+    drain();
+    expectNone("withdrawn copies serve no more", "served");
+    publications.releaseCopies();
+    lifetimes.releaseAll();
+    drain();
+    expectNone("nothing leaks", "kept");
+  }
+
+  /** Each node answers that request with what it has left, after waiting a while for it to go. */
+  private void expectNone(String check, String request) throws InterruptedException {
+    for (Child node : trio.members) {
+      node.ask(
+          request,
+          left ->
+              report.check(check, left.next().equals("none"), () -> node + " answered " + left));
+    }
+    drain();
   }
 
   private void work() {
@@ -179,6 +207,8 @@ final class FaultRun {
   private void step() {
     traffic.step();
     desks.step();
+    broadcasts.step();
+    publications.step();
   }
 
   private void drain() throws InterruptedException {

@@ -67,6 +67,10 @@ final class Lifetimes {
     released.stream().filter(it -> it.registered).forEach(inspector::inspectSealed);
   }
 
+  void releaseAll() {
+    regions.stream().filter(Region::isLive).toList().forEach(this::release);
+  }
+
   private void replenish(Child node) {
     long owned = regions.stream().filter(it -> it.owner.equals(node)).count();
     if (owned >= REGIONS_PER_NODE || !creating.add(node)) {

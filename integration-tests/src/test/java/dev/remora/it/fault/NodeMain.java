@@ -6,18 +6,26 @@ import static java.util.concurrent.CompletableFuture.completedStage;
 import dev.remora.Rdma;
 import dev.remora.RdmaException;
 import dev.remora.RdmaManager;
+import dev.remora.RdmaMetricsSetup;
 import dev.remora.RdmaOp;
 import dev.remora.RdmaResult;
 import dev.remora.it.Jvm;
 import dev.remora.it.Nodes;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.BufferedReader;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
 import java.time.Duration;
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.pekko.actor.AddressFromURIString;
 import org.apache.pekko.actor.BootstrapSetup;
@@ -35,16 +43,21 @@ import org.apache.pekko.cluster.typed.Join;
 final class NodeMain {
   private static final PrintStream ANSWERS = System.out;
 
+  /** The ids of the requests whose answers list their parts. */
+  private static final Set<Long> BROADCASTS = ConcurrentHashMap.newKeySet();
+
   private final ActorSystem<RdmaResult> system;
   private final Rdma rdma;
   private final NodeMemory memory;
   private final NodeDesk desk;
+  private final NodeCopies copies;
 
-  private NodeMain(ActorSystem<RdmaResult> system) {
+  private NodeMain(ActorSystem<RdmaResult> system, MeterRegistry meters) {
     this.system = system;
     rdma = Rdma.get(system);
     memory = new NodeMemory(rdma);
     desk = new NodeDesk(system);
+    copies = new NodeCopies(rdma, meters);
   }
 
   /** The arguments are the transport, the port, the {@link PlantedBug} and the log file. */
@@ -62,17 +75,19 @@ final class NodeMain {
     String settings =
         "include \"%s\"\npekko.remote.artery.canonical.port = %s"
             .formatted(Pace.IS_EMULATED ? "fault-guest.conf" : "fault-node.conf", args[1]);
+    MeterRegistry meters = new SimpleMeterRegistry();
     var setup =
         ActorSystemSetup.create(
             BootstrapSetup.create(Nodes.config(args[0], settings)),
+            RdmaMetricsSetup.create(meters),
             PlantedBug.valueOf(args[2]).interceptors());
     Behavior<RdmaResult> results =
         Behaviors.receiveMessage(
             result -> {
-              answer(result.tag(), describe(result));
+              answer(result.tag(), result);
               return Behaviors.same();
             });
-    NodeMain node = new NodeMain(ActorSystem.create(results, "fault", setup));
+    NodeMain node = new NodeMain(ActorSystem.create(results, "fault", setup), meters);
     var _ = node.system.getWhenTerminated().thenRun(() -> Runtime.getRuntime().halt(2));
     new BufferedReader(new InputStreamReader(System.in, UTF_8)).lines().forEach(node::serve);
     Runtime.getRuntime().halt(0);
@@ -103,6 +118,8 @@ final class NodeMain {
       case "members" -> completedStage(members());
       case "disconnect" -> rdma.disconnect(AddressFromURIString.parse(words.next()));
       case "release-handed" -> rdma.release(words.buffer());
+      case "publish", "fetch", "fetch-into", "withdraw", "release-copies", "served", "kept" ->
+          copies.perform(verb, words);
       default -> memory.perform(verb, words);
     };
   }
@@ -118,6 +135,12 @@ final class NodeMain {
     RdmaOp bare =
         switch (words.next()) {
           case "ADD" -> RdmaOp.fetchAdd(words.buffer(), 1);
+          case "BROADCAST" -> {
+            BROADCASTS.add(id);
+            yield RdmaOp.broadcast(
+                words.buffer(),
+                LongStream.range(0, words.number()).mapToObj(_ -> words.buffer()).toList());
+          }
           case "MESSAGE" -> desk.message(words);
           default ->
               Shape.valueOf(words.next())
@@ -130,18 +153,25 @@ final class NodeMain {
       rdma.run(op)
           .whenComplete(
               (completed, thrown) ->
-                  answer(
-                      id,
-                      describe(thrown == null ? completed : RdmaException.from(thrown).failure())));
+                  answer(id, thrown == null ? completed : RdmaException.from(thrown).failure()));
     }
   }
 
-  private static String describe(RdmaResult result) {
+  static String describe(RdmaResult result) {
     return switch (result) {
       case RdmaResult.Completed it ->
           "COMPLETED " + it.transport() + " " + it.bytes() + " " + it.previous();
       case RdmaResult.Failed it -> it.outcome() + " " + it.reason() + " " + it.message();
     };
+  }
+
+  private static void answer(long id, RdmaResult result) {
+    List<RdmaResult> parts = BROADCASTS.remove(id) ? result.parts() : List.of();
+    answer(
+        id,
+        Stream.concat(Stream.of(result), parts.stream())
+            .map(NodeMain::describe)
+            .collect(Collectors.joining(Words.SEPARATOR)));
   }
 
   private static void answer(long id, String words) {

@@ -17,6 +17,10 @@ record Operation(Kind kind, Child submitter, End source, End target, long size, 
     boolean isOn(Child node) {
       return cell.region.owner.equals(node);
     }
+
+    String slice(long size) {
+      return handle.slice(offset, size);
+    }
   }
 
   /** The target's handle may be longer than the source, by {@code spare} bytes. */

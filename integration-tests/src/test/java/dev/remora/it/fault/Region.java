@@ -81,6 +81,12 @@ final class Region {
     return expected.byteSize();
   }
 
+  /** Only the last few cells are large enough for several blocks of a broadcast. */
+  Cell mostlyLargeCell(SplittableRandom random) {
+    return Dice.pick(
+        random, random.nextInt(4) == 0 ? cells : cells.subList(cells.size() - 2, cells.size()));
+  }
+
   long checksum() {
     return Contents.checksum(expected, 0, 0, 0, size());
   }

@@ -20,6 +20,11 @@ final class Report {
               Map.entry("checks: released memory", 1),
               Map.entry("checks: no add lost", 100),
               Map.entry("checks: message bytes", 100),
+              Map.entry("checks: nothing leaks", 3),
+              Map.entry("broadcasts: parts completed", 20),
+              Map.entry("checks: fetched bytes", 10),
+              Map.entry("publications: targets filled", 10),
+              Map.entry("publications: withdrawn", 5),
               Map.entry("faults: cut", 1),
               Map.entry("faults: freeze", 1),
               Map.entry("faults: kill and restart", 1)));

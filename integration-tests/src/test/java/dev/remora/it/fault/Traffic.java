@@ -81,6 +81,10 @@ final class Traffic {
     return fromEarlierPeriods == 0;
   }
 
+  boolean isCalm() {
+    return weather == Weather.CALM;
+  }
+
   boolean isIdle() {
     return inFlight == 0;
   }
@@ -121,7 +125,8 @@ final class Traffic {
                                 .map(b -> new Operation(kind, submitter, a, b, size, timeout()))));
   }
 
-  private Region region() {
+  /** Mostly a live one. */
+  Region region() {
     List<Region> some =
         switch (random.nextInt(120)) {
           case 0, 1 -> lifetimes.released;
@@ -131,12 +136,12 @@ final class Traffic {
     return Dice.pick(random, some.isEmpty() ? lifetimes.regions : some);
   }
 
-  private static boolean isFree(Region.Cell cell) {
+  static boolean isFree(Region.Cell cell) {
     return !cell.busy && cell.hole == null;
   }
 
   /** Mostly with a handle that should work. */
-  private Optional<Operation.End> end(Region.Cell cell, long size, boolean written) {
+  Optional<Operation.End> end(Region.Cell cell, long size, boolean written) {
     boolean any = !cell.region.isLive() || random.nextInt(16) == 0;
     Predicate<Handle> works = it -> it.isSurelyLive() && !(written && it.readOnly);
     return Dice.pick(random, cell.region.handles, it -> it.covers(cell) && (any || works.test(it)))
@@ -182,7 +187,7 @@ final class Traffic {
             });
   }
 
-  private void judge(Operation op, Words result, Optional<String> forbiddenBy, boolean calm) {
+  void judge(Operation op, Words result, Optional<String> forbiddenBy, boolean calm) {
     String outcome = result.next();
     report.count("results: " + outcome + " " + result.next());
     boolean completed = outcome.equals("COMPLETED");
