@@ -46,6 +46,7 @@ class BlockingCallsTest {
           "commit",
           "flush",
           "failure",
+"wasRefused",
           "equals",
           "hashCode");
 

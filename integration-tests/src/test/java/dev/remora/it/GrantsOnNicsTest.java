@@ -74,7 +74,7 @@ class GrantsOnNicsTest {
     }
 
     @Test
-    void regionAndItsSharesAreOneRegistrationWithRelaxedOrdering() {
+    void regionAndItsSharesAreOneRegistrationOnEachNicWithRelaxedOrdering() {
       long before = StandInFabric.registrations();
       long relaxedBefore = StandInFabric.relaxedRegistrations();
       RdmaRegion region = filled(c.rdma(), 8L * ROUNDS, 1);
@@ -84,8 +84,8 @@ class GrantsOnNicsTest {
               .mapToObj(i -> get(region.share(Grant.readOnly().withRange(8 * i, 8))))
               .toList();
 
-      assertThat(StandInFabric.registrations() - before).isOne();
-      assertThat(StandInFabric.relaxedRegistrations() - relaxedBefore).isOne();
+      assertThat(StandInFabric.registrations() - before).isEqualTo(2);
+      assertThat(StandInFabric.relaxedRegistrations() - relaxedBefore).isEqualTo(2);
       assertThat(get(b.rdma().read(shares.getLast())).toArray())
           .isEqualTo(region.segment().asSlice(8L * (ROUNDS - 1)).toArray(ValueLayout.JAVA_BYTE));
       get(region.release());

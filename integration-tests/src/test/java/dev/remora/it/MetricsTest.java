@@ -1,5 +1,8 @@
 package dev.remora.it;
 
+import dev.remora.internal.metrics.Metric;
+import java.util.stream.Stream;
+
 import static dev.remora.Results.get;
 import static dev.remora.Results.refusal;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -227,9 +230,7 @@ class MetricsTest {
             .filter(line -> line.startsWith("| `remora."))
             .toList();
 
-    assertThat(rows)
-        .hasSize(
-            (int) REGISTRY.getMeters().stream().map(it -> it.getId().getName()).distinct().count());
+    assertThat(rows).map(row -> row.split("`", -1)[1]).containsExactlyInAnyOrderElementsOf(Stream.of(Metric.values()).map(it -> it.toString().split(" ", 2)[0]).toList());
     for (Meter meter : REGISTRY.getMeters()) {
       assertThat(rows)
           .filteredOn(row -> row.startsWith("| `" + meter.getId().getName() + "`"))

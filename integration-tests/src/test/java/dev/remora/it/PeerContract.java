@@ -169,6 +169,7 @@ abstract class PeerContract {
               "tickets",
               "remote-calls",
               "inboxes",
+"broadcasts",
               "poller-0",
               "gpu-poller",
               "device-" + transport,
@@ -298,7 +299,7 @@ abstract class PeerContract {
           .tell(new Identify(1), Adapter.toClassic(found.ref()));
     }
     List<org.apache.pekko.actor.ActorRef> actors = new ArrayList<>();
-    while (actors.size() < 8 + Settings.from(member.kit().system().settings().config()).threads()) {
+    while (actors.size() < 9 + Settings.from(member.kit().system().settings().config()).threads()) {
       found.receiveMessage(PATIENCE).getActorRef().ifPresent(actors::add);
     }
     return actors;

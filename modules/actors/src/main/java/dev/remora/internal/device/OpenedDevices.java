@@ -16,6 +16,7 @@ import java.util.function.ToIntFunction;
  * @param stripedNics the first of those, which serve all host memory; empty without striping
  * @param nicNumber finds a NIC by a selector, or throws
  * @param isFarFromGpu takes a NIC's number and a GPU's ordinal
+ * @param host see {@link Device#host}
  */
 public record OpenedDevices(
     Map<String, Availability> main,
@@ -23,12 +24,7 @@ public record OpenedDevices(
     List<String> nicNames,
     List<String> stripedNics,
     ToIntFunction<String> nicNumber,
-    BiPredicate<Integer, Integer> isFarFromGpu) {
-  /** See {@link Device#host}. */
-  public long host() {
-    return main.get(Devices.SHM) instanceof Availability.Available(Device shm) ? shm.host() : 0;
-  }
-
+    BiPredicate<Integer, Integer> isFarFromGpu, long host) {
   /** Closes all devices. Their actors, links and channels must be gone. */
   public void close() {
     otherNics.forEach(Device::close);

@@ -63,7 +63,8 @@ final class DeviceFinder {
         open == null ? List.of() : open.names(),
         open == null ? List.of() : open.striped(),
         open == null ? _ -> 0 : open::numberOf,
-        open == null ? (_, _) -> false : open::isFarFromGpu);
+        open == null ? (_, _) -> false : open::isFarFromGpu,
+ found.get("shm") instanceof Availability.Available(Device shm) ? shm.host() : 0);
   }
 
   private Availability open(String transport) {

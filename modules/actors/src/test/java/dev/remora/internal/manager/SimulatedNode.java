@@ -159,7 +159,7 @@ public final class SimulatedNode {
     available.put("tcp", new Availability.Available(tcp));
     available.keySet().retainAll(settings.transports());
     var opened =
-        new OpenedDevices(available, List.of(), List.of(), List.of(), _ -> 0, (_, _) -> false);
+        new OpenedDevices(available, List.of(), List.of(), List.of(), _ -> 0, (_, _) -> false, 0);
     Devices devices = Devices.spawn(context, node.clock(), opened);
     Mailbox mailbox = Mailbox.of(context, node.clock());
     var paced = new PacedMessenger(messenger, node.clock(), settings.handshakeRetry());
