@@ -46,7 +46,7 @@ class BlockingCallsTest {
           "commit",
           "flush",
           "failure",
-"wasRefused",
+          "wasRefused",
           "equals",
           "hashCode");
 

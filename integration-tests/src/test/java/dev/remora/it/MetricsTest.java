@@ -1,8 +1,5 @@
 package dev.remora.it;
 
-import dev.remora.internal.metrics.Metric;
-import java.util.stream.Stream;
-
 import static dev.remora.Results.get;
 import static dev.remora.Results.refusal;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -19,6 +16,7 @@ import dev.remora.RdmaRegion;
 import dev.remora.RdmaResult;
 import dev.remora.RdmaResult.Reason;
 import dev.remora.Results;
+import dev.remora.internal.metrics.Metric;
 import dev.remora.testkit.RdmaCluster;
 import dev.remora.testkit.RdmaTestNode;
 import io.micrometer.core.instrument.Meter;
@@ -31,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.DoubleSupplier;
+import java.util.stream.Stream;
 import org.apache.pekko.actor.testkit.typed.javadsl.TestProbe;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -230,7 +229,10 @@ class MetricsTest {
             .filter(line -> line.startsWith("| `remora."))
             .toList();
 
-    assertThat(rows).map(row -> row.split("`", -1)[1]).containsExactlyInAnyOrderElementsOf(Stream.of(Metric.values()).map(it -> it.toString().split(" ", 2)[0]).toList());
+    assertThat(rows)
+        .map(row -> row.split("`", -1)[1])
+        .containsExactlyInAnyOrderElementsOf(
+            Stream.of(Metric.values()).map(it -> it.toString().split(" ", 2)[0]).toList());
     for (Meter meter : REGISTRY.getMeters()) {
       assertThat(rows)
           .filteredOn(row -> row.startsWith("| `" + meter.getId().getName() + "`"))

@@ -169,7 +169,7 @@ abstract class PeerContract {
               "tickets",
               "remote-calls",
               "inboxes",
-"broadcasts",
+              "broadcasts",
               "poller-0",
               "gpu-poller",
               "device-" + transport,

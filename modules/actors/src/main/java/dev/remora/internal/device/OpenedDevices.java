@@ -24,7 +24,8 @@ public record OpenedDevices(
     List<String> nicNames,
     List<String> stripedNics,
     ToIntFunction<String> nicNumber,
-    BiPredicate<Integer, Integer> isFarFromGpu, long host) {
+    BiPredicate<Integer, Integer> isFarFromGpu,
+    long host) {
   /** Closes all devices. Their actors, links and channels must be gone. */
   public void close() {
     otherNics.forEach(Device::close);

@@ -64,7 +64,7 @@ final class DeviceFinder {
         open == null ? List.of() : open.striped(),
         open == null ? _ -> 0 : open::numberOf,
         open == null ? (_, _) -> false : open::isFarFromGpu,
- found.get("shm") instanceof Availability.Available(Device shm) ? shm.host() : 0);
+        found.get("shm") instanceof Availability.Available(Device shm) ? shm.host() : 0);
   }
 
   private Availability open(String transport) {

@@ -2,18 +2,17 @@ package dev.remora.internal.benchmarks.broadcast;
 
 import dev.remora.Rdma;
 import dev.remora.RdmaBuffer;
+import dev.remora.internal.benchmarks.pair.Contents;
 import dev.remora.internal.benchmarks.pair.Hub;
 import dev.remora.internal.benchmarks.pair.Mismatch;
 import dev.remora.internal.benchmarks.pair.NodePair;
-import dev.remora.internal.benchmarks.pair.Operation;
 import dev.remora.internal.benchmarks.pair.RegionPair;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.concurrent.CompletionStage;
-import java.util.SplittableRandom;
-import java.util.Arrays;
 import java.lang.foreign.MemorySegment;
-import dev.remora.internal.benchmarks.pair.Contents;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.CompletionStage;
 import org.apache.pekko.actor.typed.ActorSystem;
 
 /** The source's node and the receivers' JVMs, each with one region. Its methods block. */

@@ -99,7 +99,9 @@ final class Trials {
     Flows before = bridge.flows();
     Delivery delivery = way.start(group, RECEIVERS, Group.BYTES);
     long halfNanos = (long) (0.5e9 * Group.BYTES / Shaping.payloadRate(megabits));
-    new CompletableFuture<Boolean>().completeOnTimeout(true, halfNanos, TimeUnit.NANOSECONDS).join();
+    new CompletableFuture<Boolean>()
+        .completeOnTimeout(true, halfNanos, TimeUnit.NANOSECONDS)
+        .join();
     Flows flows = bridge.flows().since(before);
     OptionalInt place = OptionalInt.of(KILLED_PLACE);
     int victim =

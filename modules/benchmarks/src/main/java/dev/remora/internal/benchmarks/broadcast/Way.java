@@ -75,7 +75,10 @@ enum Way {
         receivers.stream().map(_ -> new CompletableFuture<Boolean>()).toList();
     ActorRef<RdmaEvent.Progress> watcher =
         group.system().systemActorOf(watch(whole), "progress-" + UUID.randomUUID(), Props.empty());
-    group.system().eventStream().tell(new EventStream.Subscribe<>(RdmaEvent.Progress.class, watcher));
+    group
+        .system()
+        .eventStream()
+        .tell(new EventStream.Subscribe<>(RdmaEvent.Progress.class, watcher));
     List<RdmaBuffer> targets =
         receivers.stream().map(it -> group.regionsOf(it).remoteBuffer()).toList();
     RdmaOp op = RdmaOp.broadcast(group.source().slice(0, bytes), targets).withTimeout(TIMEOUT);
@@ -97,7 +100,10 @@ enum Way {
                   return true;
                 });
     return new Delivery(
-        start, endsOf(receivers, it -> whole.get(receivers.indexOf(it))), Duration.ZERO, () -> ended);
+        start,
+        endsOf(receivers, it -> whole.get(receivers.indexOf(it))),
+        Duration.ZERO,
+        () -> ended);
   }
 
   private static Behavior<RdmaEvent.Progress> watch(List<CompletableFuture<Boolean>> whole) {

@@ -1,12 +1,9 @@
 package dev.remora.internal.benchmarks.links;
 
 import dev.remora.internal.benchmarks.pair.Command;
-import dev.remora.internal.benchmarks.pair.Child;
 import dev.remora.internal.benchmarks.pair.NodePair;
 import dev.remora.internal.benchmarks.pair.Placement;
-import dev.remora.internal.benchmarks.pair.RunFailure;
 import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
  * The two network namespaces that {@code deploy/links-bench} has made, and the two links between

@@ -1,7 +1,7 @@
 package dev.remora.internal.benchmarks.pair;
 
-import java.util.Collections;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 
 /** Runs a program that ends by itself, and waits for it. */

@@ -37,7 +37,8 @@ public final class Contents {
   public static long crc32(MemorySegment segment) {
     var crc = new CRC32();
     for (long at = 0; at < segment.byteSize(); at += SLICE_BYTES) {
-      crc.update(segment.asSlice(at, Math.min(SLICE_BYTES, segment.byteSize() - at)).asByteBuffer());
+      crc.update(
+          segment.asSlice(at, Math.min(SLICE_BYTES, segment.byteSize() - at)).asByteBuffer());
     }
     return crc.getValue();
   }

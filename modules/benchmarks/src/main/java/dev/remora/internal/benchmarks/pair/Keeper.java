@@ -1,10 +1,10 @@
 package dev.remora.internal.benchmarks.pair;
 
-import dev.remora.RdmaPublication;
 import static java.util.Objects.requireNonNull;
 
 import dev.remora.Rdma;
 import dev.remora.RdmaBuffer;
+import dev.remora.RdmaPublication;
 import dev.remora.RdmaRegion;
 import dev.remora.streams.RdmaSourceRef;
 import dev.remora.streams.RdmaStreamRefs;

@@ -1,6 +1,5 @@
 package dev.remora.internal.benchmarks.pair;
 
-import org.apache.pekko.actor.Address;
 import com.sun.management.OperatingSystemMXBean;
 import dev.remora.Rdma;
 import dev.remora.RdmaBuffer;
@@ -11,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletionStage;
+import org.apache.pekko.actor.Address;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.javadsl.AskPattern;

@@ -1,13 +1,13 @@
 package dev.remora.internal.benchmarks.pair;
 
-import java.util.Optional;
-import org.apache.pekko.actor.CoordinatedShutdown;
-import org.apache.pekko.event.Logging;
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
 import java.util.Map;
+import java.util.Optional;
+import org.apache.pekko.actor.CoordinatedShutdown;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.Behavior;
+import org.apache.pekko.event.Logging;
 import org.slf4j.LoggerFactory;
 
 /** Starts the actor systems of each JVM. */

@@ -1,11 +1,11 @@
 package dev.remora.internal.benchmarks.pair;
 
-import dev.remora.RdmaPublication;
-import java.util.concurrent.CompletionStage;
 import dev.remora.RdmaBuffer;
 import dev.remora.RdmaOp;
+import dev.remora.RdmaPublication;
 import dev.remora.RdmaRegion;
 import java.lang.foreign.MemorySegment;
+import java.util.concurrent.CompletionStage;
 
 /** Two regions of one size, one on each node of a {@link NodePair}. Its methods block. */
 public final class RegionPair {

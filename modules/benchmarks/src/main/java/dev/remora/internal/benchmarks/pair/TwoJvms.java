@@ -6,14 +6,9 @@ import dev.remora.RdmaRegion;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
-import org.apache.pekko.actor.CoordinatedShutdown;
 import org.apache.pekko.actor.typed.ActorRef;
-import org.apache.pekko.actor.typed.ActorRefResolver;
 import org.apache.pekko.actor.typed.ActorSystem;
-import org.apache.pekko.event.Logging;
 
 /** Starts and stops a cluster of a node in this JVM and one in a JVM of its own making. */
 record TwoJvms(ActorSystem<Meeting.Command> system, SecondJvm second) {
