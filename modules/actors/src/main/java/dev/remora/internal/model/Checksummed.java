@@ -10,7 +10,10 @@ final class Checksummed {
 
   /** Adds the checksum, for which the buffer has just the room. */
   static byte[] close(ByteBuffer out) {
-    return out.putInt(checksum(out.array(), out.position())).array();
+    byte[] bytes = new byte[out.capacity()];
+    out.get(0, bytes);
+    ByteBuffer.wrap(bytes).putInt(out.position(), checksum(bytes, out.position()));
+    return bytes;
   }
 
   /** The bytes before the checksum. Throws if that is wrong. */
