@@ -98,6 +98,22 @@ abstract class BroadcastContract extends ThreeNodes {
   }
 
   @Test
+  void targetThatOverlapsTheSourceThroughAnotherHandleIsRefused() {
+    RdmaRegion both = filled(a.rdma(), 2 * SIZE, 6);
+    RdmaBuffer source = both.buffer().slice(0, SIZE);
+    RdmaBuffer shifted = get(both.share(Grant.readWrite().withRange(SIZE - 1, SIZE + 1)));
+
+    var failed =
+        failure(
+            run(a, RdmaOp.broadcast(source, List.of(shifted, shifted.slice(1, SIZE), source))),
+            Reason.INVALID);
+
+    assertThat(failed.message()).contains("part 0", "overlaps the source");
+    assertThat(failed.parts().subList(1, 3)).hasOnlyElementsOfType(RdmaResult.Completed.class);
+    Bytes.assertSame(both.segment().asSlice(SIZE), both.segment().asSlice(0, SIZE));
+  }
+
+  @Test
   void copiesAreReadOnlyAndOutliveTheWithdrawal() {
     RdmaRegion source = filled(a.rdma(), SIZE, 2);
     RdmaPublication publication = publish(source);

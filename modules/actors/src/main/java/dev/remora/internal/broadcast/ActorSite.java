@@ -7,6 +7,7 @@ import dev.remora.RdmaEvent;
 import dev.remora.RdmaOp;
 import dev.remora.RdmaResult;
 import dev.remora.internal.memory.Loan;
+import dev.remora.internal.memory.Pins;
 import dev.remora.internal.memory.PooledMemory;
 import dev.remora.internal.memory.RegionCommand;
 import dev.remora.internal.metrics.BroadcastMeters;
@@ -103,6 +104,14 @@ final class ActorSite implements Site {
   @Override
   public void publish(RdmaEvent event) {
     services.events().accept(event);
+  }
+
+  @Override
+  public long addressOf(RdmaBuffer own) {
+    var pinned = Pins.pin(node, handleOf(own), false);
+    long address = pinned.memory().address() + handleOf(own).offset();
+    pinned.release();
+    return address;
   }
 
   @Override

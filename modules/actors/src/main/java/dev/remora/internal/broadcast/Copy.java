@@ -47,6 +47,8 @@ final class Copy {
   private int count;
   private long bytes;
   private long nextProbeNanos;
+  private int unaskedTicks;
+  private boolean retired;
   private boolean closed;
 
   Copy(Site site, Publication of, long number, Loan loan) {
@@ -101,6 +103,7 @@ final class Copy {
   }
 
   void onWant(NodeId from, Want want) {
+    unaskedTicks = 0;
     int[] available = available(want);
     if (want.urge() == Urge.PROBE) {
       boolean free = site.nanoTime() - nextProbeNanos >= 0;
@@ -117,6 +120,26 @@ final class Copy {
     }
     if (available.length > 0 || want.urge() == Urge.NOW) {
       answer(from, want, available);
+    }
+  }
+
+  /**
+   * The publication has been withdrawn without its publisher, so nobody knows which fetches are
+   * left. The copy closes once it is whole and none has asked it for a while.
+   */
+  void retire() {
+    hidden = true;
+    if (!retired) {
+      retired = true;
+      closeIfUnused();
+    }
+  }
+
+  private void closeIfUnused() {
+    if (isWhole() && ++unaskedTicks > site.ticks().connect()) {
+      close();
+    } else if (!closed) {
+      site.after(Site.TICK, this::closeIfUnused);
     }
   }
 

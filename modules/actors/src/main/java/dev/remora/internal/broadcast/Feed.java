@@ -48,9 +48,11 @@ final class Feed {
 
     int next;
     int open;
+    int window;
     int silentTicks;
 
-    Parent(Source source, int token, int first) {
+    Parent(Source source, int token, int first, int window) {
+      this.window = window;
       this.source = source;
       this.token = token;
       announced = first;
@@ -71,7 +73,6 @@ final class Feed {
   private final Map<Long, Integer> strikes = new HashMap<>();
   private @Nullable Parent parent;
   private int firstMissing;
-  private int window;
 
   Feed(Site site, Fetch fetch, Copy copy, int first, int stride) {
     this.site = site;
@@ -79,7 +80,6 @@ final class Feed {
     this.copy = copy;
     this.stride = stride;
     firstMissing = first;
-    window = Math.max(FEWEST_IN_WINDOW, WINDOW_BYTES / copy.of.blockBytes());
     probes = new Probes(site, fetch, copy, this);
   }
 
@@ -128,7 +128,8 @@ final class Feed {
       fetch.onSilentSource();
       skip(1, "silent");
     } else {
-      if (present.silentTicks % HEARTBEAT_TICKS == 0) {
+      // Without the publisher, only these questions keep a withdrawn parent open.
+      if (present.silentTicks % HEARTBEAT_TICKS == 0 || site.whyGone(copy.of.publisher()) != null) {
         ask(present, Urge.NOW);
       }
       probes.tick(sources);
@@ -200,7 +201,11 @@ final class Feed {
     parent =
         sources.isEmpty() || isDone()
             ? null
-            : new Parent(sources.getFirst(), fetch.nextToken(), firstMissing());
+            : new Parent(
+                sources.getFirst(),
+                fetch.nextToken(),
+                firstMissing(),
+                Math.max(FEWEST_IN_WINDOW, WINDOW_BYTES / copy.of.blockBytes()));
     if (parent != null) {
       ask(parent, Urge.LATER);
     }
@@ -215,7 +220,7 @@ final class Feed {
   private void pump(Parent from) {
     while (from.equals(parent)
         && fetch.isRunning()
-        && from.open < window
+        && from.open < from.window
         && (from.next < from.announced || !from.again.isEmpty())) {
       int block = from.again.isEmpty() ? from.next : from.again.remove();
       from.next += block == from.next ? stride : 0;
@@ -263,15 +268,20 @@ final class Feed {
 
   private void onFailure(Parent from, int block, TransportException why) {
     from.open--;
-    boolean isOwnLimit = why.fault() == Fault.OUT_OF_MEMORY || why.fault() == Fault.OVERLOADED;
+    boolean isLimit = why.fault() == Fault.OUT_OF_MEMORY || why.fault() == Fault.OVERLOADED;
     if (!from.equals(parent)) {
       return;
     }
-    if (isOwnLimit && from.open > 0) {
-      window = from.open;
+    if (isLimit && from.open > 0) {
+      from.window = from.open;
       from.again.add(block);
-    } else if (isOwnLimit || why.fault() == Fault.SHUT_DOWN) {
-      fetch.fail(why);
+    } else if (isLimit || why.fault() == Fault.SHUT_DOWN) {
+      // The cause is this node, or a parent that stages a GPU's bytes. Each source gets one try.
+      if (sources.size() > 1 && strikes.merge(from.source.copy(), 1, Integer::sum) == 1) {
+        skip(1, "failed");
+      } else {
+        fetch.fail(why);
+      }
     } else {
       if (why.fault() == Fault.STALE_HANDLE
           || strikes.merge(from.source.copy(), 1, Integer::sum) >= MOST_STRIKES) {

@@ -20,7 +20,9 @@ import java.util.BitSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import org.apache.pekko.Done;
 import org.jspecify.annotations.Nullable;
 
 /** Fills one buffer of this node: for a user's fetch, or as a target of a broadcast. */
@@ -38,6 +40,9 @@ final class Fetch {
   final Publication of;
   final long number;
   final Membership membership;
+
+  /** Completes when nothing more is written to the buffer. */
+  final CompletableFuture<Done> ended = new CompletableFuture<>();
 
   private final Site site;
   private final Listener listener;
@@ -288,5 +293,6 @@ final class Fetch {
     }
     membership.report();
     listener.onResult(outcome);
+    ended.complete(Done.done());
   }
 }

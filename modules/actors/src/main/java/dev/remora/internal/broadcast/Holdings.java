@@ -24,8 +24,8 @@ final class Holdings {
     this.site = site;
   }
 
-  /** Serves a copy until it has ended, and then tells the node that {@code tracker} names. */
-  void add(Copy copy, Supplier<NodeId> tracker) {
+  /** Serves a copy until it has ended, and then tells the nodes that {@code toTell} names. */
+  void add(Copy copy, Supplier<List<NodeId>> toTell) {
     long id = copy.of.id();
     copies.put(copy.number, copy);
     byPublication.computeIfAbsent(id, _ -> new LinkedHashSet<>()).add(copy);
@@ -40,9 +40,7 @@ final class Holdings {
                       id, (_, all) -> all.remove(copy) && all.isEmpty() ? null : all);
                   site.meters().addCopies(-1);
                   tracker(id).ifPresent(it -> it.onLeave(copy.number));
-                  if (site.whyGone(tracker.get()) == null) {
-                    site.send(tracker.get(), new Leave(id, copy.number));
-                  }
+                  toTell.get().forEach(it -> site.send(it, new Leave(id, copy.number)));
                 });
   }
 
@@ -73,7 +71,9 @@ final class Holdings {
 
   /** The stage completes when no node reads the publisher's source any more. */
   CompletableFuture<Done> withdraw(long id) {
-    byPublication.getOrDefault(id, Set.of()).forEach(it -> it.hidden = true);
+    byPublication.getOrDefault(id, Set.of()).stream()
+        .filter(it -> !it.of.publisher().equals(site.self()))
+        .forEach(Copy::retire);
     Copy source = copies.get(id);
     Optional<Tracker> tracker = tracker(id);
     tracker.ifPresent(Tracker::withdraw);
@@ -85,9 +85,9 @@ final class Holdings {
 
   /**
    * A tracker no longer wants that copy served. The fetches that this node has taken in its place
-   * finish first.
+   * finish first. The stage completes when no node reads the copy any more.
    */
-  void onEnd(long id, long number) {
+  CompletableFuture<Done> onEnd(long id, long number) {
     Optional<Tracker> own = tracker(id).filter(it -> it.needs(number));
     copy(number)
         .ifPresent(
@@ -95,6 +95,8 @@ final class Holdings {
               it.hidden = true;
               own.ifPresentOrElse(Tracker::withdraw, it::close);
             });
+    Copy ending = copies.get(number);
+    return ending == null ? Stages.done() : ending.ended();
   }
 
   void onGone(long incarnation) {

@@ -15,6 +15,7 @@ import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * A fetch's dealings with its tracker. That is the publisher, or any member with a whole copy once
@@ -37,13 +38,15 @@ final class Membership {
   /** The members whose copies are of no use. */
   private final Set<NodeId> fruitless = new HashSet<>();
 
+  /** The nodes that have the fetch's result, or never will. */
+  private final Set<NodeId> told = new HashSet<>();
+
   private NodeId tracker;
   private Stage reported = Stage.PREPARING;
   private int sinceReport;
   private int unansweredTicks;
   private int sourcelessTicks;
   private int searchTicks = -1;
-  private boolean settled;
 
   Membership(Site site, Fetch fetch, boolean isPushed) {
     this.site = site;
@@ -53,13 +56,17 @@ final class Membership {
     tracker = publisher;
   }
 
-  NodeId tracker() {
-    return tracker;
+  /**
+   * The living nodes that must hear of the result, and of the copy's end. The publisher is always
+   * one, since its withdrawal must find every copy.
+   */
+  List<NodeId> trackers() {
+    return Stream.of(tracker, publisher).distinct().filter(it -> site.whyGone(it) == null).toList();
   }
 
-  /** Whether the tracker has the fetch's result, or never will. */
+  /** Whether the trackers have the fetch's result, or never will. */
   boolean isSettled() {
-    return settled;
+    return told.containsAll(trackers());
   }
 
   void report() {
@@ -67,8 +74,10 @@ final class Membership {
     unansweredTicks = report.stage() == reported ? unansweredTicks : 0;
     reported = report.stage();
     sinceReport = 0;
-    if (!settled && site.whyGone(tracker) == null) {
-      site.send(tracker, report);
+    for (NodeId node : trackers()) {
+      if (!told.contains(node) && (node.equals(tracker) || reported == Stage.ENDED)) {
+        site.send(node, report);
+      }
     }
   }
 
@@ -81,7 +90,9 @@ final class Membership {
     sourcelessTicks = fetch.hasNoSource() ? sourcelessTicks + 1 : 0;
     boolean gone = site.whyGone(tracker) != null;
     if (stage == Stage.ENDED) {
-      settled |= gone || unansweredTicks > site.ticks().stall();
+      if (unansweredTicks > site.ticks().stall()) {
+        told.addAll(trackers());
+      }
     } else if (stage != Stage.JOINING && stage != Stage.STARVING) {
       searchTicks = -1;
     } else if (!isPushed
@@ -90,11 +101,14 @@ final class Membership {
     }
   }
 
-  void onNoted() {
-    settled = true;
+  void onNoted(NodeId from) {
+    told.add(from);
   }
 
   void onPlan(NodeId from, Plan plan) {
+    if (!fetch.isRunning()) {
+      return;
+    }
     if (!plan.even().isEmpty()) {
       moveTo(from);
       fetch.onPlan(plan);
@@ -110,7 +124,7 @@ final class Membership {
 
   void onEnd(NodeId from) {
     if (from.equals(publisher) || !fetch.isRunning()) {
-      settled = true;
+      told.add(from);
       fetch.fail(
           new TransportException(
               Fault.STALE_HANDLE,
@@ -123,7 +137,7 @@ final class Membership {
   }
 
   void onFound(NodeId from, boolean whole) {
-    if (asked.remove(from) && whole) {
+    if (asked.remove(from) && whole && fetch.isRunning()) {
       moveTo(from);
       report();
     }

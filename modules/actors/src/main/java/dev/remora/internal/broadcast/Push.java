@@ -20,11 +20,13 @@ import dev.remora.internal.wire.BroadcastMessage.Invite;
 import dev.remora.internal.wire.BroadcastMessage.Report;
 import dev.remora.internal.wire.BroadcastMessage.Stage;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.LongFunction;
 import org.apache.pekko.Done;
 import org.jspecify.annotations.Nullable;
 
@@ -68,6 +70,11 @@ final class Push {
   /** The targets without a result, by their copies' numbers. */
   private final Map<Long, Target> open = new LinkedHashMap<>();
 
+  /** The numbers of the targets on this node. */
+  private final List<Long> own = new ArrayList<>();
+
+  private final LongFunction<CompletableFuture<Done>> stopOwn;
+
   private @Nullable Tracker tracker;
 
   /** Completes when this node has stopped reading the source. */
@@ -76,7 +83,15 @@ final class Push {
   private boolean ending;
   private boolean ended;
 
-  Push(Site site, Publication of, RdmaOp op, long deadlineNanos, Consumer<RdmaResult> onResult) {
+  /** {@code stopOwn} ends a target of this node, and tells when it is written no more. */
+  Push(
+      Site site,
+      Publication of,
+      RdmaOp op,
+      long deadlineNanos,
+      LongFunction<CompletableFuture<Done>> stopOwn,
+      Consumer<RdmaResult> onResult) {
+    this.stopOwn = stopOwn;
     this.site = site;
     this.of = of;
     this.op = op;
@@ -111,6 +126,10 @@ final class Push {
     for (Target target : List.copyOf(open.values())) {
       try {
         Checks.check(actionOf(puts.get(target.index)));
+        if (target.node.equals(site.self())) {
+          checkApart(target.buffer);
+          own.add(target.copy);
+        }
         invite(target);
       } catch (TransportException refused) {
         fail(target, refused);
@@ -154,6 +173,15 @@ final class Push {
   void abort(TransportException why) {
     fail(why);
     finish();
+  }
+
+  /** Stores into the source could overtake its checksums, and all targets would get the mix. */
+  private void checkApart(RdmaBuffer target) {
+    RdmaBuffer source = RdmaInternals.buffer(((Action.Broadcast) actionOf(op)).source());
+    long distance = Math.abs(site.addressOf(target) - site.addressOf(source));
+    if (source.isGpu() == target.isGpu() && distance > 0 && distance < of.size()) {
+      throw new TransportException(Fault.INVALID, "the target overlaps the source");
+    }
   }
 
   private void invite(Target target) {
@@ -208,7 +236,8 @@ final class Push {
   }
 
   /**
-   * The result waits until no target can read the source, but not for a frozen one on this host.
+   * The result waits until this node has stopped using the source and its own targets. It also
+   * waits until no other can read the source, but not for a frozen one on this host.
    */
   private void endIfDue() {
     if (ending || !open.isEmpty()) {
@@ -221,8 +250,11 @@ final class Push {
     }
     tracker.end();
     tracker.root.close();
-    site.after(Site.TICK, this::finish);
-    var _ = tracker.root.ended().thenCompose(_ -> digested).thenRun(this::finish);
+    var unread = new CompletableFuture<Done>();
+    site.after(Site.TICK, () -> unread.complete(Done.done()));
+    var _ = tracker.root.ended().thenAccept(unread::complete);
+    var unwritten = Stages.all(own.stream().map(stopOwn::apply).toList());
+    var _ = Stages.all(List.of(unread, unwritten, digested)).thenRun(this::finish);
   }
 
   private void finish() {

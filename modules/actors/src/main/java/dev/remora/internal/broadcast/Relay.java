@@ -11,6 +11,7 @@ import dev.remora.internal.memory.Loan;
 import dev.remora.internal.model.Action;
 import dev.remora.internal.model.NodeId;
 import dev.remora.internal.model.Publication;
+import dev.remora.internal.runtime.Stages;
 import dev.remora.internal.transport.base.Fault;
 import dev.remora.internal.transport.base.TransportException;
 import dev.remora.internal.wire.BroadcastMessage;
@@ -74,6 +75,7 @@ final class Relay {
             of,
             op,
             deadlineNanos,
+            this::stopOwnTarget,
             result -> {
               pushes.remove(of.id());
               onResult.accept(result);
@@ -136,10 +138,8 @@ final class Relay {
     return start(of, site.random().nextLong(), false, onResult);
   }
 
+  /** The publisher too sends itself a message, which follows the reports of its own fetches. */
   CompletableFuture<Done> withdraw(Publication of) {
-    if (of.publisher().equals(site.self())) {
-      return holdings.withdraw(of.id());
-    }
     Withdrawal withdrawal = withdrawals.get(of.id());
     if (withdrawal == null) {
       withdrawal = new Withdrawal(site, of);
@@ -154,7 +154,7 @@ final class Relay {
     switch (message) {
       case Invite it -> onInvite(it);
       case Report it -> onReport(from, it);
-      case Noted it -> fetchOf(it.copy()).ifPresent(fetch -> fetch.membership.onNoted());
+      case Noted it -> fetchOf(it.copy()).ifPresent(fetch -> fetch.membership.onNoted(from));
       case Plan it -> fetchOf(it.copy()).ifPresent(fetch -> fetch.membership.onPlan(from, it));
       case End it -> onEnd(from, it);
       case Leave it -> holdings.tracker(it.id()).ifPresent(tracker -> tracker.onLeave(it.copy()));
@@ -196,9 +196,18 @@ final class Relay {
     return Optional.ofNullable(fetches.get(copy));
   }
 
+  private CompletableFuture<Done> stopOwnTarget(long copy) {
+    Fetch fetch = fetches.get(copy);
+    if (fetch == null) {
+      return Stages.done();
+    }
+    fetch.membership.onEnd(site.self());
+    return fetch.ended;
+  }
+
   private Copy serveSource(Publication of, Loan loan) {
     var copy = new Copy(site, of, of.id(), loan);
-    holdings.add(copy, site::self);
+    holdings.add(copy, () -> List.of(site.self()));
     return copy;
   }
 
@@ -213,7 +222,7 @@ final class Relay {
             new Fetch.Listener() {
               @Override
               public void onCopy(Copy copy, Membership membership) {
-                holdings.add(copy, membership::tracker);
+                holdings.add(copy, membership::trackers);
               }
 
               @Override
@@ -248,11 +257,12 @@ final class Relay {
     if (fetch != null) {
       fetch.membership.onEnd(from);
     }
+    CompletableFuture<Done> left = Stages.done();
     if (fetch == null || !fetch.isRunning()) {
       invitedUntil.remove(end.copy());
-      holdings.onEnd(end.id(), end.copy());
+      left = holdings.onEnd(end.id(), end.copy());
     }
-    site.send(from, new Leave(end.id(), end.copy()));
+    var _ = left.thenRun(() -> site.send(from, new Leave(end.id(), end.copy())));
   }
 
   private void onWithdraw(NodeId from, long id) {

@@ -79,6 +79,9 @@ interface Site {
 
   void publish(RdmaEvent event);
 
+  /** Where a buffer of this node is in its address space. Throws if the handle is stale. */
+  long addressOf(RdmaBuffer own);
+
   /** Lets other nodes read a buffer of this node. The loan's stage completes inside the actor. */
   void lend(
       RdmaBuffer own,

@@ -100,6 +100,8 @@ final class Tracker {
     Member member = members.remove(copy);
     if (member != null) {
       member.left = true;
+      // Or each copy would keep all those before it from being collected.
+      member.lineage = null;
       unfinished -= member.whole ? 0 : 1;
       advance();
     }

@@ -2,12 +2,16 @@ package dev.remora.internal.broadcast;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.remora.RdmaBuffer;
 import dev.remora.RdmaOp;
 import dev.remora.RdmaResult;
 import dev.remora.internal.broadcast.SimulatedCluster.Fetched;
 import dev.remora.internal.broadcast.SimulatedCluster.Memory;
 import dev.remora.internal.broadcast.SimulatedCluster.Node;
+import dev.remora.internal.model.NodeId;
 import dev.remora.internal.model.Publication;
+import dev.remora.internal.transport.base.Fault;
+import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,6 +21,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The life of publications on simulated nodes, under faults. */
@@ -126,6 +131,132 @@ class PublicationsTest {
     cluster.remove(publisher);
 
     failure(fetch(3), RdmaResult.Reason.STALE_HANDLE);
+  }
+
+  @Test
+  void withdrawalWaitsForAFetchThatThePublisherItselfHasJustBegun() {
+    Fetched own = fetch(0);
+
+    var done = publisher.relay.withdraw(publication);
+
+    whole(own);
+    cluster.links.runUntil(done::isDone);
+  }
+
+  @Test
+  void withdrawalCompletesOnlyWhenTheCopiesCannotBeRead() {
+    Fetched copy = whole(fetch(1));
+    cluster.nodes.get(1).revocationDelay = Duration.ofMillis(300);
+
+    var done = cluster.nodes.get(1).relay.withdraw(publication);
+    cluster.links.runUntil(done::isDone);
+
+    assertThat(copy.memory.loans).isEmpty();
+  }
+
+  @Test
+  void withdrawalWithoutThePublisherEndsTheCopiesAfterTheFetchesThatHaveBegun() {
+    Fetched first = whole(fetch(1));
+    source.release();
+    cluster.links.runDry();
+    cluster.nodes.get(2).link.bytesPerNano /= 50;
+    Fetched slow = begin(2);
+    cluster.remove(publisher);
+
+    assertThat(cluster.nodes.get(3).relay.withdraw(publication)).isCompleted();
+
+    whole(slow);
+    cluster.links.runDry();
+    assertThat(first.memory.loans).isEmpty();
+    assertThat(slow.memory.loans).isEmpty();
+  }
+
+  @Test
+  void withdrawalEndsACopyThatWasMadeWhileThePublisherPaused() {
+    Fetched first = whole(fetch(1));
+    cluster.links.runDry();
+    publisher.pause(Duration.ofSeconds(5));
+    Fetched second = whole(fetch(2));
+    first.memory.release();
+    cluster.links.runDry();
+
+    var done = publisher.relay.withdraw(publication);
+    cluster.links.runDry();
+
+    assertThat(done).isCompleted();
+    assertThat(second.memory.loans).isEmpty();
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"OUT_OF_MEMORY", "OVERLOADED", "SHUT_DOWN"})
+  void parentAtItsLimitIsPassedOverAndTheLimitOfAllFailsTheFetch(Fault refusal) {
+    whole(fetch(1));
+    cluster.nodes.get(1).refusal = refusal;
+
+    Node neighbour = cluster.add(cluster.nodes.get(1).link);
+    whole(neighbour.fetch(publication));
+
+    neighbour.refusal = refusal;
+    publisher.refusal = refusal;
+    failure(fetch(2), RdmaResult.Reason.valueOf(refusal.name()));
+  }
+
+  @Test
+  void targetOnTheSourcesNodeIsNotWrittenAfterTheResult() {
+    Memory target = publisher.allocate(SIZE);
+    publisher.storeDelay = Duration.ofMillis(400);
+    List<RdmaResult> results = new ArrayList<>();
+
+    publisher.relay.push(
+        RdmaOp.broadcast(source.buffer, List.of(target.buffer)),
+        cluster.links.now() + TimeUnit.MILLISECONDS.toNanos(500),
+        results::add);
+    cluster.links.runUntil(() -> !results.isEmpty());
+    int stored = target.stored;
+    cluster.links.runDry();
+
+    assertThat(results).singleElement().isInstanceOf(RdmaResult.Failed.class);
+    assertThat(target.stored).isPositive().isEqualTo(stored);
+  }
+
+  @Test
+  void targetThatOverlapsTheSourceIsRefused() {
+    RdmaBuffer all = publisher.allocate(2 * SIZE).filled().buffer;
+    List<RdmaResult> parts = new ArrayList<>();
+
+    publisher.relay.push(
+        RdmaOp.broadcast(
+            all.slice(0, SIZE),
+            List.of(all.slice(SIZE - 1, SIZE), all.slice(SIZE, SIZE), all.slice(0, SIZE))),
+        TimeUnit.MINUTES.toNanos(1),
+        it -> parts.addAll(it.parts()));
+    cluster.links.runDry();
+
+    assertThat(parts)
+        .map(it -> it instanceof RdmaResult.Failed f ? f.reason() + " " + f.outcome() : "done")
+        .containsExactly("INVALID NOT_APPLIED", "done", "done");
+  }
+
+  @Test
+  void trackerForgetsTheWorkersThatHaveGone() {
+    Fetched previous = whole(fetch(1));
+    source.release();
+    Node origin = cluster.nodes.get(2);
+    var id = new NodeId(origin.id.address(), origin.id.incarnation());
+    var remembered = new WeakReference<>(id);
+    origin.sendsAs = id;
+    id = null;
+
+    for (int node : List.of(2, 3, 4, 3, 4, 3)) {
+      Fetched next = whole(fetch(node));
+      origin.sendsAs = origin.id;
+      previous.memory.release();
+      cluster.links.runDry();
+      previous = next;
+    }
+    System.gc();
+
+    assertThat(remembered.get()).isNull();
   }
 
   @Test

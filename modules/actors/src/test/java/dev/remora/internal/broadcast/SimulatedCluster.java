@@ -136,14 +136,24 @@ final class SimulatedCluster {
     /** A stopped node does nothing, and its connections stay silent. */
     boolean stopped;
 
+    /** What every get from this node fails with, as when it has no window to stage it in. */
+    Fault refusal;
+
+    /** The object that receivers get as its id. */
+    NodeId sendsAs;
+
+    Duration storeDelay = Duration.ZERO;
+    Duration revocationDelay = Duration.ZERO;
     long messages;
     int scratchBlocks;
     int mostScratchBlocks;
     private long sendingUntil;
+    private List<Runnable> paused;
 
     Node(Links.Host link, NodeId id) {
       this.link = link;
       this.id = id;
+      sendsAs = id;
     }
 
     Memory allocate(long size) {
@@ -171,8 +181,22 @@ final class SimulatedCluster {
       return fetched;
     }
 
+    /** Puts off all that the node does, as a long garbage collection does. */
+    void pause(Duration time) {
+      paused = new ArrayList<>();
+      links.after(
+          time.toNanos(),
+          () -> {
+            List<Runnable> due = paused;
+            paused = null;
+            due.forEach(this::run);
+          });
+    }
+
     private void run(Runnable action) {
-      if (!stopped) {
+      if (paused != null) {
+        paused.add(action);
+      } else if (!stopped) {
         action.run();
       }
     }
@@ -224,7 +248,7 @@ final class SimulatedCluster {
                 receiver.run(
                     () -> {
                       receiver.messages++;
-                      receiver.relay.onMessage(id, message);
+                      receiver.relay.onMessage(sendsAs, message);
                     }));
       }
     }
@@ -248,6 +272,11 @@ final class SimulatedCluster {
     public void publish(RdmaEvent event) {}
 
     @Override
+    public long addressOf(RdmaBuffer own) {
+      return (handleOf(own).grant().key() << 40) + handleOf(own).offset();
+    }
+
+    @Override
     public void lend(
         RdmaBuffer own,
         boolean isTarget,
@@ -262,8 +291,12 @@ final class SimulatedCluster {
               ended,
               () -> {
                 memories.remove(handleOf(lent).grant().key());
-                memory.loans.removeIf(it -> it.buffer().equals(lent));
-                after(Duration.ZERO, () -> ended.complete(Done.done()));
+                after(
+                    revocationDelay,
+                    () -> {
+                      memory.loans.removeIf(it -> it.buffer().equals(lent));
+                      ended.complete(Done.done());
+                    });
               });
       memory.loans.add(loan);
       after(Duration.ZERO, () -> onLoan.accept(loan));
@@ -287,6 +320,9 @@ final class SimulatedCluster {
                               onFailure.accept(
                                   new TransportException(
                                       Fault.STALE_HANDLE, "it has been released"));
+                            } else if (owner.refusal != null) {
+                              scratchBlocks--;
+                              onFailure.accept(new TransportException(owner.refusal, "refused"));
                             } else {
                               onBlock.accept(
                                   new Got(
@@ -327,7 +363,7 @@ final class SimulatedCluster {
     public void store(RdmaBuffer target, Consumer<RdmaResult> onResult) {
       // A copy at 10 GB/s.
       node.after(
-          Duration.ofNanos(target.size() / 10),
+          node.storeDelay.plusNanos(target.size() / 10),
           () -> {
             Memory memory = memories.get(handleOf(target).grant().key());
             memory.blocks[memory.blockOf(target)] = content;
