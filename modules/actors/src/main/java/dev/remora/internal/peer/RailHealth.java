@@ -13,6 +13,12 @@ final class RailHealth {
   /** A rail whose transfers stand still is given longer while it answers pings, or has yet to. */
   private static final int STUCK_CHECKS = 50;
 
+  /**
+   * A rail may come back seconds before its control channel does. Until then its transfers are the
+   * only sign of life.
+   */
+  private static final int UNPINGED_CHECKS = 6;
+
   /** After a pause of the peer, its rails do not all answer within the same check. */
   private static final int WITNESS_CHECKS = 2;
 
@@ -44,6 +50,7 @@ final class RailHealth {
 
   private final Settings.Paths settings;
   private long pongs;
+  private boolean hasAnsweredPings;
   private long chunksDone;
   private int silentChecks;
   private int answeredChecks;
@@ -96,18 +103,22 @@ final class RailHealth {
 
   /** Counts what has come since the last check, and pings for the next. */
   void check() {
-    long newPongs = control == null ? 0 : control.pongs();
-    long newChunksDone = rail.path.chunksDone();
+    count(control == null ? 0 : control.pongs(), rail.path.chunksDone());
+    if (control != null) {
+      control.ping();
+    }
+  }
+
+  /** Takes the totals of its present control channel and of its path. */
+  void count(long newPongs, long newChunksDone) {
     boolean completed = newChunksDone != chunksDone;
     boolean answered = completed || (newPongs != pongs && newPongs > 0);
     pongs = newPongs;
+    hasAnsweredPings |= newPongs > 0;
     chunksDone = newChunksDone;
     silentChecks = answered ? 0 : silentChecks + 1;
     answeredChecks = answered ? answeredChecks + 1 : 0;
     stuckChecks = completed || !rail.hasTransfers() ? 0 : stuckChecks + 1;
-    if (control != null) {
-      control.ping();
-    }
   }
 
   /** Whether the rail shows that the peer runs, so that another's silence is that rail's fault. */
@@ -118,6 +129,7 @@ final class RailHealth {
   boolean isSilent() {
     long ofRoundTrip = 2 * rail.roundTripNanos() / settings.checkInterval().toNanos();
     return silentChecks > (pongs == 0 ? STUCK_CHECKS : SILENT_CHECKS + ofRoundTrip)
-        || stuckChecks > STUCK_CHECKS;
+        || stuckChecks
+            > (pongs == 0 && hasAnsweredPings ? UNPINGED_CHECKS + ofRoundTrip : STUCK_CHECKS);
   }
 }
