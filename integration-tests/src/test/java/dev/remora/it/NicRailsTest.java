@@ -16,9 +16,11 @@ import dev.remora.RdmaOp;
 import dev.remora.RdmaRegion;
 import dev.remora.RdmaResult.Reason;
 import dev.remora.RegionOptions;
+import dev.remora.internal.model.PathId;
 import dev.remora.internal.transport.Bytes;
 import dev.remora.internal.verbs.StandInFabric;
 import dev.remora.internal.verbs.StandIns;
+import dev.remora.internal.wire.Wire;
 import dev.remora.it.Nodes.Member;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.nio.file.Path;
@@ -159,6 +161,35 @@ class NicRailsTest {
         Bytes.assertSame(onB.segment().asSlice(8, 8), placed.segment());
         StandInFabric.plug(nic, 0);
       }
+    }
+
+    @Test
+    void memoryThatIsPlacedOnNicsOfTwoRailsFailsOver() {
+      String three = QUICK + "remora.verbs { device = mlx5_0, other-devices = [mlx5_1, mlx5_2] }";
+      Faults ofA = Faults.without("shm");
+      a = nodes.start(three, ofA);
+      b = nodes.start(three, Faults.without("shm"));
+      allocate();
+      awaitPaths(3);
+      RdmaRegion near = get(a.rdma().allocate(1000, RegionOptions.defaults().withNic("mlx5_1")));
+      RdmaRegion far = get(b.rdma().allocate(1000, RegionOptions.defaults().withNic("mlx5_2")));
+      long before = StandInFabric.bytesPosted("mlx5_1");
+      get(a.rdma().put(near.buffer(), far.buffer()));
+      assertThat(StandInFabric.bytesPosted("mlx5_1") - before).isGreaterThanOrEqualTo(1000);
+      Bytes.fill(near.segment(), ++seed);
+
+      StandInFabric.plug(2, -1);
+
+      assertThat(get(a.rdma().put(near.buffer(), far.buffer())).transport()).isEqualTo("verbs");
+      Bytes.assertSame(far.segment(), near.segment());
+      assertThat(ofA.sent)
+          .anyMatch(
+              it ->
+                  it.message() instanceof Wire.Fence fence
+                      && fence.path().equals(PathId.between(1, 2)));
+      Bytes.fill(far.segment(), ++seed);
+      get(a.rdma().get(far.buffer(), near.buffer()));
+      Bytes.assertSame(near.segment(), far.segment());
     }
 
     @Test

@@ -79,6 +79,11 @@ public record PathId(Kind kind, int initiatorNic, int targetNic, int stripe) {
     return kind == Kind.RAIL || equals(MAIN);
   }
 
+  /** Whether this path joins particular NICs, for the memory that no rail suits. */
+  public boolean isBesideRails() {
+    return kind == Kind.MAIN_NICS || (kind == Kind.TRANSFERS && (initiatorNic | targetNic) != 0);
+  }
+
   /** Whether the path's carrier is a channel, and not a link. */
   public boolean hasChannel() {
     return kind == Kind.MESSAGES || kind == Kind.LANE || kind == Kind.CONTROL;

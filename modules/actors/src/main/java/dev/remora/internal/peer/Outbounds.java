@@ -41,6 +41,7 @@ final class Outbounds implements Outbound.Listener, RailKeeper.Connections {
   private final Listener listener;
   private final Map<PathId, Outbound> all = new HashMap<>();
   private final Ways ways;
+  private final Fences fences;
   private final Upgrades upgrades;
   private final long firstEpoch = Outbound.nextEpoch();
 
@@ -63,6 +64,7 @@ final class Outbounds implements Outbound.Listener, RailKeeper.Connections {
     this.mailbox = mailbox;
     this.listener = listener;
     ways = new Ways(services.devices());
+    fences = new Fences(services.node(), paths.node(), controls);
     upgrades = new Upgrades(services.node().settings().paths(), paths, mailbox, all.values());
   }
 
@@ -92,6 +94,10 @@ final class Outbounds implements Outbound.Listener, RailKeeper.Connections {
   /** Closes the carrier that the path has lent. */
   void onLost(PathEvent.Lost lost) {
     Outbound outbound = all.get(lost.path().id());
+    if (outbound != null && lost.path().id().isBesideRails()) {
+      // Also without a keeper, since the rails may be found before this link's transfers fail.
+      fences.onLost(lost.path().id(), outbound.attachedEpoch());
+    }
     if (outbound != null && keeper != null) {
       keeper.onLost(
           lost.path().id(), outbound.attachedEpoch(), lost.why(), outbound.isLossBlameless());
@@ -137,6 +143,7 @@ final class Outbounds implements Outbound.Listener, RailKeeper.Connections {
 
   @Override
   public void onConnected(PathId path, Way way, String route) {
+    fences.onConnected(path);
     boolean hasRails =
         ways.rails() > 1
             && !way.transport().equals(Devices.SHM)
@@ -144,7 +151,7 @@ final class Outbounds implements Outbound.Listener, RailKeeper.Connections {
     if (keeper != null) {
       keeper.onConnected(path, way, route);
     } else if (hasRails && path.equals(PathId.MAIN)) {
-      keeper = new RailKeeper(services, paths, controls, this, mailbox, ways);
+      keeper = new RailKeeper(services, paths, controls, this, mailbox, ways, fences);
       keeper.onConnected(path, way, route);
       keeper.publish();
     } else if (hasRails) {
@@ -165,7 +172,7 @@ final class Outbounds implements Outbound.Listener, RailKeeper.Connections {
     }
     if (keeper == null && isMain && ways.rails() > 1) {
       // The first rail is down, and the work that has waited for it looks for another.
-      keeper = new RailKeeper(services, paths, controls, this, mailbox, ways);
+      keeper = new RailKeeper(services, paths, controls, this, mailbox, ways, fences);
       keeper.publish();
       path.refuse(new TransportException(Fault.TRANSPORT_ERROR, why.getMessage()));
     } else if (keeper == null || !keeper.onUnreachable(path.id(), why)) {

@@ -40,11 +40,6 @@ final class RailHealth {
   /** Whether users are shown the rail. */
   boolean listed;
 
-  /** The try that has been lost and may still land a write, or zero. */
-  long unfencedEpoch;
-
-  long fenceAskedNanos;
-
   /** Whether the last try to connect has failed. */
   boolean unreachable;
 

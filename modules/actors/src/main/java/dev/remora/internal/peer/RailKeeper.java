@@ -54,6 +54,7 @@ final class RailKeeper {
   private final Connections connections;
   private final Mailbox mailbox;
   private final Ways ways;
+  private final Fences fences;
   private final List<RailHealth> all = new ArrayList<>();
   private final Rails rails;
   private int idleChecks;
@@ -67,19 +68,22 @@ final class RailKeeper {
       ControlChannels controls,
       Connections connections,
       Mailbox mailbox,
-      Ways ways) {
+      Ways ways,
+      Fences fences) {
     this.services = services;
     this.paths = paths;
     this.controls = controls;
     this.connections = connections;
     this.mailbox = mailbox;
     this.ways = ways;
+    this.fences = fences;
     rails = new Rails(paths.path(PathId.PARKING), () -> mailbox.execute(this::startWatch));
     addNewRails();
   }
 
   /** Lets transfers use the rails. */
   void publish() {
+    rails.setHeld(!fences.areConfirmed());
     paths.setRails(rails);
     all.forEach(this::connect);
   }
@@ -100,6 +104,9 @@ final class RailKeeper {
     addNewRails();
     RailHealth health = healthOf(path);
     if (health == null || health.rail.isUp()) {
+      if (path.isBesideRails()) {
+        moveParked();
+      }
       return;
     }
     if (health.control != null
@@ -118,8 +125,6 @@ final class RailKeeper {
         route.isEmpty() ? way.transport() : route);
     health.route = route;
     health.onUp(now());
-    // The peer has released the old end before it made the new one.
-    health.unfencedEpoch = 0;
     setUp(health, true);
     connectControl(health);
     moveParked();
@@ -132,26 +137,28 @@ final class RailKeeper {
    */
   void onLost(PathId path, long epoch, String why, boolean blameless) {
     RailHealth health = healthOf(path);
-    if (health == null || paths.isClosed()) {
+    if (paths.isClosed()) {
       return;
     }
-    health.unfencedEpoch = epoch;
-    rails.setHeld(true);
+    if (health != null) {
+      fences.onLost(path, epoch);
+    }
+    rails.setHeld(!fences.areConfirmed());
+    fences.ask();
+    if (health == null) {
+      return;
+    }
     if (blameless && health.rail.isUp()) {
       setUp(health, false);
       health.reconnecting = true;
       mailbox.execute(() -> connect(health));
     }
     markDown(health, why);
-    askForFence(health);
   }
 
   void onFenced(Wire.Fenced fenced) {
-    RailHealth health = healthOf(fenced.path());
-    if (health != null && health.unfencedEpoch <= fenced.epoch()) {
-      health.unfencedEpoch = 0;
-      moveParked();
-    }
+    fences.onFenced(fenced);
+    moveParked();
   }
 
   /** A path has work and no link. Returns false if it is none of the rails'. */
@@ -290,12 +297,9 @@ final class RailKeeper {
       }
       // Only transfers rest. The control channel may be the last way to ask for a connection.
       connectControl(health);
-      if (health.unfencedEpoch != 0
-          && now() - health.fenceAskedNanos
-              >= services.node().settings().handshakeRetry().toNanos()) {
-        askForFence(health);
-      }
     }
+    // Only the checks ask again, so an idle peer is left alone.
+    fences.ask();
     mailbox.after(settings().checkInterval(), this::check);
   }
 
@@ -327,15 +331,9 @@ final class RailKeeper {
     }
   }
 
-  /** The checks ask again, so an idle peer is left alone. */
-  private void askForFence(RailHealth health) {
-    health.fenceAskedNanos = now();
-    controls.send(paths.node(), new Wire.Fence(health.rail.path.id(), health.unfencedEpoch));
-  }
-
   /** Lets the parked transfers pick a rail again, if one can take them. */
   private void moveParked() {
-    boolean fenced = all.stream().allMatch(it -> it.unfencedEpoch == 0);
+    boolean fenced = fences.areConfirmed();
     boolean anyUp = all.stream().anyMatch(it -> it.rail.isUp());
     rails.setHeld(!fenced);
     if (hasParked && !anyUp) {

@@ -278,12 +278,14 @@ final class OpTransfer extends Transfer {
     fail(Fault.TRANSPORT_ERROR, "the step before it did not complete", false);
   }
 
-  /** Whether its rail has failed, and it can run on another without being applied twice. */
+  /** Whether its path has failed, and it can run on another without being applied twice. */
   private boolean mayTryAgain(Fault fault, boolean touched) {
     return fault == Fault.TRANSPORT_ERROR
         && path.peer().rails() != null
         && RailChoice.applies(wanted.id())
-        && (path.id().carriesRail() || path.id().equals(PathId.PARKING))
+        && (path.id().carriesRail()
+            || path.id().isBesideRails()
+            || path.id().equals(PathId.PARKING))
         && losses < MOST_LOSSES
         && !path.peer().isClosed()
         && (verb().isMove() || !touched);
@@ -307,7 +309,8 @@ final class OpTransfer extends Transfer {
             onResult,
             fallback,
             Try.AGAIN);
-    again.losses = losses + (touched ? 1 : 0);
+    // A path beside the rails may be taken again at once, so each of its failures counts.
+    again.losses = losses + (touched || path.id().isBesideRails() ? 1 : 0);
     again.copyOperandsOf(this);
     again.batchParts = batchParts;
     again.touchedBefore = touchedBefore || touched;
