@@ -32,7 +32,6 @@ import org.apache.pekko.actor.typed.ActorRef;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.slf4j.event.Level;
 
 /**
  * The initiator's side of the handshake for one path: tries each way in turn until one gives a link
@@ -86,6 +85,7 @@ final class Outbound {
   private final Listener listener;
   private final long since;
   private final Ways ways;
+  private final TransportReport report;
 
   /** The transports and rails, and the pairs of NICs, that this round has tried. */
   private final Set<Way> tried = new HashSet<>();
@@ -99,7 +99,6 @@ final class Outbound {
   private @Nullable Offer dialing;
 
   private @Nullable Cancellable timer;
-  private String lastChoice = "";
   private String lastTransport = "";
   private long epoch;
   private long evictedEpoch;
@@ -137,6 +136,7 @@ final class Outbound {
     node = services.node();
     peer = path.peer().node();
     devices = services.devices();
+    report = new TransportReport(services, peer, path.id());
   }
 
   /** An epoch that is above those of all tries so far. */
@@ -450,7 +450,8 @@ final class Outbound {
     attached = true;
     attachedNanos = node.clock().nanoTime();
     if (!path.id().equals(PathId.TRIAL)) {
-      report(transport);
+      report.onConnected(transport, refusals);
+      lastTransport = transport;
     }
     attachedEpoch = taken.epoch;
     Pending.Route taking = taken.dialed.pending().route();
@@ -465,27 +466,6 @@ final class Outbound {
     if (attached && evictedEpoch == epoch) {
       path.detach("the peer has closed the connection");
     }
-  }
-
-  private void report(String transport) {
-    String choice = transport + ". " + String.join(". ", refusals);
-    List<String> order = devices.transports();
-    boolean again = !lastTransport.isEmpty();
-    boolean slower = again && order.indexOf(transport) > order.indexOf(lastTransport);
-    boolean beside = path.id().hasChannel() || path.id().stripe() != 0;
-    LOG.atLevel(
-            slower ? Level.WARN : beside || choice.equals(lastChoice) ? Level.DEBUG : Level.INFO)
-        .log("{} reaches {} over {}", node.id(), peer, choice.strip());
-    if (again) {
-      services.meters().onReconnected(transport);
-    }
-    if (!beside) {
-      order
-          .subList(0, order.indexOf(transport))
-          .forEach(skipped -> services.meters().onFallback(transport, skipped));
-    }
-    lastChoice = choice;
-    lastTransport = transport;
   }
 
   private void giveUp(String why, boolean silent) {
