@@ -89,14 +89,15 @@ public final class ShmLink extends CopyingLink {
 
   @Override
   public @Nullable String failure() {
-    if (failure == null) {
-      if (!LivenessLock.isHeld(livenessWord)) {
-        failure = OWNER_GONE;
-      } else if (!lane.isOpen()) {
-        failure = LANE_CLOSED;
-      }
+    if (failure == null && !(lane.isOpen() && LivenessLock.isHeld(livenessWord))) {
+      failure = causeOfEnd();
     }
     return failure;
+  }
+
+  /** To be read after the lane, because a device that closes gives up its lock first. */
+  private String causeOfEnd() {
+    return LivenessLock.isHeld(livenessWord) ? LANE_CLOSED : OWNER_GONE;
   }
 
   @Override
@@ -108,7 +109,7 @@ public final class ShmLink extends CopyingLink {
     } else if (!chunk.hasUsableLocalEnd()) {
       completions.onChunk(chunk, ChunkStatus.BAD_MEMORY, false);
     } else if (!lane.tryEnter(remote.slot())) {
-      failure = LANE_CLOSED;
+      failure = causeOfEnd();
       completions.onChunk(chunk, ChunkStatus.NOT_RUN, false);
     } else {
       ChunkStatus status;
