@@ -80,7 +80,7 @@ public record PathId(Kind kind, int initiatorNic, int targetNic, int stripe) {
   }
 
   /** Whether this path joins particular NICs, for the memory that no rail suits. */
-  public boolean isBesideRails() {
+  public boolean runsBesideRails() {
     return kind == Kind.MAIN_NICS || (kind == Kind.TRANSFERS && (initiatorNic | targetNic) != 0);
   }
 

@@ -94,7 +94,7 @@ final class Outbounds implements Outbound.Listener, RailKeeper.Connections {
   /** Closes the carrier that the path has lent. */
   void onLost(PathEvent.Lost lost) {
     Outbound outbound = all.get(lost.path().id());
-    if (outbound != null && lost.path().id().isBesideRails()) {
+    if (outbound != null && lost.path().id().runsBesideRails()) {
       // Also without a keeper, since the rails may be found before this link's transfers fail.
       fences.onLost(lost.path().id(), outbound.attachedEpoch());
     }

@@ -104,7 +104,7 @@ final class RailKeeper {
     addNewRails();
     RailHealth health = healthOf(path);
     if (health == null || health.rail.isUp()) {
-      if (path.isBesideRails()) {
+      if (path.runsBesideRails()) {
         moveParked();
       }
       return;

@@ -284,7 +284,7 @@ final class OpTransfer extends Transfer {
         && path.peer().rails() != null
         && RailChoice.applies(wanted.id())
         && (path.id().carriesRail()
-            || path.id().isBesideRails()
+            || path.id().runsBesideRails()
             || path.id().equals(PathId.PARKING))
         && losses < MOST_LOSSES
         && !path.peer().isClosed()
@@ -310,7 +310,7 @@ final class OpTransfer extends Transfer {
             fallback,
             Try.AGAIN);
     // A path beside the rails may be taken again at once, so each of its failures counts.
-    again.losses = losses + (touched || path.id().isBesideRails() ? 1 : 0);
+    again.losses = losses + (touched || path.id().runsBesideRails() ? 1 : 0);
     again.copyOperandsOf(this);
     again.batchParts = batchParts;
     again.touchedBefore = touchedBefore || touched;
