@@ -19,6 +19,9 @@ import org.apache.pekko.Done;
  * The blocks of a publication that one buffer of this node has, and the nodes that wait for more.
  */
 final class Copy {
+  /** A want stands for so many blocks, which are announced as they come. */
+  static final int WANTED_BLOCKS = 64;
+
   /** So many fit any frame of remoting. */
   private static final int MOST_CHECKSUMS = 4096;
 
@@ -98,28 +101,33 @@ final class Copy {
     bytes += of.bytesOf(block);
     Map<Asker, Want> woken = waiting.remove(block);
     if (woken != null) {
-      woken.forEach((asker, want) -> answer(asker.node, want, available(want)));
+      woken.forEach((asker, want) -> announce(asker, want, block));
     }
   }
 
   void onWant(NodeId from, Want want) {
     unaskedTicks = 0;
-    int[] available = available(want);
     if (want.urge() == Urge.PROBE) {
+      int[] available = available(want.first(), want.stride());
       boolean free = site.nanoTime() - nextProbeNanos >= 0;
       if (free && available.length >= Probes.LEAD) {
         nextProbeNanos = site.nanoTime() + PROBE_GAP_NANOS;
       }
-      answer(from, want, free ? available : new int[0]);
-      return;
+      answer(from, want, want.first(), free ? available : new int[0]);
+    } else {
+      announce(new Asker(from, want.asker(), want.token()), want, want.first());
     }
-    if (available.length == 0 && want.first() < checksums.length) {
-      waiting
-          .computeIfAbsent(want.first(), _ -> new HashMap<>())
-          .put(new Asker(from, want.asker(), want.token()), want);
+  }
+
+  /** Tells the asker of the blocks from {@code first} on, and keeps its want for the next one. */
+  private void announce(Asker asker, Want want, int first) {
+    int[] available = available(first, want.stride());
+    int next = first + available.length * want.stride();
+    if (next < Math.min(checksums.length, want.first() + WANTED_BLOCKS * want.stride())) {
+      waiting.computeIfAbsent(next, _ -> new HashMap<>()).put(asker, want);
     }
     if (available.length > 0 || want.urge() == Urge.NOW) {
-      answer(from, want, available);
+      answer(asker.node, want, first, available);
     }
   }
 
@@ -155,14 +163,14 @@ final class Copy {
     }
   }
 
-  private int[] available(Want want) {
-    return IntStream.iterate(want.first(), held::get, it -> it + want.stride())
+  private int[] available(int first, int stride) {
+    return IntStream.iterate(first, held::get, it -> it + stride)
         .limit(MOST_CHECKSUMS)
         .map(it -> checksums[it])
         .toArray();
   }
 
-  private void answer(NodeId to, Want want, int[] available) {
-    site.send(to, new Have(want.asker(), want.token(), want.first(), available, loan.buffer()));
+  private void answer(NodeId to, Want want, int first, int[] available) {
+    site.send(to, new Have(want.asker(), want.token(), first, available, loan.buffer()));
   }
 }

@@ -47,6 +47,10 @@ final class Feed {
     int announced;
 
     int next;
+
+    /** The first block of the last want. */
+    int wanted;
+
     int open;
     int window;
     int silentTicks;
@@ -143,17 +147,21 @@ final class Feed {
       return;
     }
     present.silentTicks = 0;
-    if (have.first() == present.announced && have.checksums().length > 0) {
-      present.buffer = have.buffer();
-      for (int checksum : have.checksums()) {
-        copy.setChecksum(present.announced, checksum);
-        present.announced += stride;
-      }
-      if (present.announced < copy.of.blocks()) {
-        ask(present, Urge.LATER);
-      }
-      pump(present);
+    if (have.first() > present.announced) {
+      // An announcement has been lost.
+      ask(present, Urge.LATER);
+      return;
     }
+    present.buffer = have.buffer();
+    for (int i = (present.announced - have.first()) / stride; i < have.checksums().length; i++) {
+      copy.setChecksum(present.announced, have.checksums()[i]);
+      present.announced += stride;
+    }
+    if (present.announced < copy.of.blocks()
+        && present.announced - present.wanted >= Copy.WANTED_BLOCKS / 2 * stride) {
+      ask(present, Urge.LATER);
+    }
+    pump(present);
   }
 
   void onLack(Lack lack) {
@@ -212,6 +220,7 @@ final class Feed {
   }
 
   private void ask(Parent from, Urge urge) {
+    from.wanted = from.announced;
     site.send(
         from.source.node(),
         new Want(from.source.copy(), copy.number, from.token, from.announced, stride, urge));

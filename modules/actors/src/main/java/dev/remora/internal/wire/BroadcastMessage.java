@@ -57,7 +57,7 @@ public sealed interface BroadcastMessage {
   /** When a {@link Want} is answered, if none of its blocks is there. */
   enum Urge {
     LATER,
-    /** Now, and again when one has come. */
+    /** Now, and again as they come. */
     NOW,
     /** Now only. The asker would race this source against its present one. */
     PROBE
@@ -107,8 +107,8 @@ public sealed interface BroadcastMessage {
   record Leave(long id, long copy) implements BroadcastMessage {}
 
   /**
-   * Asks which of the blocks {@code first}, {@code first + stride} and so on a copy has. The answer
-   * repeats {@code asker} and {@code token}.
+   * Asks which of the blocks {@code first}, {@code first + stride} and so on a copy has, and to be
+   * told of the next ones as they come. The answers repeat {@code asker} and {@code token}.
    */
   record Want(long copy, long asker, int token, int first, int stride, Urge urge)
       implements BroadcastMessage {}

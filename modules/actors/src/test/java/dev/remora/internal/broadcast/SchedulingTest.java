@@ -78,6 +78,8 @@ class SchedulingTest {
 
     assertThat(finish()).isBetween(1.0, 1.03);
     assertThat(cluster.nodes).allMatch(it -> it.mostScratchBlocks <= 20);
+    // One announcement in and one out for each of the 1,024 blocks, and a few other messages.
+    assertThat(mostMessagesOfAReceiver()).isLessThan(2600);
   }
 
   @ParameterizedTest
