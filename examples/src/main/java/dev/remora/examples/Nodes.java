@@ -81,6 +81,10 @@ final class Nodes implements AutoCloseable {
         it -> Cluster.get(it).manager().tell(Join.create(systems.getFirst().address())));
   }
 
+  ActorSystem<?> system(int node) {
+    return systems.get(node);
+  }
+
   Rdma rdma(int node) {
     return Rdma.get(systems.get(node));
   }

@@ -2,7 +2,6 @@ package dev.remora.examples;
 
 import static dev.remora.examples.Nodes.check;
 
-import dev.remora.examples.WeightsPublisher.Publish;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
@@ -11,7 +10,10 @@ import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import org.apache.pekko.actor.PoisonPill;
 import org.apache.pekko.actor.typed.ActorRef;
+import org.apache.pekko.actor.typed.ActorSystem;
+import org.apache.pekko.actor.typed.javadsl.Adapter;
 
 /**
  * A {@link WeightsPublisher} brings three versions of a file to {@link WeightsWorker}s that come
@@ -40,23 +42,25 @@ public final class WeightVersions {
   }
 
   private void run() throws IOException {
-    var publisher = nodes.spawn(0, WeightsPublisher.create());
-    ActorRef<WeightsWorker.Command> first = startWorker(1);
+    ActorSystem<?> publisher = nodes.system(0);
+    ActorRef<?> first = startWorker(1);
     startWorker(2);
-    publisher.tell(new Publish(write("v1")));
+    Runnable withdrawFirst = WeightsPublisher.publish(publisher, write("v1"));
     awaitLoaded("v1", 1, 2);
 
-    first.tell(new WeightsWorker.Stop());
-    publisher.tell(new Publish(write("v2")));
+    Adapter.toClassic(first).tell(PoisonPill.getInstance(), null);
+    Runnable withdrawSecond = WeightsPublisher.publish(publisher, write("v2"));
+    withdrawFirst.run();
     awaitLoaded("v2", 2);
     startWorker(3);
     awaitLoaded("v2", 3);
 
-    publisher.tell(new Publish(write("v3")));
+    WeightsPublisher.publish(publisher, write("v3"));
+    withdrawSecond.run();
     awaitLoaded("v3", 2, 3);
   }
 
-  private ActorRef<WeightsWorker.Command> startWorker(int node) {
+  private ActorRef<?> startWorker(int node) {
     return nodes.spawn(
         node,
         WeightsWorker.create(

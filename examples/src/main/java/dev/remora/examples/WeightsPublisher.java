@@ -1,25 +1,17 @@
 package dev.remora.examples;
 
-import static dev.remora.examples.Nodes.orThrow;
-
 import dev.remora.Rdma;
 import dev.remora.RdmaPublication;
-import dev.remora.RdmaRegion;
-import dev.remora.RegionOptions;
 import java.io.IOException;
 import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import org.apache.pekko.actor.typed.ActorSystem;
-import org.apache.pekko.actor.typed.Behavior;
-import org.apache.pekko.actor.typed.javadsl.Behaviors;
 import org.apache.pekko.cluster.ddata.Key;
 import org.apache.pekko.cluster.ddata.LWWRegister;
 import org.apache.pekko.cluster.ddata.LWWRegisterKey;
 import org.apache.pekko.cluster.ddata.typed.javadsl.DistributedData;
 import org.apache.pekko.cluster.ddata.typed.javadsl.Replicator;
-import org.jspecify.annotations.Nullable;
 
 /** Publishes versions of a weights file, and keeps the newest one's handle in Distributed Data. */
 final class WeightsPublisher {
@@ -29,43 +21,19 @@ final class WeightsPublisher {
 
   record Version(String name, RdmaPublication publication) implements CborSerializable {}
 
-  sealed interface Command {}
-
-  /** Send the next one when this version is out. Leave the file unchanged. */
-  record Publish(Path file) implements Command {}
-
-  private record Published(Version version, RdmaRegion source) implements Command {}
-
-  static Behavior<Command> create() {
-    return serving(null);
-  }
-
-  private static Behavior<Command> serving(@Nullable Published old) {
-    return Behaviors.receive(
-        (context, command) -> {
-          Rdma rdma = Rdma.get(context.getSystem());
-          return switch (command) {
-            case Publish(Path file) -> {
-              String name = file.getFileName().toString();
-              context.pipeToSelf(
-                  rdma.register(map(file), RegionOptions.defaults().withOwner(context.getSelf()))
-                      .thenCompose(
-                          source ->
-                              rdma.publish(source.buffer())
-                                  .thenApply(it -> new Published(new Version(name, it), source))),
-                  (published, failure) -> orThrow(published, failure));
-              yield Behaviors.same();
-            }
-            case Published next -> {
-              announce(context.getSystem(), next.version());
-              if (old != null) {
-                // The fetches that have begun finish first.
-                rdma.withdraw(old.version().publication()).thenRun(old.source()::release);
-              }
-              yield serving(next);
-            }
-          };
-        });
+  /**
+   * Blocks while the file is read once, so call it outside an actor. Once the next version is out,
+   * run the result: it withdraws this version, and releases its file when the last fetch has ended.
+   */
+  static Runnable publish(ActorSystem<?> system, Path file) throws IOException {
+    Rdma rdma = Rdma.get(system);
+    try (FileChannel channel = FileChannel.open(file)) {
+      var bytes = channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size(), Arena.ofAuto());
+      var source = rdma.register(bytes).toCompletableFuture().join();
+      var publication = rdma.publish(source.buffer()).toCompletableFuture().join();
+      announce(system, new Version(file.getFileName().toString(), publication));
+      return () -> rdma.withdraw(publication).thenRun(source::release);
+    }
   }
 
   private static void announce(ActorSystem<?> system, Version version) {
@@ -78,11 +46,5 @@ final class WeightsPublisher {
                 Replicator.writeLocal(),
                 system.ignoreRef(),
                 register -> register.withValue(data.selfUniqueAddress(), version)));
-  }
-
-  private static MemorySegment map(Path file) throws IOException {
-    try (FileChannel channel = FileChannel.open(file)) {
-      return channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size(), Arena.ofAuto());
-    }
   }
 }
