@@ -5,7 +5,7 @@ RUN apt-get update \
   && apt-get install -y --no-install-recommends ibverbs-providers libibverbs1 \
   && rm -rf /var/lib/apt/lists/* \
   && groupadd --gid 10001 remora \
-  && useradd --uid 10001 --gid 10001 --no-create-home --shell /usr/sbin/nologin remora
+  && useradd --uid 10001 --gid 10001 --create-home --shell /usr/sbin/nologin remora
 
 COPY jars /opt/remora/jars
 COPY conf /opt/remora/conf

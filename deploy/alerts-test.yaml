@@ -13,7 +13,7 @@ tests:
         eval_time: 2m
         exp_alerts:
           - exp_labels: { severity: critical, job: remora, instance: a }
-            exp_annotations: { summary: "a does not answer. If it has stopped, its buffers are lost." }
+            exp_annotations: { summary: "a does not answer. If it has died, the buffers that only it held are lost." }
 
   - name: a node is cut off when the silent members are not removed
     interval: 1m

@@ -7,9 +7,9 @@ groups:
         for: 1m
         labels: { severity: critical }
         annotations:
-          summary: "{{ $labels.instance }} does not answer. If it has stopped, its buffers are lost."
+          summary: "{{ $labels.instance }} does not answer. If it has died, the buffers that only it held are lost."
 
-      # A node removes a silent member after remora.node.down-after, unless it is in the minority.
+      # A silent node stays a member while it holds buffers. `remora recover` gives it up.
       - alert: RemoraNodeCutOff
         expr: remora_node_unreachable > 0
         for: 2m

@@ -37,11 +37,14 @@ spec:
         # On RoCE a pod needs an address on the fabric, such as from this network of Multus.
         # k8s.v1.cni.cncf.io/networks: roce
     spec:
+      # A pod that stops hands its buffers to the others.
+      terminationGracePeriodSeconds: 600
       automountServiceAccountToken: false
       securityContext:
         runAsNonRoot: true
         runAsUser: 10001
         runAsGroup: 10001
+        fsGroup: 10001
         seccompProfile: { type: RuntimeDefault }
       topologySpreadConstraints:
         - topologyKey: kubernetes.io/hostname
@@ -75,6 +78,7 @@ spec:
               memory: 16Gi
               # The name that your RDMA device plugin is set to offer. On AWS it is
               # vpc.amazonaws.com/efa. Without NICs delete the line, and the pods use TCP.
+              # To use the NICs, add --allow-unencrypted-verbs to the args.
               rdma/rdma_shared_device_a: 1
           # A pod inherits its memlock limit, so give the container runtime's own service
           # LimitMEMLOCK=infinity. Adding IPC_LOCK here has no effect for a user other than root.
@@ -86,7 +90,7 @@ spec:
             httpGet: { path: /health, port: http }
             periodSeconds: 2
             failureThreshold: 60
-          # It is patient, because a restart loses the node's buffers.
+          # It is patient, because a kill loses the buffers that only this node holds.
           livenessProbe:
             httpGet: { path: /health, port: http }
             timeoutSeconds: 5
@@ -97,6 +101,10 @@ spec:
             timeoutSeconds: 5
           volumeMounts:
             - { name: tmp, mountPath: /tmp }
+            - { name: key, mountPath: /etc/remora, readOnly: true }
       volumes:
+        # kubectl create secret generic remora --from-file=cluster.key
+        - name: key
+          secret: { secretName: remora, defaultMode: 0440 }
         - name: tmp
           emptyDir: {}

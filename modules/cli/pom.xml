@@ -55,6 +55,15 @@
   <build>
     <finalName>remora-cli</finalName>
     <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <remora.node.loopback-key>${project.build.directory}/loopback.key</remora.node.loopback-key>
+          </systemPropertyVariables>
+          <excludedEnvironmentVariables>REMORA_KEY</excludedEnvironmentVariables>
+        </configuration>
+      </plugin>
       <!-- A node looks for Cluster Bootstrap beside the jar of remora-endpoint. -->
       <plugin>
         <artifactId>maven-resources-plugin</artifactId>

@@ -42,6 +42,15 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <remora.node.loopback-key>${project.build.directory}/loopback.key</remora.node.loopback-key>
+          </systemPropertyVariables>
+          <excludedEnvironmentVariables>REMORA_KEY</excludedEnvironmentVariables>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
           <!-- Cluster Bootstrap and all that it needs. Only a node that uses it loads these. -->

@@ -5,6 +5,7 @@ import dev.remora.internal.endpoint.HostPort;
 import dev.remora.internal.endpoint.client.Client;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -35,15 +36,18 @@ final class ClientOptions {
           "Where nodes reach this client (default: its address on the route to the seed).")
   @Nullable String host;
 
+  @Mixin KeyOptions key = new KeyOptions();
   @Mixin TransportOption transport = new TransportOption();
 
   boolean isGiven() {
-    return !seeds.isEmpty() || config != null || host != null;
+    return !seeds.isEmpty() || config != null || host != null || key.isGiven();
   }
 
   Client connect() {
-    Map<String, String> flags =
-        transport.given == null ? Map.of() : Map.of("remora.transport", transport.given);
+    Map<String, Object> flags = new HashMap<>(key.flags());
+    if (transport.given != null) {
+      flags.put("remora.transport", transport.given);
+    }
     return Client.connect(Configuration.of(flags, config), seeds, host);
   }
 }

@@ -24,10 +24,11 @@ import picocli.CommandLine.ScopeType;
       Main.FAILED + ":The command could not do its work.",
       Main.USAGE + ":The command line is wrong.",
       Main.MISMATCH + ":Bytes arrived that differ from those sent.",
-      Main.NO_NODE + ":No node answers.",
+      Main.NO_NODE + ":No node answers, or it cannot reach its cluster.",
       Main.UNKNOWN_NAME + ":No buffer has that name.",
       Main.FULL + ":The node has no room for a put.",
-      Main.FILE + ":A file cannot be read or written."
+      Main.FILE + ":A file cannot be read or written.",
+      Main.LOCKED + ":The key is missing or wrong."
     })
 public final class Main {
   static final int FAILED = 1;
@@ -37,6 +38,7 @@ public final class Main {
   static final int UNKNOWN_NAME = 5;
   static final int FULL = 6;
   static final int FILE = 7;
+  static final int LOCKED = 8;
 
   @Option(
       names = {"-h", "--help"},
@@ -71,6 +73,8 @@ public final class Main {
         .addSubcommand(new ListCommand())
         .addSubcommand(new RemoveCommand())
         .addSubcommand(new StatusCommand())
+        .addSubcommand(new KeygenCommand())
+        .addSubcommand(new RecoverCommand())
         .addSubcommand(new DemoCommand(transfers))
         .addSubcommand(new BenchCommand())
         .addSubcommand(new DevicesCommand())
@@ -111,6 +115,7 @@ public final class Main {
       case UNKNOWN_NAME -> UNKNOWN_NAME;
       case FULL -> FULL;
       case FILE -> FILE;
+      case LOCKED -> LOCKED;
     };
   }
 }

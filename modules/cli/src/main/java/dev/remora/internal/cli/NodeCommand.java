@@ -23,7 +23,8 @@ import picocli.CommandLine.Spec;
     name = "node",
     sortOptions = false,
     description =
-        "Run a node that holds named buffers in memory, until SIGTERM. Flags come before the file.")
+        "Run a node that holds named buffers in memory, until SIGTERM, when it hands them over."
+            + " Flags come before the file.")
 final class NodeCommand implements Runnable {
   private static final String LOGGER = "org.slf4j.simpleLogger.";
 
@@ -93,6 +94,13 @@ final class NodeCommand implements Runnable {
       description = "Their port; 0 is any (default: 17357).")
   @Nullable Integer httpPort;
 
+  @Mixin KeyOptions key = new KeyOptions();
+
+  @Option(
+      names = "--allow-unencrypted-verbs",
+      description = "Use RDMA NICs beside a key. Their traffic cannot be encrypted.")
+  boolean allowVerbs;
+
   @Mixin TransportOption transport = new TransportOption();
 
   /** Must come before the first logger is made. */
@@ -117,8 +125,7 @@ final class NodeCommand implements Runnable {
         return;
       }
     }
-    throw new RunFailure(
-        "the node has stopped, because its cluster removed it or it crashed; see its log");
+    throw new RunFailure("the node has crashed, or its seeds are of another release; see its log");
   }
 
   private void leave(EndpointNode node) {
@@ -129,11 +136,11 @@ final class NodeCommand implements Runnable {
   }
 
   private Map<String, Object> flags() {
-    Map<String, Object> flags = new HashMap<>();
+    Map<String, Object> flags = new HashMap<>(key.flags());
     BiConsumer<String, @Nullable Object> set =
-        (key, value) -> {
+        (name, value) -> {
           if (value != null) {
-            flags.put("remora." + key, value);
+            flags.put("remora." + name, value);
           }
         };
     set.accept("node.host", host);
@@ -144,6 +151,7 @@ final class NodeCommand implements Runnable {
     set.accept("node.http-host", httpHost);
     set.accept("node.http-port", httpPort);
     set.accept("transport", transport.given);
+    set.accept("verbs.allow-unencrypted", allowVerbs ? true : null);
     return flags;
   }
 

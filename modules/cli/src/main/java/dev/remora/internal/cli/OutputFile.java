@@ -60,11 +60,13 @@ final class OutputFile implements AutoCloseable {
     }
   }
 
-  void write(MemorySegment piece) {
+  /** Returns its bytes. */
+  long write(MemorySegment piece) {
     try {
       for (ByteBuffer bytes = piece.asByteBuffer(); bytes.hasRemaining(); ) {
         channel.write(bytes);
       }
+      return piece.byteSize();
     } catch (IOException e) {
       throw Problem.ofFile("write", name, e);
     }

@@ -2,10 +2,12 @@ package dev.remora.internal.cli;
 
 import dev.remora.internal.benchmarks.pair.Contents;
 import dev.remora.internal.endpoint.Problem;
+import dev.remora.internal.endpoint.Protocol;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
@@ -16,11 +18,9 @@ import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Bytes to send, whose number is known before they are read. Its methods throw a {@link Problem}.
- */
+/** Bytes to send. Its methods throw a {@link Problem}. */
 final class Payload implements AutoCloseable {
-  /** Input of unknown length is held on the heap, to count it. */
+  /** Input that is counted is held on the heap. */
   private static final int UNKNOWN_SIZE_LIMIT = 64 << 20;
 
   /** Files in /proc and /sys claim to be empty or a page long, whatever they hold. */
@@ -46,11 +46,14 @@ final class Payload implements AutoCloseable {
     return new Payload("generated data", size, null);
   }
 
-  /** A dash is standard input. */
-  static Payload of(Path file) {
+  /** A dash is standard input. The size of a pipe is {@link Protocol#UNKNOWN_SIZE}. */
+  static Payload streamed(Path file) {
     try {
       if (file.toString().equals("-")) {
-        return counted("standard input", System.in);
+        return new Payload(
+            "standard input",
+            Protocol.UNKNOWN_SIZE,
+            new FileInputStream(FileDescriptor.in).getChannel());
       }
       var attributes = Files.readAttributes(file, BasicFileAttributes.class);
       if (attributes.isDirectory()) {
@@ -59,12 +62,17 @@ final class Payload implements AutoCloseable {
       if (attributes.isRegularFile() && attributes.size() > TRUSTED_SIZE_ABOVE) {
         return new Payload(file.toString(), attributes.size(), FileChannel.open(file));
       }
-      try (InputStream in = Files.newInputStream(file)) {
-        return counted(file.toString(), in);
-      }
+      var payload = new Payload(file.toString(), Protocol.UNKNOWN_SIZE, FileChannel.open(file));
+      return attributes.isRegularFile() ? payload.counted() : payload;
     } catch (IOException e) {
       throw Problem.ofFile("read", file, e);
     }
+  }
+
+  /** As {@link #streamed}, but input of unknown size is read now, to count it. */
+  static Payload of(Path file) {
+    Payload payload = streamed(file);
+    return payload.size == Protocol.UNKNOWN_SIZE ? payload.counted() : payload;
   }
 
   String name() {
@@ -75,12 +83,15 @@ final class Payload implements AutoCloseable {
     return size;
   }
 
-  /** Fills a segment with the next bytes. With the last, it checks that no more follow. */
-  void next(MemorySegment segment) {
+  /**
+   * Fills a segment with the next bytes, and returns their number. It throws if they end before or
+   * after a known size.
+   */
+  long next(MemorySegment segment) {
     position += segment.byteSize();
     if (input == null) {
       Contents.fill(segment, position);
-      return;
+      return segment.byteSize();
     }
     try {
       long at = 0;
@@ -89,9 +100,12 @@ final class Payload implements AutoCloseable {
             input.read(
                 segment.asSlice(at, Math.min(READ_BYTES, segment.byteSize() - at)).asByteBuffer());
       }
-      if (at < segment.byteSize() || (position == size && input.read(ByteBuffer.allocate(1)) > 0)) {
+      if (size != Protocol.UNKNOWN_SIZE
+          && (at < segment.byteSize()
+              || (position == size && input.read(ByteBuffer.allocate(1)) > 0))) {
         throw new IOException("it no longer has " + size + " bytes");
       }
+      return at;
     } catch (IOException e) {
       throw Problem.ofFile("read", name, e);
     }
@@ -108,16 +122,21 @@ final class Payload implements AutoCloseable {
     }
   }
 
-  private static Payload counted(String name, InputStream in) throws IOException {
+  private Payload counted() {
     var bytes = new ByteArrayOutputStream();
     byte[] chunk = new byte[READ_BYTES];
-    for (int read = 0; read >= 0; read = in.read(chunk)) {
-      if (bytes.size() + read > UNKNOWN_SIZE_LIMIT) {
-        throw new IOException(
-            "its size is not known in advance and is above %s; save it to a file first"
-                .formatted(Units.size(UNKNOWN_SIZE_LIMIT)));
+    try (var _ = this) {
+      for (int read = READ_BYTES; read == READ_BYTES; bytes.write(chunk, 0, read)) {
+        read = (int) next(MemorySegment.ofArray(chunk));
+        if (bytes.size() + read > UNKNOWN_SIZE_LIMIT) {
+          throw Problem.ofFile(
+              "read",
+              name,
+              new IOException(
+                  "its size is not known in advance and is above %s; save it to a file first"
+                      .formatted(Units.size(UNKNOWN_SIZE_LIMIT))));
+        }
       }
-      bytes.write(chunk, 0, read);
     }
     return new Payload(
         name, bytes.size(), Channels.newChannel(new ByteArrayInputStream(bytes.toByteArray())));

@@ -1,9 +1,13 @@
 package dev.remora.internal.cli;
 
 import dev.remora.internal.endpoint.client.Pump;
+import dev.remora.internal.endpoint.replica.Entry;
 import java.nio.file.Path;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.TypeConversionException;
 
 /** {@code remora put}. */
 @Command(
@@ -16,18 +20,38 @@ final class PutCommand extends ClientCommand {
   @Parameters(index = "1", paramLabel = "NAME", converter = Name.class, description = "Any text.")
   String name = "";
 
+  @Option(
+      names = "--copies",
+      paramLabel = "N",
+      converter = Copies.class,
+      description = "How many nodes keep the value, or all (default: 1).")
+  int copies = 1;
+
   @Override
   public void run() {
-    try (Payload payload = Payload.of(file)) {
+    try (Payload payload = Payload.streamed(file)) {
       withCatalog(
-          (client, catalog) -> {
-            try (Pump pump = Pump.toPut(client, catalog, name, payload.size())) {
+          (client, _) -> {
+            try (Pump pump = Pump.toPut(client, name, payload.size(), copies)) {
               out()
                   .println(
                       TransferReport.run(name, pump, payload::next, err())
                           .render(json, "put '%s' (%s) to %s"));
             }
           });
+    }
+  }
+
+  static final class Copies implements ITypeConverter<Integer> {
+    @Override
+    public Integer convert(String text) {
+      if (text.strip().equalsIgnoreCase("all")) {
+        return Entry.ALL;
+      }
+      if (!text.strip().matches("[1-9]\\d{0,5}")) {
+        throw new TypeConversionException("give a number from 1, or all");
+      }
+      return Integer.valueOf(text.strip());
     }
   }
 }

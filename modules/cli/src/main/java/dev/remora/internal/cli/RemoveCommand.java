@@ -1,7 +1,7 @@
 package dev.remora.internal.cli;
 
 import dev.remora.internal.endpoint.Names;
-import dev.remora.internal.endpoint.client.Catalog;
+import dev.remora.internal.endpoint.replica.Entry;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -15,13 +15,13 @@ final class RemoveCommand extends ClientCommand {
   public void run() {
     withCatalog(
         (_, catalog) -> {
-          Catalog.Held removed = catalog.remove(name);
+          Entry removed = catalog.remove(name);
           out()
               .println(
                   json
                       ? ListCommand.toJson(removed).toPrettyString()
                       : "removed '%s' from %s"
-                          .formatted(Names.shown(name), removed.node().address()));
+                          .formatted(Names.shown(name), ListCommand.nodesOf(removed)));
         });
   }
 }

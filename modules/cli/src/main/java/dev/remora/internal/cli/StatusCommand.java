@@ -36,6 +36,7 @@ final class StatusCommand extends ClientCommand {
             out().printf(ROW, "NODE", "STATE", "BUFFERS", "USED", "CAPACITY", "TRANSFERS");
             nodes.forEach(node -> print(node, usage.get(node)));
             printPaths(nodes, usage);
+            printVerbs(nodes, usage);
           }
         });
   }
@@ -71,6 +72,21 @@ final class StatusCommand extends ClientCommand {
     }
   }
 
+  private void printVerbs(List<Peer> nodes, Map<Peer, Usage> usage) {
+    List<String> without =
+        nodes.stream()
+            .filter(it -> usage.containsKey(it) && usage.get(it).verbsLeftOut())
+            .map(Peer::address)
+            .toList();
+    if (!without.isEmpty()) {
+      out()
+          .printf(
+              "%nVerbs is left out on %s, because it cannot be encrypted. A node takes"
+                  + " --allow-unencrypted-verbs on a fabric that you trust.%n",
+              without.size() == nodes.size() ? "all nodes" : String.join(", ", without));
+    }
+  }
+
   private static String row(Peer node, Path path) {
     return Names.oneLine(
         PATH_ROW
@@ -86,7 +102,7 @@ final class StatusCommand extends ClientCommand {
   }
 
   private static List<Path> pathsOf(@Nullable Usage usage) {
-    return usage == null || usage.paths() == null ? List.of() : usage.paths();
+    return usage == null ? List.of() : usage.paths();
   }
 
   private static String state(Path path) {
@@ -103,7 +119,8 @@ final class StatusCommand extends ClientCommand {
       row.put("buffers", usage.buffers())
           .put("usedBytes", usage.usedBytes())
           .put("capacityBytes", usage.capacityBytes())
-          .put("transfers", usage.sessions());
+          .put("transfers", usage.sessions())
+          .put("verbsLeftOut", usage.verbsLeftOut());
       ArrayNode paths = row.putArray("paths");
       for (Path path : pathsOf(usage)) {
         paths

@@ -8,15 +8,18 @@ import org.junit.jupiter.api.Test;
 import picocli.CommandLine;
 
 class CommandsTest {
-  private static final String CLIENT = "--config --host --seed --transport --json";
+  private static final String CLIENT = "--config --host --seed --transport --json --key --open";
 
   /** Scripts rely on these, so they may only grow. */
   private static final Map<String, String> RELEASED =
       Map.ofEntries(
           Map.entry(
               "node",
-              "--config --host --port --seed --capacity --http-host --http-port --transport"),
-          Map.entry("put", CLIENT),
+              "--config --host --port --seed --capacity --http-host --http-port --transport --key"
+                  + " --open --allow-unencrypted-verbs"),
+          Map.entry("put", CLIENT + " --copies"),
+          Map.entry("keygen", ""),
+          Map.entry("recover", CLIENT),
           Map.entry("get", CLIENT),
           Map.entry("ls", CLIENT),
           Map.entry("rm", CLIENT),

@@ -5,7 +5,6 @@ import static dev.remora.internal.cli.Values.get;
 import static dev.remora.internal.cli.Values.put;
 import static dev.remora.internal.cli.Values.random;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -15,8 +14,10 @@ import dev.remora.internal.benchmarks.pair.RegionPair;
 import dev.remora.internal.endpoint.Configuration;
 import dev.remora.internal.endpoint.HostPort;
 import dev.remora.internal.endpoint.Problem;
+import dev.remora.internal.endpoint.Protocol;
 import dev.remora.internal.endpoint.Protocol.BeginPut;
 import dev.remora.internal.endpoint.Protocol.Commit;
+import dev.remora.internal.endpoint.Protocol.Locate;
 import dev.remora.internal.endpoint.Protocol.Opened;
 import dev.remora.internal.endpoint.Protocol.Refused;
 import dev.remora.internal.endpoint.Protocol.Reply;
@@ -81,7 +82,7 @@ class EndpointTest {
   @AfterEach
   void nothingIsLeft() {
     var catalog = new Catalog(toOne);
-    catalog.list().forEach(it -> catalog.remove(it.entry().name()));
+    catalog.list().forEach(it -> catalog.remove(it.name()));
     one.awaitMetric(USED, 0);
     two.awaitMetric(USED, 0);
   }
@@ -100,6 +101,66 @@ class EndpointTest {
     put(toOne, "value", random(size));
 
     assertSame(get(toTwo, "value"), random(size));
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1, 16 * PIECE, 16 * PIECE + 1, 64 * PIECE})
+  void aPipeThatFitsTheNodeArrivesWholeAndTakesOnlyItsOwnSize(int size) {
+    Values.pipe(toOne, "value", random(size), 2);
+
+    assertSame(get(toOne, "value"), random(size));
+    assertSame(get(toTwo, "value"), random(size));
+    assertThat(two.metric(USED)).isEqualTo(Math.max(size, 4096));
+    assertThat(one.metric(USED)).isBetween((long) size, size + 4096L);
+  }
+
+  @Test
+  void anEndlessPipeFillsTheNodeAndKeepsTheOldValue() {
+    put(toOne, "value", random(5000));
+
+    one.run("put", "/dev/zero", "value").assertFailed(Main.FULL, one.seed() + " is full");
+
+    one.awaitMetric(USED, 5000);
+    assertSame(get(toTwo, "value"), random(5000));
+  }
+
+  @Test
+  void lsShowsEachCopyAndTooManyAreRefused() throws IOException {
+    Path file = Files.write(folder.resolve("in"), random(5000));
+    String both = two.seed() + "," + one.seed();
+
+    assertThat(two.run("put", file, "value", "--copies", "All").assertSucceeded()).contains(both);
+    one.run("put", file, "value", "--copies=3")
+        .assertFailed(Main.FAILED, "3 copies need as many nodes, and 2");
+
+    assertThat(one.run("ls").assertSucceeded()).contains(both).hasLineCount(1);
+    JsonNode row = one.run("ls", "--json").json().get(0);
+    assertThat(row.get("nodes"))
+        .extracting(JsonNode::asText)
+        .containsExactly(two.seed(), one.seed());
+    assertThat(row.get("copies").asText()).isEqualTo("all");
+  }
+
+  @Test
+  void aPutWhoseCopyFindsNoRoomKeepsTheOldValue() {
+    put(toTwo, "filler", random(60 * PIECE));
+    put(toOne, "value", random(5000));
+
+    assertThatThrownBy(() -> Values.putCopies(toOne, "value", random(5 * PIECE), 2))
+        .hasMessageContainingAll("only 1 of the copies", two.seed() + " is full");
+
+    one.awaitMetric(USED, 5000);
+    assertSame(get(toTwo, "value"), random(5000));
+  }
+
+  @Test
+  void aClientOfAnotherReleaseIsToldSo() {
+    assertThat(
+            ask(
+                one.node().address().actor(toTwo.system(), Protocol.DIRECTORY),
+                to -> new Locate(0, to)))
+        .isInstanceOfSatisfying(
+            Refused.class, it -> assertThat(it.message()).contains("another release"));
   }
 
   @Test
@@ -143,7 +204,7 @@ class EndpointTest {
                       () ->
                           new Catalog(toTwo)
                               .usage().values().stream()
-                                  .flatMap(it -> requireNonNull(it.paths()).stream())
+                                  .flatMap(it -> it.paths().stream())
                                   .anyMatch(it -> it.number() == 1 && it.state().equals("RTS")));
               seen.add(one.run("status").assertSucceeded());
               seen.addAll(one.run("status", "--json").json().findValuesAsText("path"));
@@ -229,9 +290,12 @@ class EndpointTest {
     put(toTwo, "value", random(5000));
 
     var opened =
-        (Opened) ask(toTwo.peers().getFirst().store(), to -> new BeginPut("value", PIECE, 0, to));
+        (Opened)
+            ask(
+                two.node().address().actor(toTwo.system(), Protocol.STORE),
+                to -> new BeginPut("value", PIECE, 1, to));
     assertThat(two.metric(USED)).isEqualTo(5000 + PIECE);
-    assertThat(ask(opened.session(), Commit::new)).isInstanceOf(Refused.class);
+    assertThat(ask(opened.session(), to -> new Commit(PIECE, to))).isInstanceOf(Refused.class);
 
     two.awaitMetric(USED, 5000);
     assertSame(get(toOne, "value"), random(5000));
@@ -241,11 +305,14 @@ class EndpointTest {
   void aPieceThatChangesOnItsWayIsAMismatch() {
     long before = one.metric(MOVED);
     List<MemorySegment> pieces = new ArrayList<>();
-    try (Pump pump = Pump.toPut(toOne, new Catalog(toOne), "value", 2L * PIECE)) {
+    try (Pump pump = Pump.toPut(toOne, "value", 2L * PIECE, 1)) {
       assertThatThrownBy(
               () ->
                   pump.run(
-                      pieces::add,
+                      piece -> {
+                        pieces.add(piece);
+                        return piece.byteSize();
+                      },
                       _ -> {
                         one.awaitMetric(MOVED, before + 2L * PIECE);
                         pieces.getLast().fill((byte) 7);
@@ -262,7 +329,7 @@ class EndpointTest {
     List<String> names = IntStream.range(100, 170).mapToObj(it -> it + "x".repeat(4093)).toList();
     names.forEach(name -> put(toOne, name, random(1)));
 
-    assertThat(new Catalog(toTwo).list()).extracting(it -> it.entry().name()).isEqualTo(names);
+    assertThat(new Catalog(toTwo).list()).extracting(it -> it.name()).isEqualTo(names);
   }
 
   @Test
@@ -294,6 +361,9 @@ class EndpointTest {
 
     one.run("put", missing, "value").assertFailed(Main.FILE, missing + ": no such file");
     one.run("get", "value", missing.resolve("out")).assertFailed(Main.FILE, "cannot write");
+    one.run("put", missing, "value", "--copies=0")
+        .assertFailed(Main.USAGE, "a number from 1, or all");
+    one.run("ls", "--key", missing, "--open").assertFailed(Main.USAGE, "not both");
     one.run("rm", "").assertFailed(Main.USAGE, "a name has 1 to 4096 bytes");
     one.run("rm", "é".repeat(2049)).assertFailed(Main.USAGE, "this has 4098");
     one.run("rm", "\uFFFD").assertFailed(Main.USAGE, "bytes that are no text");

@@ -5,17 +5,21 @@ import static dev.remora.internal.cli.Values.get;
 import static dev.remora.internal.cli.Values.put;
 import static dev.remora.internal.cli.Values.random;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.remora.internal.endpoint.client.Catalog;
 import dev.remora.internal.endpoint.client.Client;
+import dev.remora.internal.endpoint.replica.Entry;
+import dev.remora.internal.endpoint.replica.NodeKey;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -24,27 +28,94 @@ import org.junit.jupiter.api.Timeout;
 @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 @Tag("slow")
 class MembershipTest {
+  private static final int SIZE = 12 << 20;
+  private static final String MEMBERS = "remora_node_members";
+
   @Test
-  void theSurvivorOfTwoKeepsItsBuffersAndRemovesTheFounder() {
-    TestNode founder =
-        TestNode.start(Map.of("pekko.coordinated-shutdown.run-by-actor-system-terminate", "off"));
-    try (TestNode survivor = TestNode.start(Map.of("remora.node.down-after", "1s"), founder);
-        Client early = survivor.connect()) {
-      put(early, "kept", random(5000));
+  void theSurvivorOfTwoKeepsServingAndForgetsWhatOnlyTheOtherHad() {
+    try (TestNode founder = TestNode.start(TestNode.MORTAL);
+        TestNode survivor = TestNode.start(Map.of(), founder);
+        Client toFounder = founder.connect();
+        Client client = survivor.connect()) {
+      put(client, "kept", random(5000));
+      put(toFounder, "lost", random(5000));
 
-      founder.close();
+      founder.node().close();
 
-      var catalog = new Catalog(early);
-      assertThatThrownBy(() -> catalog.require("lost"))
-          .hasMessageContaining(founder.seed() + " did not answer");
-      survivor.awaitMetric("remora_node_members", 1);
+      put(client, "new", random(6000));
+      assertSame(get(client, "kept"), random(5000));
+      survivor.awaitMetric(MEMBERS, 1);
       assertThat(survivor.http("GET", "/ready").statusCode()).isEqualTo(200);
-      assertThat(survivor.run("status").assertSucceeded())
-          .containsPattern(survivor.seed() + " +up +1 ")
-          .hasLineCount(2);
-      try (Client late = survivor.connect()) {
-        assertSame(get(late, "kept"), random(5000));
+      assertThat(new Catalog(client).list()).extracting(Entry::name).containsExactly("kept", "new");
+    }
+  }
+
+  @Test
+  void aGetOutlivesAllCopiesButOneAndLostCopiesAreMadeAgain() {
+    try (TestNode first = TestNode.start(TestNode.MORTAL);
+        TestNode second = TestNode.start(TestNode.MORTAL, first);
+        TestNode last = TestNode.start(TestNode.MORTAL, first);
+        Client client = first.connect()) {
+      assertThat(Values.putCopies(client, "value", random(SIZE), 3)).hasSize(3);
+
+      byte[] got =
+          get(
+              client,
+              "value",
+              done -> {
+                if (done == 1 << 20) {
+                  first.node().close();
+                } else if (done == 6 << 20) {
+                  second.node().close();
+                }
+              });
+
+      assertSame(got, random(SIZE));
+      try (TestNode fresh = TestNode.start(TestNode.MORTAL, last);
+          Client toFresh = fresh.connect()) {
+        fresh.awaitMetric("remora_node_buffers", 1);
+        last.node().close();
+        assertSame(get(toFresh, "value"), random(SIZE));
       }
+    }
+  }
+
+  @Test
+  void aNodeThatIsStoppedHandsOverWhatOnlyItHolds() {
+    try (TestNode leaver = TestNode.start(Map.of());
+        TestNode stayer = TestNode.start(Map.of(), leaver);
+        Client toLeaver = leaver.connect();
+        Client client = stayer.connect()) {
+      IntStream.range(0, 40).forEach(it -> put(toLeaver, "value " + it, random(it)));
+      put(toLeaver, "large", random(SIZE));
+
+      assertSame(get(client, "large", _ -> leaver.node().close()), random(SIZE));
+
+      IntStream.range(0, 40).forEach(it -> assertSame(get(client, "value " + it), random(it)));
+      assertThat(new Catalog(client).require("large").nodes())
+          .extracting(NodeKey::address)
+          .containsExactly(stayer.seed());
+    }
+  }
+
+  @Test
+  void theFirstSeedFoundsNoClusterWhileAnotherSeedIsSilent() throws IOException {
+    int own;
+    try (var free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      own = free.getLocalPort();
+    }
+    var silent = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
+    try (silent;
+        TestNode node =
+            TestNode.listening(
+                Map.of("remora.node.port", own, "remora.node.answer-timeout", "1s"),
+                List.of("127.0.0.1:" + own, "127.0.0.1:" + silent.getLocalPort()))) {
+      // Pekko alone would found one after 5 s.
+      await().during(Duration.ofSeconds(6)).until(() -> node.metric(MEMBERS) == 0);
+
+      silent.close();
+
+      node.node().whenReady().toCompletableFuture().join();
     }
   }
 

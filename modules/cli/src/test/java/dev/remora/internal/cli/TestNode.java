@@ -18,6 +18,10 @@ import java.util.stream.Stream;
 
 /** An endpoint node in this JVM, on free ports of loopback. */
 record TestNode(EndpointNode node) implements AutoCloseable {
+  /** With these settings a node that is closed just stops, as if it had been killed. */
+  static final Map<String, ?> MORTAL =
+      Map.of("pekko.coordinated-shutdown.run-by-actor-system-terminate", "off");
+
   /** Returns when it is ready. */
   static TestNode start(Map<String, ?> settings, TestNode... seeds) {
     TestNode started = listening(settings, Stream.of(seeds).map(TestNode::seed).toList());
@@ -38,8 +42,6 @@ record TestNode(EndpointNode node) implements AutoCloseable {
                 "remora.node.capacity",
                 "64MiB",
                 "pekko.cluster.gossip-interval",
-                "100ms",
-                "pekko.cluster.typed.receptionist.distributed-data.gossip-interval",
                 "100ms"));
     all.putAll(settings);
     return new TestNode(EndpointNode.start(Configuration.of(all, null)));

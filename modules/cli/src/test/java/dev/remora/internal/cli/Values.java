@@ -2,12 +2,14 @@ package dev.remora.internal.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.remora.internal.endpoint.Protocol;
 import dev.remora.internal.endpoint.client.Catalog;
 import dev.remora.internal.endpoint.client.Client;
 import dev.remora.internal.endpoint.client.Pump;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Random;
 import java.util.function.LongConsumer;
 
@@ -26,14 +28,31 @@ final class Values {
   }
 
   static void put(Client client, String name, byte[] bytes, LongConsumer progress) {
+    pump(Pump.toPut(client, name, bytes.length, 1), bytes, progress);
+  }
+
+  /** Returns the nodes that have the copies. */
+  static List<String> putCopies(Client client, String name, byte[] bytes, int copies) {
+    return pump(Pump.toPut(client, name, bytes.length, copies), bytes, _ -> {});
+  }
+
+  /** As from a pipe, which does not tell its size. */
+  static void pipe(Client client, String name, byte[] bytes, int copies) {
+    pump(Pump.toPut(client, name, Protocol.UNKNOWN_SIZE, copies), bytes, _ -> {});
+  }
+
+  private static List<String> pump(Pump pump, byte[] bytes, LongConsumer progress) {
     ByteBuffer rest = ByteBuffer.wrap(bytes);
-    try (Pump pump = Pump.toPut(client, new Catalog(client), name, bytes.length)) {
+    try (pump) {
       pump.run(
           piece -> {
-            piece.copyFrom(MemorySegment.ofBuffer(rest).asSlice(0, piece.byteSize()));
-            rest.position(rest.position() + (int) piece.byteSize());
+            int length = (int) Math.min(piece.byteSize(), rest.remaining());
+            piece.copyFrom(MemorySegment.ofBuffer(rest).asSlice(0, length));
+            rest.position(rest.position() + length);
+            return length;
           },
           progress);
+      return pump.nodes();
     }
   }
 
@@ -44,7 +63,12 @@ final class Values {
   static byte[] get(Client client, String name, LongConsumer progress) {
     try (Pump pump = Pump.toGet(client, new Catalog(client), name)) {
       ByteBuffer bytes = ByteBuffer.allocate((int) pump.size());
-      pump.run(piece -> bytes.put(piece.asByteBuffer()), progress);
+      pump.run(
+          piece -> {
+            bytes.put(piece.asByteBuffer());
+            return piece.byteSize();
+          },
+          progress);
       return bytes.array();
     }
   }

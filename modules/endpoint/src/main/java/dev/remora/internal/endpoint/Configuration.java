@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What the user has set: flags first, then system properties, then the file. */
 public record Configuration(Config flags, Config file) {
+  /** Nodes compare it when they join. */
+  public static final String PROTOCOL = "remora-endpoint-protocol";
+
   private static final String HOSTNAME = "pekko.remote.artery.canonical.hostname";
   private static final String PORT = "pekko.remote.artery.canonical.port";
 
@@ -62,7 +65,8 @@ public record Configuration(Config flags, Config file) {
     Config pinned =
         ConfigFactory.parseMap(
             Map.of("remora.limits.pinned-bytes", EndpointSettings.machineMemoryBytes()));
-    return ConfigFactory.parseMap(Map.of(HOSTNAME, address.host(), PORT, address.port()))
+    return ConfigFactory.parseMap(
+            Map.of(HOSTNAME, address.host(), PORT, address.port(), PROTOCOL, Protocol.VERSION))
         .withFallback(over(file, defaults.withFallback(pinned), loader));
   }
 
@@ -84,6 +88,11 @@ public record Configuration(Config flags, Config file) {
     return flags
         .withFallback(ConfigFactory.defaultOverrides())
         .withFallback(own)
+        .withFallback(
+            ConfigFactory.parseMap(
+                Map.of(
+                    EndpointSettings.ROOT + "key", System.getenv().getOrDefault("REMORA_KEY", "")),
+                "REMORA_KEY"))
         .withFallback(defaults)
         .withFallback(resource("endpoint.conf"))
         .withFallback(ConfigFactory.defaultReferenceUnresolved(loader))

@@ -5,6 +5,7 @@ import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigValueType;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -19,6 +20,9 @@ public record EndpointSettings(
     int port,
     List<HostPort> seeds,
     boolean bootstrap,
+    Optional<Path> key,
+    boolean open,
+    Path loopbackKey,
     long capacityBytes,
     String httpHost,
     int httpPort,
@@ -35,6 +39,9 @@ public record EndpointSettings(
             port(config, "port"),
             seeds(config),
             config.getBoolean(ROOT + "bootstrap"),
+            Optional.of(word(config, "key")).filter(it -> !it.isEmpty()).map(Path::of),
+            config.getBoolean(ROOT + "open"),
+            Path.of(word(config, "loopback-key")),
             isAuto(config, "capacity")
                 ? machineMemoryBytes() / 2
                 : config.getBytes(ROOT + "capacity"),
@@ -52,6 +59,13 @@ public record EndpointSettings(
   /** The machine's memory, or the container's. */
   static long machineMemoryBytes() {
     return ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
+  }
+
+  /**
+   * How long a node tries to get an answer from its cluster. It gives up before its client does.
+   */
+  public Duration clusterTimeout() {
+    return silenceTimeout.multipliedBy(2).dividedBy(3);
   }
 
   /** The address of a node that has these settings, on this machine. */

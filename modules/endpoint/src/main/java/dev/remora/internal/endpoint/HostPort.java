@@ -2,17 +2,23 @@ package dev.remora.internal.endpoint;
 
 import dev.remora.internal.benchmarks.pair.RunFailure;
 import java.io.IOException;
+import java.net.ConnectException;
 import java.net.DatagramSocket;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
 import java.net.UnknownHostException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.pekko.actor.Address;
+import org.apache.pekko.actor.typed.ActorRef;
+import org.apache.pekko.actor.typed.ActorRefResolver;
+import org.apache.pekko.actor.typed.ActorSystem;
 
 /** Where a node's remoting listens. An IPv6 address has its brackets, as Pekko wants them. */
 public record HostPort(String host, int port) {
@@ -65,14 +71,42 @@ public record HostPort(String host, int port) {
   /**
    * Pekko answers only to the spelling that a node has for itself, so these are the likely ones.
    */
-  public List<Address> spellings() {
+  public List<HostPort> spellings() {
     Stream<String> hosts;
     try {
       hosts = Stream.of(canonical(host), hostOf(resolve(host)));
     } catch (Problem notYet) {
       hosts = Stream.of(host);
     }
-    return hosts.distinct().map(it -> new Address("pekko", Protocol.SYSTEM, it, port)).toList();
+    return hosts.distinct().map(it -> new HostPort(it, port)).toList();
+  }
+
+  public Address toAddress() {
+    return new Address("pekko", Protocol.SYSTEM, host, port);
+  }
+
+  /** An actor below {@code /user} of the node that has exactly this spelling. */
+  public <T> ActorRef<T> actor(ActorSystem<?> system, String name) {
+    return ActorRefResolver.get(system)
+        .resolveActorRef("pekko://%s@%s/user/%s".formatted(Protocol.SYSTEM, this, name));
+  }
+
+  /** A plain TCP connection, which the caller closes. */
+  public Socket connect(Duration patience) throws IOException {
+    var socket = new Socket();
+    try {
+      socket.connect(new InetSocketAddress(resolve(host), port), (int) patience.toMillis());
+      return socket;
+    } catch (IOException | Problem e) {
+      socket.close();
+      throw e;
+    }
+  }
+
+  /** Whether {@link #connect} has failed because the host says that nothing listens there. */
+  public static boolean isRefusal(Exception e) {
+    // The kernel's own timeout is a ConnectException too, but comes long after any patience here.
+    return e instanceof ConnectException;
   }
 
   /** Throws unless it names one machine. */

@@ -18,7 +18,8 @@ public final class Problem extends RunFailure {
     NO_NODE,
     UNKNOWN_NAME,
     FULL,
-    FILE;
+    FILE,
+    LOCKED;
 
     /** A newer node may know more kinds. */
     @JsonCreator(mode = JsonCreator.Mode.DELEGATING)

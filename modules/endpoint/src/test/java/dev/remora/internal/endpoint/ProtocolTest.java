@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.cbor.databind.CBORMapper;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.pekko.actor.typed.ActorSystem;
@@ -18,7 +19,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Nodes and clients of different releases must understand each other. No message is sent here. */
+/**
+ * Nodes and clients of one version of the protocol must understand each other. No message is sent
+ * here.
+ */
 class ProtocolTest {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final ObjectMapper CBOR = new CBORMapper();
@@ -61,9 +65,15 @@ class ProtocolTest {
   }
 
   @Test
-  void anOlderNodesUsageHasNoPaths() throws IOException {
-    assertThat(read(Protocol.Usage.class, golden(Protocol.Usage.class).without("paths")))
-        .isEqualTo(new Protocol.Usage(1, 2, 3, 4, null));
+  void theFirstReleasesGreetingsAreReadAsAnotherVersion() throws IOException {
+    var locate =
+        (Protocol.Locate)
+            read(Protocol.Locate.class, golden(Protocol.Locate.class).without("version"));
+    var located =
+        (Protocol.Located)
+            read(Protocol.Located.class, golden(Protocol.Located.class).without("version"));
+
+    assertThat(List.of(locate.version(), located.version())).doesNotContain(Protocol.VERSION);
   }
 
   @Test

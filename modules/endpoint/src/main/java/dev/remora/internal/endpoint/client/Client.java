@@ -1,34 +1,30 @@
 package dev.remora.internal.endpoint.client;
 
+import com.typesafe.config.Config;
+import dev.remora.internal.benchmarks.pair.RunFailure;
 import dev.remora.internal.endpoint.Configuration;
 import dev.remora.internal.endpoint.EndpointSettings;
 import dev.remora.internal.endpoint.HostPort;
+import dev.remora.internal.endpoint.Lock;
 import dev.remora.internal.endpoint.Problem;
 import dev.remora.internal.endpoint.Protocol;
 import dev.remora.internal.endpoint.Protocol.Locate;
 import dev.remora.internal.endpoint.Protocol.Located;
 import dev.remora.internal.endpoint.Protocol.Peer;
-import dev.remora.internal.endpoint.Protocol.Refused;
 import dev.remora.internal.endpoint.Protocol.Reply;
 import dev.remora.internal.endpoint.Protocol.ToStore;
 import dev.remora.internal.endpoint.Termination;
 import java.io.IOException;
-import java.net.InetSocketAddress;
-import java.net.Socket;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.TimeoutException;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.apache.pekko.actor.Address;
 import org.apache.pekko.actor.typed.ActorRef;
-import org.apache.pekko.actor.typed.ActorRefResolver;
 import org.apache.pekko.actor.typed.ActorSystem;
-import org.apache.pekko.actor.typed.javadsl.AskPattern;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
 import org.jspecify.annotations.Nullable;
 
@@ -36,13 +32,16 @@ import org.jspecify.annotations.Nullable;
 public final class Client implements AutoCloseable {
   private final ActorSystem<Void> system;
   private final Termination termination;
-  private final EndpointSettings settings;
+  private final Caller caller;
   private final List<Peer> peers;
+  private final Set<Visit> visits = ConcurrentHashMap.newKeySet();
+  private final Thread hook = new Thread(() -> visits.forEach(Visit::close), "end-visits");
 
   private Client(ActorSystem<Void> system, EndpointSettings settings, HostPort seed) {
     this.system = system;
-    this.settings = settings;
+    caller = new Caller(system, settings);
     termination = new Termination(system);
+    Runtime.getRuntime().addShutdownHook(hook);
     try {
       peers = locate(seed);
     } catch (RuntimeException e) {
@@ -68,12 +67,12 @@ public final class Client implements AutoCloseable {
                     .toList()
                 : seeds,
             settings.answerTimeout());
-
+    Config config = configuration.ofClient(host == null ? seed.ownHostTowards() : checkedOwn(host));
     ActorSystem<Void> system =
         ActorSystem.create(
             Behaviors.empty(),
             "remora-client",
-            configuration.ofClient(host == null ? seed.ownHostTowards() : checkedOwn(host)));
+            Lock.ofClient(settings, config, seed).applyTo(config));
     return new Client(system, settings, seed);
   }
 
@@ -86,65 +85,44 @@ public final class Client implements AutoCloseable {
     return peers;
   }
 
-  EndpointSettings settings() {
-    return settings;
+  /** The address of the node that was found. */
+  String node() {
+    return peers.getFirst().address();
   }
 
-  /** Fails with the node's refusal, or with a {@link TimeoutException}. */
-  <T, R extends Reply> CompletableFuture<R> ask(
-      ActorRef<T> target,
-      Function<ActorRef<Reply>, T> request,
-      Class<R> expected,
-      Duration timeout) {
-    return AskPattern.<T, Reply>ask(target, request::apply, timeout, system.scheduler())
-        .toCompletableFuture()
-        .thenApply(
-            reply -> {
-              if (reply instanceof Refused(Problem.Kind kind, String message)) {
-                throw new Problem(kind, message);
-              }
-              return expected.cast(reply);
-            });
+  Caller caller() {
+    return caller;
   }
 
-  /** Asks one node's store, which must answer. */
-  <R extends Reply> R call(
-      Peer node, Function<ActorRef<Reply>, ToStore> request, Class<R> expected) {
-    ActorRef<ToStore> store = node.store();
-    return Optional.ofNullable(store)
-        .flatMap(it -> inTime(ask(it, request, expected, settings.silenceTimeout())))
-        .orElseThrow(() -> silent(node));
-  }
-
-  /** Waits for an answer; empty if none came. */
-  static <R> Optional<R> inTime(CompletableFuture<R> answer) {
-    try {
-      return Optional.of(answer.join());
-    } catch (CompletionException e) {
-      if (e.getCause() instanceof TimeoutException) {
-        return Optional.empty();
-      }
-      throw Problem.from(e);
-    }
-  }
-
-  static Problem silent(Peer node) {
-    return new Problem(
-        Problem.Kind.NO_NODE, "the node " + node.address() + " has stopped answering");
+  /** Its session also ends when this process gets a signal. */
+  Visit visit(String node, Function<ActorRef<Reply>, ToStore> begin, Duration patience) {
+    var visit = new Visit(caller, node, begin, patience);
+    visits.removeIf(Visit::isClosed);
+    visits.add(visit);
+    return visit;
   }
 
   @Override
   public void close() {
+    try {
+      Runtime.getRuntime().removeShutdownHook(hook);
+    } catch (IllegalStateException shuttingDown) {
+      return;
+    }
     termination.stop();
   }
 
   private List<Peer> locate(HostPort seed) {
     var first = new CompletableFuture<Located>();
-    for (Address address : seed.spellings()) {
-      ActorRef<Locate> directory =
-          ActorRefResolver.get(system).resolveActorRef(address + "/user/" + Protocol.DIRECTORY);
+    for (HostPort spelling : seed.spellings()) {
       var _ =
-          ask(directory, Locate::new, Located.class, settings.silenceTimeout())
+          caller
+              .ask(
+                  spelling.toString(),
+                  Protocol.DIRECTORY,
+                  replyTo -> new Locate(Protocol.VERSION, replyTo),
+                  Located.class,
+                  caller.settings().silenceTimeout())
               .whenComplete(
                   (located, thrown) -> {
                     if (thrown == null) {
@@ -154,14 +132,23 @@ public final class Client implements AutoCloseable {
                     }
                   });
     }
-    return inTime(first)
-        .orElseThrow(
-            () ->
-                new Problem(
-                    Problem.Kind.NO_NODE,
-                    "something listens at %s, but no node answers; spell the host as that node's --host does, give --config if it uses TLS, and let it reach this client at %s"
-                        .formatted(seed, HostPort.of(system.address()))))
-        .peers();
+    Located located =
+        Caller.inTime(first)
+            .orElseThrow(
+                () ->
+                    new Problem(
+                        Problem.Kind.NO_NODE,
+                        "something listens at %s, but no node answers; spell the host as that node's --host does, and let it reach this client at %s"
+                            .formatted(seed, HostPort.of(system.address()))));
+    if (located.version() != Protocol.VERSION) {
+      throw new RunFailure(Protocol.otherRelease(seed.toString()));
+    }
+    if (located.peers().isEmpty()) {
+      throw new Problem(
+          Problem.Kind.NO_NODE,
+          "the node %s is joining or leaving its cluster; see its log".formatted(seed));
+    }
+    return located.peers();
   }
 
   private static String checkedOwn(String host) {
@@ -175,10 +162,7 @@ public final class Client implements AutoCloseable {
   private static HostPort firstListening(List<HostPort> seeds, Duration timeout) {
     List<String> refusals = new ArrayList<>();
     for (HostPort seed : seeds) {
-      try (var socket = new Socket()) {
-        socket.connect(
-            new InetSocketAddress(HostPort.resolve(seed.host()), seed.port()),
-            (int) timeout.toMillis());
+      try (var _ = seed.connect(timeout)) {
         return seed;
       } catch (IOException | Problem e) {
         refusals.add(seed + " (" + e.getMessage() + ")");

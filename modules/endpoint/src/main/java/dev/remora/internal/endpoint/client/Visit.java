@@ -1,110 +1,137 @@
 package dev.remora.internal.endpoint.client;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.remora.internal.benchmarks.pair.NodePair;
 import dev.remora.internal.benchmarks.pair.RunFailure;
+import dev.remora.internal.endpoint.HostPort;
+import dev.remora.internal.endpoint.Problem;
+import dev.remora.internal.endpoint.Protocol;
 import dev.remora.internal.endpoint.Protocol.Alive;
 import dev.remora.internal.endpoint.Protocol.BeginBench;
 import dev.remora.internal.endpoint.Protocol.End;
 import dev.remora.internal.endpoint.Protocol.Finished;
 import dev.remora.internal.endpoint.Protocol.Opened;
-import dev.remora.internal.endpoint.Protocol.Peer;
 import dev.remora.internal.endpoint.Protocol.Reply;
 import dev.remora.internal.endpoint.Protocol.ToSession;
 import dev.remora.internal.endpoint.Protocol.ToStore;
+import java.io.IOException;
 import java.time.Duration;
-import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.apache.pekko.actor.Cancellable;
 import org.apache.pekko.actor.typed.ActorRef;
 
 /**
- * The client's side of a session on a node. It keeps the session alive, and notices the node's
- * silence.
+ * The far side of a session on a node. It keeps the session alive, and notices the node's silence.
  */
 public final class Visit implements AutoCloseable {
-  private static final Duration BEAT = Duration.ofSeconds(1);
+  private static final Duration BEAT = Duration.ofMillis(500);
 
-  /** Only for a message that remoting has lost, as the beats go on. */
-  private static final Duration LONGEST_WAIT = Duration.ofMinutes(10);
+  /**
+   * Only for a message that remoting has lost, as the beats go on. Copies of a large value take
+   * long.
+   */
+  private static final Duration LONGEST_WAIT = Duration.ofHours(2);
 
-  private final Client client;
-  private final Peer node;
+  private final Caller caller;
+  private final String node;
+  private final Duration patience;
   private final Opened opened;
   private final CompletableFuture<RunFailure> lost = new CompletableFuture<>();
+  private final Set<Runnable> onLost = ConcurrentHashMap.newKeySet();
   private final Cancellable beats;
-  private final Thread hook = new Thread(this::end, "visit-end");
-  private volatile long heardNanos = System.nanoTime();
 
-  Visit(Client client, Peer node, Function<ActorRef<Reply>, ToStore> begin) {
-    this.client = client;
+  /** Silence is counted in beats, so that a pause of this process is not blamed on the node. */
+  private final AtomicInteger silentBeats = new AtomicInteger();
+
+  /** Blocks until the node has opened the session. */
+  public Visit(
+      Caller caller, String node, Function<ActorRef<Reply>, ToStore> begin, Duration patience) {
+    this.caller = caller;
     this.node = node;
-    opened = client.call(node, begin, Opened.class);
+    this.patience = patience;
+    opened = Caller.await(node, caller.ask(node, Protocol.STORE, begin, Opened.class, patience));
     beats =
-        client
+        caller
             .system()
             .scheduler()
-            .scheduleWithFixedDelay(BEAT, BEAT, this::beat, client.system().executionContext());
-    Runtime.getRuntime().addShutdownHook(hook);
+            .scheduleWithFixedDelay(BEAT, BEAT, this::beat, caller.system().executionContext());
   }
 
   /** Pairs the client with the node that it found, until the pair is closed. */
   public static NodePair forBenchmark(Client client) {
-    var visit = new Visit(client, client.peers().getFirst(), BeginBench::new);
+    Visit visit =
+        client.visit(client.node(), BeginBench::new, client.caller().settings().silenceTimeout());
     return NodePair.with(
-        client.system(), Objects.requireNonNull(visit.opened.keeper()), visit.lost, visit::close);
+        client.system(), requireNonNull(visit.opened.keeper()), visit.lost, visit::close);
   }
 
-  long size() {
-    return opened.size();
-  }
-
-  Peer node() {
+  public String node() {
     return node;
   }
 
-  <R extends Reply> CompletableFuture<R> ask(
+  /** Also fails when the node falls silent. */
+  public <R extends Reply> CompletableFuture<R> ask(
       Function<ActorRef<Reply>, ToSession> request, Class<R> expected) {
-    return client.ask(opened.session(), request, expected, LONGEST_WAIT);
-  }
-
-  <R> R await(CompletableFuture<R> answer) {
-    CompletableFuture.anyOf(answer, lost).exceptionally(_ -> answer).join();
-    if (!answer.isDone()) {
-      throw lost.join();
+    CompletableFuture<R> answer = caller.ask(opened.session(), request, expected, LONGEST_WAIT);
+    Runnable fail = () -> answer.completeExceptionally(lost.join());
+    onLost.add(fail);
+    var _ = answer.whenComplete((_, _) -> onLost.remove(fail));
+    if (lost.isDone()) {
+      fail.run();
     }
-    return Client.inTime(answer).orElseThrow(() -> Client.silent(node));
+    return answer;
   }
 
+  public <R> R await(CompletableFuture<R> answer) {
+    return Caller.await(node, answer);
+  }
+
+  /** Spares the node its wait for silence. May be called again. */
   @Override
   public void close() {
-    try {
-      Runtime.getRuntime().removeShutdownHook(hook);
-    } catch (IllegalStateException shuttingDown) {
-      return;
+    if (beats.cancel()) {
+      var ended =
+          caller.ask(opened.session(), End::new, Finished.class, caller.settings().answerTimeout());
+      if (!lost.isDone()) {
+        ended.exceptionally(_ -> new Finished()).join();
+      }
     }
-    end();
   }
 
-  /** Spares the node its wait for silence. */
-  private void end() {
-    beats.cancel();
-    if (!lost.isDone()) {
-      client
-          .ask(opened.session(), End::new, Finished.class, client.settings().answerTimeout())
-          .exceptionally(_ -> new Finished())
-          .join();
+  boolean isClosed() {
+    return beats.isCancelled();
+  }
+
+  private void giveUpIfStopped() {
+    try (var _ = HostPort.parse(node).connect(BEAT)) {
+      // It may only be slow.
+    } catch (IOException | Problem e) {
+      if (HostPort.isRefusal(e)) {
+        giveUp();
+      }
     }
+  }
+
+  private void giveUp() {
+    lost.complete(Caller.silent(node));
+    onLost.forEach(Runnable::run);
   }
 
   private void beat() {
-    Duration patience = client.settings().silenceTimeout();
-    if (System.nanoTime() - heardNanos > patience.toNanos()) {
-      lost.complete(Client.silent(node));
+    int silent = silentBeats.incrementAndGet();
+    if (silent > patience.dividedBy(BEAT)) {
+      giveUp();
+    } else if (silent > 1) {
+      Thread.ofVirtual().start(this::giveUpIfStopped);
     }
     var _ =
-        client
+        caller
             .ask(opened.session(), Alive::new, Finished.class, patience)
-            .thenRun(() -> heardNanos = System.nanoTime());
+            .thenRun(() -> silentBeats.set(0));
   }
 }

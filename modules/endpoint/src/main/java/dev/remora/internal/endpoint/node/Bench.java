@@ -20,12 +20,7 @@ record Bench(Parts parts) implements Session.Job {
             Keeper.create(parts.rdma(), size -> parts.capacity().allocate(size, owned)),
             "keeper",
             DispatcherSelector.blocking());
-    return new Opened(context.getSelf(), 0, keeper);
-  }
-
-  @Override
-  public void onMessage(ToSession message) {
-    throw new IllegalArgumentException("a benchmark takes no " + message.getClass());
+    return new Opened(context.getSelf(), keeper);
   }
 
   @Override

@@ -34,6 +34,10 @@ final class Capacity {
     return used.get();
   }
 
+  long free() {
+    return limit - used.get();
+  }
+
   /** Throws at once if there is no room. */
   CompletableFuture<RdmaRegion> allocate(long size, RegionOptions options) {
     long charge = Math.max(size, LEAST_BYTES);

@@ -1,75 +1,69 @@
 package dev.remora.internal.endpoint.node;
 
+import dev.remora.internal.endpoint.replica.NodeKey;
+import dev.remora.internal.endpoint.replica.Replica;
+import dev.remora.internal.endpoint.replica.Table;
 import java.time.Duration;
-import java.util.List;
 import java.util.Set;
-import java.util.stream.StreamSupport;
-import org.apache.pekko.actor.typed.Behavior;
-import org.apache.pekko.actor.typed.eventstream.EventStream;
-import org.apache.pekko.actor.typed.javadsl.Behaviors;
-import org.apache.pekko.cluster.ClusterEvent;
+import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.cluster.Member;
+import org.apache.pekko.cluster.MemberStatus;
 import org.apache.pekko.cluster.typed.Cluster;
 import org.apache.pekko.cluster.typed.Down;
-import org.apache.pekko.remote.artery.ThisActorSystemQuarantinedEvent;
 
 /**
- * Removes members that stay unreachable, if this node reaches at least half of the cluster.
+ * Removes the members whose removal loses nothing: the dead, and those that hold no buffer and have
+ * long been silent. Any other stays a member, however long it is away. It lives inside the {@link
+ * RegistryActor}.
  *
- * <p>Pekko's split brain resolver stops the smaller side, and of two nodes that can be the
- * survivor. Buffers have no second copy, so here a node stops only when it hears that the others
- * have removed it.
+ * <p>Pekko's split brain resolver would stop the smaller side, with the buffers that only it has.
  */
 final class Downing {
-  private enum Check {
-    NOW
-  }
-
   private final Cluster cluster;
+  private final Replica replica;
   private final Duration patience;
-  private Set<Member> unreachable = Set.of();
-  private long sinceNanos;
 
-  private Downing(Cluster cluster, Duration patience) {
-    this.cluster = cluster;
+  /** Off if the user has chosen one of Pekko's policies. */
+  private final boolean enabled;
+
+  private Set<NodeKey> committedHolders = Set.of();
+
+  Downing(ActorSystem<?> system, Replica replica, Duration patience) {
+    cluster = Cluster.get(system);
+    this.replica = replica;
     this.patience = patience;
+    enabled =
+        system.settings().config().getString("pekko.cluster.downing-provider-class").isEmpty();
   }
 
-  static Behavior<Object> create(Duration patience) {
-    return Behaviors.setup(
-        context ->
-            Behaviors.withTimers(
-                timers -> {
-                  timers.startTimerWithFixedDelay(Check.NOW, Duration.ofSeconds(1));
-                  context
-                      .getSystem()
-                      .eventStream()
-                      .tell(
-                          new EventStream.Subscribe<>(
-                              ThisActorSystemQuarantinedEvent.class, context.getSelf().narrow()));
-                  return Behaviors.receiveMessage(
-                      new Downing(Cluster.get(context.getSystem()), patience)::onMessage);
-                }));
+  void onCommitted(Table table) {
+    committedHolders = Set.copyOf(table.holders());
   }
 
-  private Behavior<Object> onMessage(Object message) {
-    ClusterEvent.CurrentClusterState state = cluster.state();
-    List<Member> members = StreamSupport.stream(state.getMembers().spliterator(), false).toList();
-    if (message instanceof ThisActorSystemQuarantinedEvent removed) {
-      if (members.stream().anyMatch(it -> it.address().equals(removed.remoteAddress().address()))) {
-        down(cluster.selfMember());
+  void tick() {
+    for (Member member : cluster.state().getMembers()) {
+      NodeKey node = Roster.keyOf(member);
+      if (enabled
+          && !member.status().equals(MemberStatus.down())
+          && !member.equals(cluster.selfMember())
+          && (replica.isGone(node) || isSpent(node))) {
+        // From here on this leader does not take it back.
+        replica.onRemoved(node);
+        cluster.manager().tell(new Down(member.address()));
       }
-    } else if (!unreachable.equals(state.getUnreachable())) {
-      unreachable = state.getUnreachable();
-      sinceNanos = System.nanoTime();
-    } else if (System.nanoTime() - sinceNanos >= patience.toNanos()
-        && 2 * unreachable.size() <= members.size()) {
-      unreachable.forEach(this::down);
     }
-    return Behaviors.same();
   }
 
-  private void down(Member member) {
-    cluster.manager().tell(new Down(member.address()));
+  void downSelf() {
+    cluster.manager().tell(new Down(cluster.selfMember().address()));
+  }
+
+  private boolean isSpent(NodeKey node) {
+    return replica.leads()
+        && replica.silenceOf(node).compareTo(patience) >= 0
+        && !replica.viewNodes().contains(node)
+        && !replica.isHeardByAny(node)
+        && !committedHolders.contains(node)
+        && !replica.table().holders().contains(node);
   }
 }

@@ -1,67 +1,49 @@
 package dev.remora.internal.endpoint.node;
 
 import com.typesafe.config.Config;
-import dev.remora.RdmaMetricsSetup;
-import dev.remora.RdmaRegion;
+import com.typesafe.config.ConfigValueFactory;
 import dev.remora.internal.endpoint.Configuration;
 import dev.remora.internal.endpoint.EndpointSettings;
 import dev.remora.internal.endpoint.HostPort;
 import dev.remora.internal.endpoint.Installation;
-import dev.remora.internal.endpoint.Protocol;
-import dev.remora.internal.endpoint.Termination;
-import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import dev.remora.internal.endpoint.Lock;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.pekko.Done;
-import org.apache.pekko.actor.Address;
-import org.apache.pekko.actor.BootstrapSetup;
-import org.apache.pekko.actor.setup.ActorSystemSetup;
-import org.apache.pekko.actor.typed.ActorSystem;
-import org.apache.pekko.actor.typed.Behavior;
-import org.apache.pekko.actor.typed.javadsl.ActorContext;
-import org.apache.pekko.actor.typed.javadsl.Behaviors;
-import org.apache.pekko.cluster.typed.Cluster;
-import org.apache.pekko.cluster.typed.JoinSeedNodes;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** A running node of the endpoint service. */
+/**
+ * A running node of the endpoint service. If its cluster removes it, it joins again as a new one.
+ */
 public final class EndpointNode implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(EndpointNode.class);
   private static final String MANAGEMENT = "pekko.management.http.";
 
   private final CompletableFuture<Done> ready = new CompletableFuture<>();
-  private final CompletableFuture<Parts> parts = new CompletableFuture<>();
+  private final CompletableFuture<Done> stopped = new CompletableFuture<>();
   private final EndpointSettings settings;
+  private final Config config;
+  private final ClassLoader loader;
   private final Routes routes;
-  private final ActorSystem<Void> system;
-  private final Termination termination;
+  private volatile Incarnation current;
+  private boolean closed;
 
   private EndpointNode(
       EndpointSettings settings, Config config, ClassLoader loader, Routes routes) {
     this.settings = settings;
+    this.loader = loader;
     this.routes = routes;
-    PrometheusMeterRegistry registry = NodeMeters.newRegistry();
-    system =
-        ActorSystem.create(
-            Behaviors.setup(this::guard),
-            Protocol.SYSTEM,
-            ActorSystemSetup.create(
-                BootstrapSetup.create(config).withClassloader(loader),
-                RdmaMetricsSetup.create(registry)));
-    termination = new Termination(system);
-    try {
-      NodeMeters.add(registry, parts.join(), system.address());
-      // A node without a transport would be ready, and then fail every put.
-      parts.join().rdma().allocate(1).thenCompose(RdmaRegion::release).toCompletableFuture().join();
-      routes.serve(registry, () -> ready.isDone() && parts.join().roster().isMember());
-      if (!settings.bootstrap()) {
-        join();
-      }
-    } catch (RuntimeException e) {
-      close();
-      throw e;
-    }
+    current = new Incarnation(settings, config, loader);
+    this.config =
+        config.withValue(
+            "pekko.remote.artery.canonical.port", ConfigValueFactory.fromAnyRef(address().port()));
+    routes.serve(() -> current.meters.scrape(), () -> current.parts.roster().isServing());
+    follow(joining -> joining.joinOrFound(settings.seeds()));
   }
 
   /** Returns when it listens, which is before it has joined. Throws why it cannot. */
@@ -72,7 +54,12 @@ public final class EndpointNode implements AutoCloseable {
         settings.bootstrap() ? Installation.withBootstrap() : EndpointNode.class.getClassLoader();
     Config config = configuration.ofNode(address, loader);
     address.checkReachable();
-    bound(config, "pekko.remote.artery.bind.", address).checkFree("--port or --host");
+    HostPort bound = bound(config, "pekko.remote.artery.bind.", address);
+    Lock lock = Lock.ofNode(settings, config, bound);
+    bound.checkFree("--port or --host");
+    settings.seeds().stream()
+        .filter(it -> !it.spellings().contains(address))
+        .forEach(it -> lock.checkAgainst(it, settings.answerTimeout()));
     if (settings.bootstrap()) {
       var management =
           new HostPort(
@@ -87,7 +74,7 @@ public final class EndpointNode implements AutoCloseable {
           .cannotListen(e, "--http-port or --http-host");
     }
     try {
-      return new EndpointNode(settings, config, loader, routes);
+      return new EndpointNode(settings, lock.applyTo(config), loader, routes);
     } catch (RuntimeException e) {
       routes.close();
       throw e;
@@ -95,55 +82,58 @@ public final class EndpointNode implements AutoCloseable {
   }
 
   public HostPort address() {
-    return HostPort.of(system.address());
+    return current.address();
   }
 
   public HostPort httpAddress() {
     return new HostPort(HostPort.canonical(settings.httpHost()), routes.port());
   }
 
-  /** Completes when it has joined, and knows every other node's store. */
+  /** Completes when it has joined, and has the table of names. */
   public CompletionStage<Done> whenReady() {
     return ready;
   }
 
   public CompletionStage<Done> whenStopped() {
-    return termination.whenStopped();
+    return stopped;
   }
 
-  /** Leaves the cluster, and returns when all has stopped. */
+  /** Hands over its buffers, leaves the cluster, and returns when all has stopped. */
   @Override
-  public void close() {
-    termination.stop();
+  public synchronized void close() {
+    closed = true;
+    current.termination.stop();
     routes.close();
   }
 
-  private void join() {
-    Address self = system.address();
-    List<Address> seeds =
-        settings.seeds().stream()
-            .map(HostPort::spellings)
-            .flatMap(it -> it.contains(self) ? Stream.of(self) : it.stream())
-            .toList();
-    Cluster.get(system).manager().tell(new JoinSeedNodes(seeds.isEmpty() ? List.of(self) : seeds));
+  private void follow(Consumer<Joining> join) {
+    if (!settings.bootstrap()) {
+      join.accept(new Joining(current.parts));
+    }
+    current.parts.roster().whenReady().thenAccept(ready::complete);
+    current
+        .termination
+        .whenStopped()
+        .thenRunAsync(this::onStopped, action -> Thread.ofPlatform().name("rejoin").start(action));
   }
 
-  /** It handles no {@code Terminated}, so the node stops with any of its children. */
-  private Behavior<Void> guard(ActorContext<Void> context) {
-    Parts made =
-        parts.completeAsync(() -> Parts.of(context.getSystem(), settings), Runnable::run).join();
-    context.watch(context.spawn(Store.create(made), "store"));
-    context.watch(context.spawn(Directory.create(made, ready), Protocol.DIRECTORY));
-    context.watch(context.spawn(MemberLog.create(), "member-log"));
-    if (context
-        .getSystem()
-        .settings()
-        .config()
-        .getString("pekko.cluster.downing-provider-class")
-        .isEmpty()) {
-      context.watch(context.spawn(Downing.create(settings.downAfter()), "downing"));
+  private synchronized void onStopped() {
+    if (closed || !current.wasRemoved()) {
+      stopped.complete(Done.done());
+      return;
     }
-    return Behaviors.receiveMessage(_ -> Behaviors.unhandled());
+    LOG.warn("The cluster has removed this node, which joins it again");
+    List<HostPort> seeds =
+        Stream.concat(current.parts.roster().lastKnown().stream(), settings.seeds().stream())
+            .distinct()
+            .toList();
+    try {
+      current = new Incarnation(settings, config, loader);
+      follow(joining -> joining.join(seeds));
+    } catch (RuntimeException e) {
+      LOG.error("The node cannot start again", e);
+      stopped.complete(Done.done());
+    }
   }
 
   /** Pekko listens where it is reached, unless the settings that start so say otherwise. */

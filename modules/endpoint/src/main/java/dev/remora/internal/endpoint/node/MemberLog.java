@@ -34,7 +34,7 @@ final class MemberLog {
                       log.accept(it.member(), "is reachable again");
                   // A node that stops hears this of all members.
                   case ClusterEvent.MemberRemoved it when !cluster.isTerminated() ->
-                      log.accept(it.member(), "is gone, with its buffers");
+                      log.accept(it.member(), "is gone");
                   default -> {}
                 }
                 return Behaviors.same();

@@ -54,7 +54,8 @@ final class NodeMeters {
     Consumer<Gauge.Builder<?>> add =
         gauge -> gauge.tag("address", node.hostPort()).register(registry);
     add.accept(
-        Gauge.builder("remora.node.buffers", parts.shelf()::count).description("Named buffers"));
+        Gauge.builder("remora.node.buffers", parts.registry()::buffers)
+            .description("Named buffers"));
     add.accept(
         Gauge.builder("remora.node.used", parts.capacity()::used)
             .baseUnit("bytes")

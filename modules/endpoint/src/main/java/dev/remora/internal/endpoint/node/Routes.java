@@ -5,12 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.remora.internal.endpoint.HostPort;
-import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 
 /** Serves {@code /metrics}, {@code /health} and {@code /ready}. */
 final class Routes implements AutoCloseable {
@@ -29,12 +29,12 @@ final class Routes implements AutoCloseable {
     return server.getAddress().getPort();
   }
 
-  void serve(PrometheusMeterRegistry registry, BooleanSupplier ready) {
+  void serve(Supplier<String> metrics, BooleanSupplier ready) {
     server.createContext(
         "/",
         exchange -> {
           try (exchange) {
-            route(exchange, registry, ready);
+            route(exchange, metrics, ready);
           }
         });
     server.setExecutor(Executors.newVirtualThreadPerTaskExecutor());
@@ -46,8 +46,7 @@ final class Routes implements AutoCloseable {
     server.stop(0);
   }
 
-  private static void route(
-      HttpExchange exchange, PrometheusMeterRegistry registry, BooleanSupplier ready)
+  private static void route(HttpExchange exchange, Supplier<String> metrics, BooleanSupplier ready)
       throws IOException {
     if (!List.of("GET", "HEAD").contains(exchange.getRequestMethod())) {
       exchange.getResponseHeaders().set("Allow", "GET, HEAD");
@@ -56,11 +55,15 @@ final class Routes implements AutoCloseable {
     }
     switch (exchange.getRequestURI().getPath()) {
       case "/metrics" ->
-          send(exchange, 200, "text/plain; version=0.0.4; charset=utf-8", registry.scrape());
+          send(exchange, 200, "text/plain; version=0.0.4; charset=utf-8", metrics.get());
       case "/health" -> send(exchange, 200, PLAIN, "ok\n");
       case "/ready" -> {
         boolean is = ready.getAsBoolean();
-        send(exchange, is ? 200 : 503, PLAIN, is ? "ready\n" : "joining or leaving the cluster\n");
+        send(
+            exchange,
+            is ? 200 : 503,
+            PLAIN,
+            is ? "ready\n" : "joining, leaving or cut off from the cluster\n");
       }
       default -> send(exchange, 404, PLAIN, "the routes are /metrics, /health and /ready\n");
     }

@@ -1,14 +1,21 @@
 package dev.remora.internal.endpoint.node;
 
+import dev.remora.internal.benchmarks.pair.RunFailure;
 import dev.remora.internal.endpoint.HostPort;
+import dev.remora.internal.endpoint.Protocol;
 import dev.remora.internal.endpoint.Protocol.Alive;
+import dev.remora.internal.endpoint.Protocol.Commit;
 import dev.remora.internal.endpoint.Protocol.End;
 import dev.remora.internal.endpoint.Protocol.Finished;
+import dev.remora.internal.endpoint.Protocol.Move;
 import dev.remora.internal.endpoint.Protocol.Opened;
+import dev.remora.internal.endpoint.Protocol.Refused;
 import dev.remora.internal.endpoint.Protocol.Reply;
 import dev.remora.internal.endpoint.Protocol.ToSession;
 import java.time.Duration;
+import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.PostStop;
@@ -16,15 +23,23 @@ import org.apache.pekko.actor.typed.javadsl.ActorContext;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
 
 /**
- * One client's put, get or benchmark. It frees what that has taken when the client ends or falls
- * silent.
+ * One client's put, get or benchmark, or a copy for another node. It frees what that has taken when
+ * the client ends or falls silent.
  */
 final class Session {
   /** What a session is for. Its actor makes all calls. */
   interface Job {
-    Opened open(ActorContext<ToSession> context);
+    default Opened open(ActorContext<ToSession> context) {
+      return new Opened(context.getSelf(), null);
+    }
 
-    void onMessage(ToSession message);
+    default CompletionStage<? extends Reply> onMove(Move move) {
+      throw new RunFailure("this session moves nothing");
+    }
+
+    default CompletionStage<? extends Reply> onCommit(long size) {
+      throw new RunFailure("this session has nothing to commit");
+    }
 
     void close();
   }
@@ -65,11 +80,8 @@ final class Session {
                             HostPort.of(client.path().address()));
                     return Behaviors.stopped();
                   })
-              .onAnyMessage(
-                  message -> {
-                    job.onMessage(message);
-                    return Behaviors.same();
-                  })
+              .onMessage(Move.class, it -> answer(it.replyTo(), () -> job.onMove(it)))
+              .onMessage(Commit.class, it -> answer(it.replyTo(), () -> job.onCommit(it.size())))
               .onSignal(
                   PostStop.class,
                   _ -> {
@@ -78,5 +90,15 @@ final class Session {
                   })
               .build();
         });
+  }
+
+  private static Behavior<ToSession> answer(
+      ActorRef<Reply> replyTo, Supplier<CompletionStage<? extends Reply>> reply) {
+    try {
+      Protocol.answer(replyTo, reply.get());
+    } catch (RuntimeException e) {
+      replyTo.tell(Refused.of(e));
+    }
+    return Behaviors.same();
   }
 }

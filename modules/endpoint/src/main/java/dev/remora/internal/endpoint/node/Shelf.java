@@ -1,80 +1,108 @@
 package dev.remora.internal.endpoint.node;
 
-import dev.remora.internal.endpoint.Problem;
-import dev.remora.internal.endpoint.Protocol.Entry;
-import dev.remora.internal.endpoint.Protocol.Listed;
-import dev.remora.internal.endpoint.Protocol.Version;
-import java.util.ArrayList;
+import dev.remora.internal.endpoint.replica.Holder;
+import dev.remora.internal.endpoint.replica.NodeKey;
+import dev.remora.internal.endpoint.replica.Table;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
-import java.util.NavigableMap;
+import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
-import java.util.concurrent.ThreadLocalRandom;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * A node's names and their values. It lives inside the {@link Store}; any thread may count them.
+ * A node's copies. It frees one when the table has ceased to list it, or never will. It lives
+ * inside the {@link Registry}'s actor; any thread may count.
  */
 final class Shelf {
-  /** A page must fit a frame of remoting. */
-  private static final int PAGE_BYTES = 100_000;
+  private static final class Item {
+    final String name;
+    final long copy;
+    final long claim;
+    final Value value;
 
-  private static final int ENTRY_BYTES = 100;
+    /** The count of writes after which its claim changes nothing. */
+    long settledAt = Long.MAX_VALUE;
 
-  private record Item(Entry entry, Value value) {}
-
-  private final NavigableMap<String, Item> items = new TreeMap<>();
-  private volatile int count;
-
-  int count() {
-    return count;
+    Item(String name, long copy, long claim, Value value) {
+      this.name = name;
+      this.copy = copy;
+      this.claim = claim;
+      this.value = value;
+    }
   }
 
-  Optional<Entry> find(String name) {
-    return Optional.ofNullable(items.get(name)).map(Item::entry);
+  private final NodeKey self;
+
+  /**
+   * Those that the table lists, by their names, and those that it may come to list, by their
+   * numbers.
+   */
+  private final Map<String, Item> named = new ConcurrentHashMap<>();
+
+  private final Map<Long, Item> claimed = new HashMap<>();
+
+  Shelf(NodeKey self) {
+    this.self = self;
+  }
+
+  int count() {
+    return named.size();
+  }
+
+  Set<String> names() {
+    return named.keySet();
+  }
+
+  boolean hasClaims() {
+    return !claimed.isEmpty();
+  }
+
+  /** Takes over a hold on the value. */
+  void add(String name, long copy, long claim, Value value) {
+    claimed.put(copy, new Item(name, copy, claim, value));
   }
 
   /** The caller must release it. */
-  Value hold(String name) {
-    Item item = items.get(name);
-    if (item == null) {
-      throw Problem.unknownName(name, "");
-    }
-    return item.value.hold();
+  Optional<Value> hold(String name, long copy) {
+    return Optional.ofNullable(claimed.getOrDefault(copy, named.get(name)))
+        .filter(it -> it.copy == copy)
+        .map(it -> it.value.hold());
   }
 
-  Listed pageAfter(String name) {
-    List<Entry> entries = new ArrayList<>();
-    int bytes = 0;
-    for (Item item : items.tailMap(name, false).values()) {
-      bytes += ENTRY_BYTES + 3 * item.entry.name().length();
-      if (bytes > PAGE_BYTES) {
-        return new Listed(entries, true);
+  /** Empty once the copy has been listed or freed. */
+  Optional<Long> claimOf(long copy) {
+    return Optional.ofNullable(claimed.get(copy)).map(it -> it.claim);
+  }
+
+  void onSettled(long copy, long writes) {
+    Optional.ofNullable(claimed.get(copy)).ifPresent(it -> it.settledAt = writes);
+  }
+
+  /** The table has only writes that will never be undone, and no other name has changed. */
+  void onCommitted(Table table, Collection<String> changed) {
+    for (String name : changed) {
+      Item item = named.get(name);
+      if (item != null && !isListed(item, table)) {
+        named.remove(name);
+        item.value.release();
       }
-      entries.add(item.entry);
     }
-    return new Listed(entries, false);
+    for (Item item : List.copyOf(claimed.values())) {
+      if (isListed(item, table)) {
+        named.put(item.name, claimed.remove(item.copy));
+      } else if (table.writes() >= item.settledAt) {
+        claimed.remove(item.copy);
+        item.value.release();
+      }
+    }
   }
 
-  /**
-   * Takes over a hold on the value. Its version is above {@code after}, however wrong the clocks
-   * are.
-   */
-  Version keep(String name, Value value, long after) {
-    long now = System.currentTimeMillis();
-    long earlier = Math.max(after, find(name).map(it -> it.version().clock()).orElse(0L));
-    var version = new Version(Math.max(now, earlier + 1), ThreadLocalRandom.current().nextLong());
-    drop(name, version);
-    items.put(name, new Item(new Entry(name, value.size(), version, now), value));
-    count = items.size();
-    return version;
-  }
-
-  void drop(String name, Version upTo) {
-    Item item = items.get(name);
-    if (item != null && item.entry.version().compareTo(upTo) <= 0) {
-      items.remove(name);
-      count = items.size();
-      item.value.release();
-    }
+  private boolean isListed(Item item, Table table) {
+    return table
+        .find(item.name)
+        .filter(it -> it.holders().contains(new Holder(self, item.copy)))
+        .isPresent();
   }
 }

@@ -57,6 +57,7 @@ class BootstrapTest {
     Map<String, Object> flags = new HashMap<>();
     flags.put("POD_IP", HOST);
     flags.put("POD_NAMESPACE", "default");
+    flags.put("remora.node.key", "");
     flags.put("remora.node.port", 0);
     flags.put("remora.node.http-port", 0);
     flags.put("remora.tcp.port", "auto");
