@@ -12,6 +12,8 @@ COPY conf /opt/remora/conf
 COPY deploy/find-jdk /opt/remora/deploy/
 COPY remora /opt/remora/
 ENV PATH=/opt/remora:$PATH
+# No AOT cache: making it would take memory from the node in the same container.
+ENV XDG_CACHE_HOME=/dev/null
 
 # By number, so that Kubernetes can tell that it is not root.
 USER 10001:10001

@@ -5,6 +5,7 @@ import dev.remora.internal.benchmarks.pair.RunFailure;
 import dev.remora.internal.endpoint.HostPort;
 import dev.remora.internal.endpoint.Names;
 import dev.remora.internal.endpoint.Problem;
+import java.util.List;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -61,27 +62,42 @@ public final class Main {
     }
     // SLF4J warns if several threads ask for the first logger at once.
     LoggerFactory.getILoggerFactory();
-    System.exit(commandLine(RegionPair::op).execute(args));
+    System.exit(run(args));
   }
 
-  static CommandLine commandLine(DemoCommand.Transfers transfers) {
+  static int run(String... args) {
+    return commandLine(RegionPair::op, args).execute(args);
+  }
 
-    return new CommandLine(new Main())
-        .addSubcommand(new NodeCommand())
-        .addSubcommand(new PutCommand())
-        .addSubcommand(new GetCommand())
-        .addSubcommand(new ListCommand())
-        .addSubcommand(new RemoveCommand())
-        .addSubcommand(new StatusCommand())
-        .addSubcommand(new KeygenCommand())
-        .addSubcommand(new RecoverCommand())
-        .addSubcommand(new DemoCommand(transfers))
-        .addSubcommand(new BenchCommand())
-        .addSubcommand(new DevicesCommand())
-        .addSubcommand(new DoctorCommand())
-        .addSubcommand(new ClasspathCommand())
-        .addSubcommand(new CompletionCommand())
-        .registerConverter(HostPort.class, text -> Choices.convert(text, HostPort::parse))
+  /** Reading a subcommand's flags is slow, so a client's command line has no other than its own. */
+  static CommandLine commandLine(DemoCommand.Transfers transfers, String... args) {
+    List<Object> all =
+        List.of(
+            new NodeCommand(),
+            new PutCommand(),
+            new GetCommand(),
+            new ListCommand(),
+            new RemoveCommand(),
+            new StatusCommand(),
+            new KeygenCommand(),
+            new RecoverCommand(),
+            new DemoCommand(transfers),
+            new BenchCommand(),
+            new DevicesCommand(),
+            new DoctorCommand(),
+            new ClasspathCommand(),
+            new CompletionCommand());
+    List<Object> named =
+        all.stream()
+            .filter(
+                it ->
+                    it instanceof ClientCommand
+                        && args.length > 0
+                        && it.getClass().getAnnotation(Command.class).name().equals(args[0]))
+            .toList();
+    var line = new CommandLine(new Main());
+    (named.isEmpty() ? all : named).forEach(line::addSubcommand);
+    return line.registerConverter(HostPort.class, text -> Choices.convert(text, HostPort::parse))
         .setExpandAtFiles(false)
         .setParameterExceptionHandler((problem, _) -> onBadUsage(problem))
         .setExecutionExceptionHandler((problem, command, _) -> onFailure(problem, command));

@@ -19,7 +19,7 @@ record Run(int status, String out, String err) {
     var out = new StringWriter();
     var err = new StringWriter();
     int status =
-        Main.commandLine(transfers)
+        Main.commandLine(transfers, args)
             .setOut(new PrintWriter(out))
             .setErr(new PrintWriter(err))
             .execute(args);

@@ -7,6 +7,8 @@ import dev.remora.RdmaResult;
 import dev.remora.RegionOptions;
 import dev.remora.internal.endpoint.HostPort;
 import dev.remora.internal.endpoint.Problem;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -40,7 +42,24 @@ final class Capacity {
 
   /** Throws at once if there is no room. */
   CompletableFuture<RdmaRegion> allocate(long size, RegionOptions options) {
-    long charge = Math.max(size, LEAST_BYTES);
+    long charge = reserve(Math.max(size, LEAST_BYTES));
+    return freeing(charge, rdma.allocate(size, options).toCompletableFuture());
+  }
+
+  /** Takes the room of all at once, or throws. They are allocated one after another. */
+  List<CompletableFuture<RdmaRegion>> allocateInTurn(List<Long> sizes) {
+    reserve(sizes.stream().mapToLong(it -> Math.max(it, LEAST_BYTES)).sum());
+    List<CompletableFuture<RdmaRegion>> regions = new ArrayList<>();
+    CompletableFuture<?> earlier = CompletableFuture.completedFuture(null);
+    for (long size : sizes) {
+      CompletableFuture<RdmaRegion> region = earlier.thenCompose(_ -> rdma.allocate(size));
+      regions.add(freeing(Math.max(size, LEAST_BYTES), region));
+      earlier = region;
+    }
+    return regions;
+  }
+
+  private long reserve(long charge) {
     long before = used.getAndUpdate(now -> charge <= limit - now ? now + charge : now);
     if (charge > limit - before) {
       throw new Problem(
@@ -48,7 +67,10 @@ final class Capacity {
           "the node %s is full: %d bytes are needed, and %d of %d are free; remove buffers, or raise its --capacity"
               .formatted(node, charge, limit - before, limit));
     }
-    CompletableFuture<RdmaRegion> region = rdma.allocate(size, options).toCompletableFuture();
+    return charge;
+  }
+
+  private CompletableFuture<RdmaRegion> freeing(long charge, CompletableFuture<RdmaRegion> region) {
     var _ =
         region
             .thenCompose(RdmaRegion::whenReleased)

@@ -41,10 +41,10 @@ final class PutJob implements Session.Job {
           "%d copies need as many nodes, and %d can take one now; ask for fewer, or for all"
               .formatted(put.copies(), stayers.size()));
     }
-    value = new Value(parts.capacity());
-    if (put.size() != Protocol.UNKNOWN_SIZE) {
-      value.growTo(put.size());
-    }
+    value =
+        put.size() == Protocol.UNKNOWN_SIZE
+            ? new Value(parts.capacity())
+            : Value.inParts(parts.capacity(), put.size());
     moves = new Moves(parts.rdma(), value, true, 0);
   }
 

@@ -5,6 +5,8 @@ import dev.remora.RdmaRegion;
 import dev.remora.RegionOptions;
 import dev.remora.internal.endpoint.Problem;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -12,12 +14,15 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * The bytes of one copy, in one region or, if their number was not known, in several. They are
- * freed when nothing holds them. Thread-safe.
+ * The bytes of one copy, in one region or several. They are freed when nothing holds them.
+ * Thread-safe.
  */
 final class Value {
   /** So a value has few parts, and little room to spare. */
   private static final int GROWTH_DIVISOR = 8;
+
+  private static final int MOST_FIRST_PARTS = 16;
+  private static final long LEAST_PART_BYTES = 16 << 20;
 
   /** A range of one region. */
   record Span(RdmaBuffer buffer, MemorySegment bytes) {}
@@ -39,6 +44,24 @@ final class Value {
 
   Value(Capacity capacity) {
     this.capacity = capacity;
+  }
+
+  /**
+   * A value of that size, or throws at once if the node is full. The kernel takes longer to clear
+   * new pages than a transfer takes to fill them, so its first parts are ready before the last.
+   */
+  static Value inParts(Capacity capacity, long bytes) {
+    long count = Math.clamp(bytes / LEAST_PART_BYTES, 1, MOST_FIRST_PARTS);
+    long each = bytes / count / LEAST_PART_BYTES * LEAST_PART_BYTES;
+    List<Long> sizes = new ArrayList<>(Collections.nCopies((int) count - 1, each));
+    sizes.add(bytes - (count - 1) * each);
+    List<CompletableFuture<RdmaRegion>> regions = capacity.allocateInTurn(sizes);
+    var value = new Value(capacity);
+    for (int i = 0; i < count; i++) {
+      value.parts.add(new Part(i * each, sizes.get(i), regions.get(i)));
+    }
+    value.size = bytes;
+    return value;
   }
 
   long size() {
