@@ -72,7 +72,7 @@ class ReleasedSurfaceTest {
     Path file = Path.of("../modules", module, "src/main/resources/reference.conf");
     return ConfigFactory.parseFile(file.toFile())
         .withOnlyPath("remora")
-        .resolve()
+        .resolveWith(ConfigFactory.systemProperties())
         .entrySet()
         .stream()
         .map(Map.Entry::getKey);

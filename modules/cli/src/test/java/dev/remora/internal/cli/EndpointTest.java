@@ -21,9 +21,11 @@ import dev.remora.internal.endpoint.Protocol.Locate;
 import dev.remora.internal.endpoint.Protocol.Opened;
 import dev.remora.internal.endpoint.Protocol.Refused;
 import dev.remora.internal.endpoint.Protocol.Reply;
+import dev.remora.internal.endpoint.client.Caller;
 import dev.remora.internal.endpoint.client.Catalog;
 import dev.remora.internal.endpoint.client.Client;
 import dev.remora.internal.endpoint.client.Pump;
+import dev.remora.internal.endpoint.client.Visit;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.RandomAccessFile;
@@ -101,6 +103,28 @@ class EndpointTest {
     put(toOne, "value", random(size));
 
     assertSame(get(toTwo, "value"), random(size));
+  }
+
+  @Test
+  void aValueOfSeveralRegionsHasWholeCopies() {
+    byte[] bytes = random(50 * PIECE + 1);
+
+    assertThat(Values.putCopies(toOne, "value", bytes, 2)).hasSize(2);
+
+    assertSame(get(toOne, "value"), bytes);
+    assertSame(get(toTwo, "value"), bytes);
+  }
+
+  @Test
+  void anAnswerThatIsLostEndsTheWaitThoughTheNodeLives() {
+    var caller = new Caller(toOne.system(), Configuration.of(Map.of(), null).settings());
+    try (var visit =
+        new Visit(
+            caller, one.seed(), to -> new BeginPut("value", 1, 1, to), Duration.ofSeconds(3))) {
+      var lost = visit.ask(_ -> new Commit(1, toOne.system().ignoreRef()), Protocol.Listed.class);
+
+      assertThatThrownBy(() -> visit.await(lost)).hasMessageContaining("has stopped answering");
+    }
   }
 
   @ParameterizedTest

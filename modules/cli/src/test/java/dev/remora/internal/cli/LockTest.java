@@ -133,9 +133,10 @@ class LockTest {
   }
 
   @Test
-  void anOpenNodeServesAnyoneButAClientWithAKeyDoesNotTrustIt() {
+  void anOpenNodeServesAnyoneWhoSaysThatTheyTrustIt() {
     try (TestNode open = TestNode.start(Map.of("remora.node.open", true))) {
-      assertThat(open.run("status").assertSucceeded()).doesNotContain("Verbs");
+      assertThat(open.run("status", "--open").assertSucceeded()).doesNotContain("Verbs");
+      open.run("ls").assertFailed(Main.LOCKED, "give --open");
       open.run("ls", "--key", key).assertFailed(Main.LOCKED, "has no key");
     }
   }

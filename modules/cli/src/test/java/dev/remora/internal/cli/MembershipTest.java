@@ -19,6 +19,7 @@ import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -99,11 +100,46 @@ class MembershipTest {
   }
 
   @Test
-  void theFirstSeedFoundsNoClusterWhileAnotherSeedIsSilent() throws IOException {
-    int own;
-    try (var free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      own = free.getLocalPort();
+  void aFounderThatIsStartedAgainJoinsTheClusterThatItLeft() throws IOException {
+    Map<String, ?> founders = Map.of("remora.node.port", freePort());
+    try (TestNode founder = TestNode.start(founders);
+        TestNode stayer = TestNode.start(Map.of(), founder)) {
+      try (Client client = founder.connect()) {
+        put(client, "value", random(5000));
+      }
+      founder.node().close();
+
+      try (TestNode again = TestNode.start(founders);
+          Client client = again.connect()) {
+        assertSame(get(client, "value"), random(5000));
+        stayer.awaitMetric(MEMBERS, 2);
+      }
     }
+  }
+
+  @Test
+  void aHandOverIsTriedAgainUntilTheOtherNodeHasRoom() {
+    try (TestNode leaver = TestNode.start(Map.of());
+        TestNode stayer = TestNode.start(Map.of("remora.node.capacity", "16MiB"), leaver);
+        Client toLeaver = leaver.connect();
+        Client client = stayer.connect()) {
+      put(client, "filler", random(SIZE));
+      put(toLeaver, "large", random(SIZE));
+      put(toLeaver, "small", random(1));
+
+      var left = CompletableFuture.runAsync(leaver::close);
+      // Both were tried at once, and the small one has fitted.
+      stayer.awaitMetric("remora_node_buffers", 2);
+      new Catalog(client).remove("filler");
+      left.join();
+
+      assertSame(get(client, "large"), random(SIZE));
+    }
+  }
+
+  @Test
+  void theFirstSeedFoundsNoClusterWhileAnotherSeedIsSilent() throws IOException {
+    int own = freePort();
     var silent = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
     try (silent;
         TestNode node =
@@ -139,6 +175,12 @@ class MembershipTest {
       String seed = "127.0.0.1:" + taken.getLocalPort();
 
       Run.of("status", "--seed", seed).assertFailed(Main.NO_NODE, "there is no node at " + seed);
+    }
+  }
+
+  private static int freePort() throws IOException {
+    try (var free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      return free.getLocalPort();
     }
   }
 }

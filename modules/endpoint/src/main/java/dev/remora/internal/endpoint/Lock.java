@@ -73,7 +73,7 @@ public final class Lock {
     return new Lock(ClusterKey.read(own), false);
   }
 
-  /** A client that is given no key tries its user's own, and else talks to an open node. */
+  /** A client that is given no key tries its user's own. */
   public static Lock ofClient(EndpointSettings settings, Config config, HostPort node) {
     if (settings.key().isPresent() || settings.open() || usesTls(config)) {
       var lock = new Lock(settings.key().map(ClusterKey::read).orElse(null), usesTls(config));
@@ -84,7 +84,7 @@ public final class Lock {
         Files.isReadable(settings.loopbackKey()) ? ClusterKey.read(settings.loopbackKey()) : null;
     return switch (tryOn(node, own, settings.silenceTimeout())) {
       case SAME_KEY -> new Lock(own, false);
-      case NO_TLS -> new Lock(null, false);
+      case NO_TLS -> throw unproven(node);
       case OTHER_KEY -> throw locked(node);
       case SILENCE ->
           throw new Problem(
@@ -107,10 +107,7 @@ public final class Lock {
                   .formatted(node, key));
     }
     if (found == Found.NO_TLS && key != null) {
-      throw new Problem(
-          Problem.Kind.LOCKED,
-          "what listens at %s has no key, so it cannot prove who it is; give --open in place of a key if it is a node that you trust"
-              .formatted(node));
+      throw unproven(node);
     }
   }
 
@@ -143,7 +140,20 @@ public final class Lock {
             .formatted(node));
   }
 
+  private static Problem unproven(HostPort node) {
+    return new Problem(
+        Problem.Kind.LOCKED,
+        "what listens at %s has no key, so it cannot prove who it is; give --open in place of a key if it is a node that you trust"
+            .formatted(node));
+  }
+
+  /** A node that is just stopping also breaks a handshake off, but not a second one. */
   private static Found tryOn(HostPort node, @Nullable ClusterKey key, Duration patience) {
+    Found first = shakeHands(node, key, patience);
+    return first == Found.NO_TLS ? shakeHands(node, key, patience) : first;
+  }
+
+  private static Found shakeHands(HostPort node, @Nullable ClusterKey key, Duration patience) {
     try (Socket socket = node.connect(patience)) {
       socket.setSoTimeout((int) patience.toMillis());
       SSLContext context = key == null ? SSLContext.getDefault() : key.context();

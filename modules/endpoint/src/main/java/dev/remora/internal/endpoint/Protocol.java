@@ -27,6 +27,7 @@ public final class Protocol {
   public static final String DIRECTORY = "directory";
 
   public static final String REGISTRY = "registry";
+  public static final String JOINING = "joining";
   public static final String STORE = "store";
 
   /** In place of the size of a put that learns it at the end of its input. */
@@ -42,6 +43,9 @@ public final class Protocol {
 
   /** Is answered with {@link Located}. It is the same in all versions; the first sent no number. */
   public record Locate(int version, ActorRef<Reply> replyTo) implements Message {}
+
+  /** A member tells one of its seeds that their cluster still exists. It gets no answer. */
+  public record Invite(String member) implements Message {}
 
   /** For a node's registry, which answers for the whole cluster or refuses. */
   public interface ToRegistry {}
@@ -97,7 +101,7 @@ public final class Protocol {
   /** For a session, which ends if its client falls silent. */
   public interface ToSession {}
 
-  /** Is answered with {@link Finished}. */
+  /** Is answered with {@link Pulse}. */
   public record Alive(ActorRef<Reply> replyTo) implements ToSession, Message {}
 
   /**
@@ -152,6 +156,9 @@ public final class Protocol {
 
   /** The checksum is that of the node's bytes. */
   public record Moved(int checksum, String transport) implements Reply {}
+
+  /** {@code busy}: the session owes the answer to a move or a commit. */
+  public record Pulse(boolean busy) implements Reply {}
 
   /** The request has been carried out. */
   public record Finished() implements Reply {}

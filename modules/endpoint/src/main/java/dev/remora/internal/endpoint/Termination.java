@@ -5,11 +5,19 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
 import org.apache.pekko.Done;
 import org.apache.pekko.actor.CoordinatedShutdown;
+import org.apache.pekko.actor.PoisonPill;
 import org.apache.pekko.actor.typed.ActorSystem;
 
-/** The end of an actor system. Remoting can wait for ever on a host that accepts no connection. */
+/**
+ * The end of an actor system. Remoting can wait for ever on an outbound stream, with TLS or to a
+ * host that accepts no connection, and keeps its port meanwhile. So such streams are stopped by
+ * force.
+ */
 public final class Termination {
-  private static final long PATIENCE_SECONDS = 3;
+  /** Remoting takes up to a second to flush. */
+  private static final long FORCE_MILLIS = 1500;
+
+  private static final long PATIENCE_SECONDS = 10;
 
   private final ActorSystem<?> system;
   private final CompletableFuture<Done> stopped = new CompletableFuture<>();
@@ -22,7 +30,7 @@ public final class Termination {
             CoordinatedShutdown.PhaseActorSystemTerminate(),
             "remora-give-up",
             () -> {
-              var _ = stopped.completeOnTimeout(Done.done(), PATIENCE_SECONDS, TimeUnit.SECONDS);
+              onLastPhase();
               return CompletableFuture.completedFuture(Done.done());
             });
   }
@@ -35,6 +43,26 @@ public final class Termination {
   /** Runs its whole shutdown, and blocks. */
   public void stop() {
     system.terminate();
+    if (!system
+        .settings()
+        .config()
+        .getBoolean("pekko.coordinated-shutdown.run-by-actor-system-terminate")) {
+      onLastPhase();
+    }
     stopped.join();
+  }
+
+  private void onLastPhase() {
+    CompletableFuture.delayedExecutor(FORCE_MILLIS, TimeUnit.MILLISECONDS)
+        .execute(
+            () -> {
+              if (!stopped.isDone()) {
+                system
+                    .classicSystem()
+                    .actorSelection("/system/Materializers/*")
+                    .tell(PoisonPill.getInstance(), org.apache.pekko.actor.ActorRef.noSender());
+              }
+            });
+    var _ = stopped.completeOnTimeout(Done.done(), PATIENCE_SECONDS, TimeUnit.SECONDS);
   }
 }

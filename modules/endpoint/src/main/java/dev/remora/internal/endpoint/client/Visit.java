@@ -12,6 +12,7 @@ import dev.remora.internal.endpoint.Protocol.BeginBench;
 import dev.remora.internal.endpoint.Protocol.End;
 import dev.remora.internal.endpoint.Protocol.Finished;
 import dev.remora.internal.endpoint.Protocol.Opened;
+import dev.remora.internal.endpoint.Protocol.Pulse;
 import dev.remora.internal.endpoint.Protocol.Reply;
 import dev.remora.internal.endpoint.Protocol.ToSession;
 import dev.remora.internal.endpoint.Protocol.ToStore;
@@ -31,11 +32,8 @@ import org.apache.pekko.actor.typed.ActorRef;
 public final class Visit implements AutoCloseable {
   private static final Duration BEAT = Duration.ofMillis(500);
 
-  /**
-   * Only for a message that remoting has lost, as the beats go on. Copies of a large value take
-   * long.
-   */
-  private static final Duration LONGEST_WAIT = Duration.ofHours(2);
+  /** Copies of a large value take long. The beats show whether an answer is still to come. */
+  private static final Duration LONGEST_WAIT = Duration.ofDays(1);
 
   private final Caller caller;
   private final String node;
@@ -47,6 +45,9 @@ public final class Visit implements AutoCloseable {
 
   /** Silence is counted in beats, so that a pause of this process is not blamed on the node. */
   private final AtomicInteger silentBeats = new AtomicInteger();
+
+  /** The beats in a row at which this side has waited for an answer, and the session owed none. */
+  private final AtomicInteger idleBeats = new AtomicInteger();
 
   /** Blocks until the node has opened the session. */
   public Visit(
@@ -74,13 +75,18 @@ public final class Visit implements AutoCloseable {
     return node;
   }
 
-  /** Also fails when the node falls silent. */
+  /** Also fails when the node falls silent, or remoting has lost the request or its answer. */
   public <R extends Reply> CompletableFuture<R> ask(
       Function<ActorRef<Reply>, ToSession> request, Class<R> expected) {
     CompletableFuture<R> answer = caller.ask(opened.session(), request, expected, LONGEST_WAIT);
     Runnable fail = () -> answer.completeExceptionally(lost.join());
     onLost.add(fail);
-    var _ = answer.whenComplete((_, _) -> onLost.remove(fail));
+    var _ =
+        answer.whenComplete(
+            (_, _) -> {
+              onLost.remove(fail);
+              idleBeats.set(0);
+            });
     if (lost.isDone()) {
       fail.run();
     }
@@ -130,8 +136,15 @@ public final class Visit implements AutoCloseable {
       Thread.ofVirtual().start(this::giveUpIfStopped);
     }
     var _ =
-        caller
-            .ask(opened.session(), Alive::new, Finished.class, patience)
-            .thenRun(() -> silentBeats.set(0));
+        caller.ask(opened.session(), Alive::new, Pulse.class, patience).thenAccept(this::onPulse);
+  }
+
+  private void onPulse(Pulse pulse) {
+    silentBeats.set(0);
+    if (pulse.busy() || onLost.isEmpty()) {
+      idleBeats.set(0);
+    } else if (idleBeats.incrementAndGet() > patience.dividedBy(BEAT)) {
+      giveUp();
+    }
   }
 }

@@ -1,8 +1,10 @@
 package dev.remora.internal.endpoint.node;
 
+import dev.remora.internal.endpoint.replica.NodeKey;
 import dev.remora.internal.endpoint.replica.PeerMessage.Mood;
 import dev.remora.internal.endpoint.replica.Replica;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -78,13 +80,17 @@ final class Departure {
   }
 
   private void warnOfLosses() {
+    List<NodeKey> staying = replica.stayers();
     long lost =
         shelf.names().stream()
             .flatMap(it -> replica.table().find(it).stream())
-            .filter(it -> it.nodes().equals(List.of(parts.self())))
+            .filter(it -> Collections.disjoint(it.nodes(), staying))
             .count();
     if (lost > 0) {
-      LOG.warn("No other node could take {} of this node's buffers, which are lost", lost);
+      LOG.warn(
+          "No node that stays has taken {} of this node's buffers. They are lost, unless a silent"
+              + " node has a copy",
+          lost);
     }
   }
 }

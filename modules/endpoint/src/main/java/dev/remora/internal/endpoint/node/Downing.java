@@ -2,9 +2,7 @@ package dev.remora.internal.endpoint.node;
 
 import dev.remora.internal.endpoint.replica.NodeKey;
 import dev.remora.internal.endpoint.replica.Replica;
-import dev.remora.internal.endpoint.replica.Table;
 import java.time.Duration;
-import java.util.Set;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.cluster.Member;
 import org.apache.pekko.cluster.MemberStatus;
@@ -26,8 +24,6 @@ final class Downing {
   /** Off if the user has chosen one of Pekko's policies. */
   private final boolean enabled;
 
-  private Set<NodeKey> committedHolders = Set.of();
-
   Downing(ActorSystem<?> system, Replica replica, Duration patience) {
     cluster = Cluster.get(system);
     this.replica = replica;
@@ -36,20 +32,18 @@ final class Downing {
         system.settings().config().getString("pekko.cluster.downing-provider-class").isEmpty();
   }
 
-  void onCommitted(Table table) {
-    committedHolders = Set.copyOf(table.holders());
-  }
-
   void tick() {
     for (Member member : cluster.state().getMembers()) {
       NodeKey node = Roster.keyOf(member);
-      if (enabled
-          && !member.status().equals(MemberStatus.down())
-          && !member.equals(cluster.selfMember())
-          && (replica.isGone(node) || isSpent(node))) {
-        // From here on this leader does not take it back.
-        replica.onRemoved(node);
+      if (!enabled
+          || member.status().equals(MemberStatus.down())
+          || member.equals(cluster.selfMember())) {
+        continue;
+      }
+      if (replica.isGone(node)) {
         cluster.manager().tell(new Down(member.address()));
+      } else if (isSpent(node)) {
+        replica.expel(node);
       }
     }
   }
@@ -63,7 +57,6 @@ final class Downing {
         && replica.silenceOf(node).compareTo(patience) >= 0
         && !replica.viewNodes().contains(node)
         && !replica.isHeardByAny(node)
-        && !committedHolders.contains(node)
         && !replica.table().holders().contains(node);
   }
 }

@@ -13,6 +13,7 @@ import dev.remora.internal.endpoint.replica.Entry;
 import dev.remora.internal.endpoint.replica.Holder;
 import dev.remora.internal.endpoint.replica.NodeKey;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -79,8 +80,11 @@ final class PutJob implements Session.Job {
       registry.keep(put.name(), own.copy(), spread.claim, value).join();
       List<Holder> holders = new ArrayList<>(List.of(own));
       if (put.copies() > 1) {
-        holders.addAll(spread.to(registry.stayers().join(), put.copies() - 1));
-        checkEnough(holders.size(), spread);
+        List<NodeKey> asked = registry.stayers().join();
+        holders.addAll(spread.to(asked, put.copies() - 1));
+        if (!areEnough(holders, asked)) {
+          throw tooFew(holders.size(), spread);
+        }
       }
       if (closed) {
         throw new RunFailure("the put was interrupted");
@@ -101,22 +105,29 @@ final class PutJob implements Session.Job {
   }
 
   /**
-   * A put to all nodes does without those that have fallen silent. They get a copy when they are
-   * back.
+   * A put to all nodes does without those that the cluster has gone on without. They get a copy
+   * when they are back.
    */
-  private void checkEnough(int made, Spread spread) {
+  private boolean areEnough(List<Holder> holders, List<NodeKey> asked) {
+    if (put.copies() != Entry.ALL) {
+      return holders.size() >= put.copies();
+    }
+    List<NodeKey> missing = new ArrayList<>(asked);
+    holders.forEach(it -> missing.remove(it.node()));
+    return missing.isEmpty() || Collections.disjoint(missing, parts.registry().stayers().join());
+  }
+
+  private static Problem tooFew(int made, Spread spread) {
     Optional<Problem> refusal =
         spread.failures().stream().filter(it -> it.kind() != Problem.Kind.NO_NODE).findFirst();
-    if (put.copies() == Entry.ALL ? refusal.isPresent() : made < put.copies()) {
-      throw new Problem(
-          refusal.map(Problem::kind).orElse(Problem.Kind.OTHER),
-          "only %d of the copies could be made, so the name stays as it was: %s"
-              .formatted(
-                  made,
-                  refusal
-                      .or(() -> spread.failures().stream().findFirst())
-                      .map(Problem::getMessage)
-                      .orElse("too few nodes answer")));
-    }
+    return new Problem(
+        refusal.map(Problem::kind).orElse(Problem.Kind.OTHER),
+        "only %d of the copies could be made, so the name stays as it was: %s"
+            .formatted(
+                made,
+                refusal
+                    .or(() -> spread.failures().stream().findFirst())
+                    .map(Problem::getMessage)
+                    .orElse("too few nodes answer")));
   }
 }

@@ -53,8 +53,8 @@ final class Registry {
                       case CANCELLED ->
                           reply.completeExceptionally(
                               new RunFailure(
-                                  "a node that took a copy has given the put up, so the name stays"
-                                      + " as it was; try again"));
+                                  "a node that took a copy has given it up or has been removed, so"
+                                      + " the name stays as it was; try again"));
                       case FORGOTTEN -> onLate(true);
                     }
                   }

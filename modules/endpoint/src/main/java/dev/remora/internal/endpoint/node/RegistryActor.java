@@ -210,6 +210,5 @@ final class RegistryActor implements Surroundings {
     Optional<Set<String>> changed = table.takeChanged();
     shelf.onCommitted(table, changed.orElseGet(shelf::names));
     repairs.lookAt(changed.orElseGet(shelf::names));
-    downing.onCommitted(table);
   }
 }

@@ -31,6 +31,11 @@ final class Repairs {
   private static final int AT_ONCE = 16;
   private static final int RETRY_TICKS = 40;
 
+  /** A node that leaves tries again sooner, and only so often. */
+  private static final int LEAVING_RETRY_TICKS = 4;
+
+  private static final int LEAVING_RETRIES = 5;
+
   private final Parts parts;
   private final Replica replica;
   private final Shelf shelf;
@@ -43,6 +48,7 @@ final class Repairs {
   private final Set<String> failed = new HashSet<>();
   private @Nullable Placement placement;
   private long ticks;
+  private int retries;
   private boolean warned;
 
   Repairs(Parts parts, Replica replica, Shelf shelf, Executor inside) {
@@ -52,9 +58,9 @@ final class Repairs {
     this.inside = inside;
   }
 
-  /** Whether every value has had its try. */
+  /** Whether every value has had the tries of a node that leaves. */
   boolean isIdle() {
-    return due.isEmpty() && running.isEmpty();
+    return due.isEmpty() && running.isEmpty() && (failed.isEmpty() || retries >= LEAVING_RETRIES);
   }
 
   boolean isRunning() {
@@ -77,9 +83,13 @@ final class Repairs {
     if (!now.equals(placement)) {
       placement = now;
       warned = false;
+      retries = 0;
       failed.clear();
       lookAt(shelf.names());
-    } else if (++ticks % RETRY_TICKS == 0 && !now.leaving()) {
+    } else if (++ticks % (now.leaving() ? LEAVING_RETRY_TICKS : RETRY_TICKS) == 0
+        && !failed.isEmpty()
+        && (!now.leaving() || (running.isEmpty() && retries < LEAVING_RETRIES))) {
+      retries++;
       lookAt(failed);
       failed.clear();
     }

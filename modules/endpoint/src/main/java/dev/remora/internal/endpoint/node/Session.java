@@ -6,14 +6,15 @@ import dev.remora.internal.endpoint.Protocol;
 import dev.remora.internal.endpoint.Protocol.Alive;
 import dev.remora.internal.endpoint.Protocol.Commit;
 import dev.remora.internal.endpoint.Protocol.End;
-import dev.remora.internal.endpoint.Protocol.Finished;
 import dev.remora.internal.endpoint.Protocol.Move;
 import dev.remora.internal.endpoint.Protocol.Opened;
+import dev.remora.internal.endpoint.Protocol.Pulse;
 import dev.remora.internal.endpoint.Protocol.Refused;
 import dev.remora.internal.endpoint.Protocol.Reply;
 import dev.remora.internal.endpoint.Protocol.ToSession;
 import java.time.Duration;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.pekko.actor.typed.ActorRef;
@@ -57,11 +58,12 @@ final class Session {
         context -> {
           context.setReceiveTimeout(patience, Silence.LASTED);
           client.tell(job.open(context));
+          var owed = new AtomicInteger();
           return Behaviors.receive(ToSession.class)
               .onMessage(
                   Alive.class,
                   alive -> {
-                    alive.replyTo().tell(new Finished());
+                    alive.replyTo().tell(new Pulse(owed.get() > 0));
                     return Behaviors.same();
                   })
               .onMessage(
@@ -80,8 +82,9 @@ final class Session {
                             HostPort.of(client.path().address()));
                     return Behaviors.stopped();
                   })
-              .onMessage(Move.class, it -> answer(it.replyTo(), () -> job.onMove(it)))
-              .onMessage(Commit.class, it -> answer(it.replyTo(), () -> job.onCommit(it.size())))
+              .onMessage(Move.class, it -> answer(it.replyTo(), owed, () -> job.onMove(it)))
+              .onMessage(
+                  Commit.class, it -> answer(it.replyTo(), owed, () -> job.onCommit(it.size())))
               .onSignal(
                   PostStop.class,
                   _ -> {
@@ -93,9 +96,13 @@ final class Session {
   }
 
   private static Behavior<ToSession> answer(
-      ActorRef<Reply> replyTo, Supplier<CompletionStage<? extends Reply>> reply) {
+      ActorRef<Reply> replyTo,
+      AtomicInteger owed,
+      Supplier<CompletionStage<? extends Reply>> reply) {
     try {
-      Protocol.answer(replyTo, reply.get());
+      CompletionStage<? extends Reply> work = reply.get();
+      owed.incrementAndGet();
+      Protocol.answer(replyTo, work.whenComplete((_, _) -> owed.decrementAndGet()));
     } catch (RuntimeException e) {
       replyTo.tell(Refused.of(e));
     }

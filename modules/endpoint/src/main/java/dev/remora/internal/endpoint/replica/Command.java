@@ -13,6 +13,7 @@ import java.util.List;
   @JsonSubTypes.Type(value = Command.Remove.class, name = "remove"),
   @JsonSubTypes.Type(value = Command.Move.class, name = "move"),
   @JsonSubTypes.Type(value = Command.Forget.class, name = "forget"),
+  @JsonSubTypes.Type(value = Command.Expel.class, name = "expel"),
   @JsonSubTypes.Type(value = Command.Cancel.class, name = "cancel")
 })
 public sealed interface Command {
@@ -37,6 +38,9 @@ public sealed interface Command {
 
   /** A node's memory is gone, and so are the values that only it had. */
   record Forget(NodeKey node) implements Command {}
+
+  /** Gives a node up for good, unless it holds a value. No later write can make it a holder. */
+  record Expel(NodeKey node) implements Command {}
 
   /** Takes the place of the request with the same id, unless that has been applied. */
   record Cancel() implements Command {}

@@ -41,7 +41,7 @@ final class Liveness {
   /** Those of the dead that have certainly accepted no successor of the present view. */
   private final Set<NodeKey> diedClean = new HashSet<>();
 
-  /** Pekko's cluster has removed them. They may still run. */
+  /** They have been expelled, or Pekko's cluster has removed them. They may still run. */
   private final SequencedSet<NodeKey> removed = new LinkedHashSet<>();
 
   Liveness(Surroundings around, Duration patience) {

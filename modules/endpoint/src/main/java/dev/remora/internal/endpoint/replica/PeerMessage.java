@@ -85,7 +85,13 @@ public sealed interface PeerMessage {
 
   /** One part of the leader's table, with which a view begins. */
   record Install(
-      long view, int part, boolean last, long writes, List<Entry> entries, List<Answer> answers)
+      long view,
+      int part,
+      boolean last,
+      long writes,
+      List<Entry> entries,
+      List<Answer> answers,
+      List<NodeKey> expelled)
       implements PeerMessage {}
 
   /** Answers {@link Install}. */

@@ -54,8 +54,8 @@ public final class Replica {
   private final Follower follower;
   private final Requests requests;
 
-  /** The nodes whose {@link Command.Forget} is under way. */
-  private final Set<NodeKey> forgetting = new HashSet<>();
+  /** This node's own writes about other nodes that have no answer yet. */
+  private final Set<Command> underWay = new HashSet<>();
 
   private @Nullable View view;
   private @Nullable Election election;
@@ -184,6 +184,14 @@ public final class Replica {
     reconsider();
   }
 
+  /**
+   * Gives up a node that has no seat and holds nothing. That takes a write, so a leader that has
+   * been cut off gives up nobody. Once it has been applied, the node {@link #isGone}.
+   */
+  public void expel(NodeKey node) {
+    submitOnce(new Command.Expel(node));
+  }
+
   /** The answering node with a newer table than this one's, if there is one. */
   public Optional<NodeKey> newerReplica() {
     Comparator<Standing> age =
@@ -238,10 +246,17 @@ public final class Replica {
         }
       }
       case Submit(Request request) ->
-          Optional.ofNullable(sequencer).ifPresent(it -> it.onSubmit(from, request));
+          Optional.ofNullable(sequencer).ifPresent(it -> it.onSubmit(from, unlessSeated(request)));
       case Answered(Answer answer) -> requests.onAnswer(answer);
       default -> onMessageOfView(from, message);
     }
+  }
+
+  /** A node may have come back while the write that expels it was on its way. */
+  private Request unlessSeated(Request request) {
+    return request.command() instanceof Command.Expel(NodeKey node) && viewNodes().contains(node)
+        ? new Request(request.id(), request.floor(), new Command.Cancel())
+        : request;
   }
 
   private void onMessageOfView(NodeKey from, PeerMessage message) {
@@ -297,6 +312,7 @@ public final class Replica {
 
   private void onCommitted() {
     active = true;
+    table().expelled().forEach(liveness::onRemoved);
     requests.onCommitted(requireNonNull(view).leader(), follower.table().writes());
     around.onCommitted(follower.table());
   }
@@ -334,9 +350,10 @@ public final class Replica {
     }
     if (leads()) {
       table().holders().stream()
-          .filter(it -> isGone(it) && !forgetting.contains(it))
+          .filter(this::isGone)
+          .map(Command.Forget::new)
           .toList()
-          .forEach(this::forget);
+          .forEach(this::submitOnce);
     }
   }
 
@@ -375,6 +392,7 @@ public final class Replica {
             .filter(
                 it ->
                     !present.has(it)
+                        && !table().expelled().contains(it)
                         && liveness
                             .heard(it)
                             .filter(
@@ -387,15 +405,17 @@ public final class Replica {
     return new View(present.cluster(), number, Stream.concat(kept, added).toList());
   }
 
-  private void forget(NodeKey node) {
-    forgetting.add(node);
+  private void submitOnce(Command command) {
+    if (!underWay.add(command)) {
+      return;
+    }
     submit(
         around.randomLong(),
-        new Command.Forget(node),
+        command,
         new Reply() {
           @Override
           public void onAnswer(Answer answer) {
-            forgetting.remove(node);
+            underWay.remove(command);
           }
 
           @Override

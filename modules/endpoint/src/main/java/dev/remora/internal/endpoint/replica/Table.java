@@ -7,11 +7,13 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.SequencedMap;
+import java.util.SequencedSet;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.ToIntFunction;
@@ -27,10 +29,12 @@ public final class Table {
   static final int PAGE_BYTES = 100_000;
 
   private static final int REMEMBERED = 4096;
+  private static final int REMEMBERED_EXPELLED = 256;
 
   private final NavigableMap<String, Entry> entries = new TreeMap<>();
   private final SequencedMap<Long, Answer> answers = new LinkedHashMap<>();
   private final Map<NodeKey, Integer> valuesByNode = new HashMap<>();
+  private final SequencedSet<NodeKey> expelled = new LinkedHashSet<>();
 
   /** The names that have changed since {@link #takeChanged}; null if any may have. */
   private @Nullable Set<String> changed;
@@ -50,6 +54,10 @@ public final class Table {
     return valuesByNode.keySet();
   }
 
+  Set<NodeKey> expelled() {
+    return expelled;
+  }
+
   /** The names that have changed since the last call, or empty if any may have. */
   public Optional<Set<String>> takeChanged() {
     Optional<Set<String>> names = Optional.ofNullable(changed);
@@ -66,14 +74,13 @@ public final class Table {
     } else if (writes - request.floor() >= REMEMBERED) {
       return new Answer(request.id(), writes, Answer.Outcome.FORGOTTEN, List.of(), false);
     }
-    List<Entry> result = write(request.command());
+    Command command = addsExpelled(request.command()) ? new Command.Cancel() : request.command();
+    List<Entry> result = write(command);
     var answer =
         new Answer(
             request.id(),
             ++writes,
-            request.command() instanceof Command.Cancel
-                ? Answer.Outcome.CANCELLED
-                : Answer.Outcome.DONE,
+            command instanceof Command.Cancel ? Answer.Outcome.CANCELLED : Answer.Outcome.DONE,
             result,
             false);
     remember(answer);
@@ -83,11 +90,25 @@ public final class Table {
   List<Install> toParts(long view) {
     List<Install> parts = new ArrayList<>();
     pagesOf(entries.values(), Entry::weight)
-        .forEach(it -> parts.add(new Install(view, parts.size(), false, writes, it, List.of())));
+        .forEach(
+            it ->
+                parts.add(
+                    new Install(view, parts.size(), false, writes, it, List.of(), List.of())));
     pagesOf(answers.values(), it -> 100 + it.entries().stream().mapToInt(Entry::weight).sum())
-        .forEach(it -> parts.add(new Install(view, parts.size(), false, writes, List.of(), it)));
+        .forEach(
+            it ->
+                parts.add(
+                    new Install(view, parts.size(), false, writes, List.of(), it, List.of())));
     Install last = parts.removeLast();
-    parts.add(new Install(view, last.part(), true, writes, last.entries(), last.answers()));
+    parts.add(
+        new Install(
+            view,
+            last.part(),
+            true,
+            writes,
+            last.entries(),
+            last.answers(),
+            List.copyOf(expelled)));
     return parts;
   }
 
@@ -95,6 +116,17 @@ public final class Table {
     writes = part.writes();
     part.entries().forEach(it -> set(it.name(), it));
     part.answers().forEach(this::remember);
+    expelled.addAll(part.expelled());
+  }
+
+  private boolean addsExpelled(Command command) {
+    List<Holder> added =
+        switch (command) {
+          case Command.Put(Entry entry) -> entry.holders();
+          case Command.Move move -> move.add();
+          default -> List.of();
+        };
+    return added.stream().map(Holder::node).anyMatch(expelled::contains);
   }
 
   private Answer read(long id, Command.Read read) {
@@ -136,6 +168,13 @@ public final class Table {
                             .toList();
                     set(it.name(), left.isEmpty() ? null : it.withHolders(left));
                   });
+      case Command.Expel(NodeKey node) -> {
+        if (!holders().contains(node)
+            && expelled.add(node)
+            && expelled.size() > REMEMBERED_EXPELLED) {
+          expelled.removeFirst();
+        }
+      }
       case Command.Cancel _, Command.Read _ -> {}
     }
     return List.of();

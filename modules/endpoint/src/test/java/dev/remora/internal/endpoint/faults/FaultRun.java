@@ -1,5 +1,7 @@
 package dev.remora.internal.endpoint.faults;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.remora.internal.endpoint.ClusterKey;
 import dev.remora.internal.endpoint.Problem;
 import dev.remora.internal.endpoint.client.Catalog;
@@ -31,6 +33,7 @@ public final class FaultRun {
   }
 
   private static final String WITNESS = "only on ";
+  private static final List<Integer> SURVIVORS = List.of(1, 2);
 
   private final Lab lab;
   private final Workload workload;
@@ -80,10 +83,11 @@ public final class FaultRun {
                 "no order explains the history of '" + name + "':\n" + history);
           }
         });
+    recoverFromTwoLostMachines();
     Catalog catalog = workload.catalog(1);
     catalog.list().forEach(it -> catalog.remove(it.name()));
     Lab.await(
-        "empty nodes", () -> Lab.NODES.stream().allMatch(it -> lab.gauge(it, "used_bytes") == 0));
+        "empty nodes", () -> SURVIVORS.stream().allMatch(it -> lab.gauge(it, "used_bytes") == 0));
     System.out.printf(
         "%d faults; %d operations answered and %d refused; linearizable, and nothing lost or"
             + " left%n",
@@ -120,6 +124,23 @@ public final class FaultRun {
             workload.answered.get() > answered + 20
                 && workload.catalog(1).list().stream()
                     .allMatch(it -> it.holders().size() >= it.copies()));
+  }
+
+  /** Half of the nodes cannot know that the others have died, until an operator says so. */
+  private void recoverFromTwoLostMachines() throws InterruptedException {
+    long value = workload.nextValue();
+    workload.put(2, WITNESS + 2, value, 1);
+    workload.put(3, WITNESS + 3, workload.nextValue(), 1);
+    lab.cut(List.of(3, 4), Lab.NODES);
+    lab.kill(3);
+    lab.kill(4);
+    Lab.await("a refusal", () -> SURVIVORS.stream().noneMatch(lab::isReady));
+
+    assertThat(workload.catalog(1).recover())
+        .containsExactly(Lab.address(3).toString(), Lab.address(4).toString());
+
+    untilDone(() -> assertThat(workload.get(1, WITNESS + 2)).isEqualTo(value));
+    Lab.await("the end of a lost name", () -> workload.catalog(1).find(WITNESS + 3).isEmpty());
   }
 
   /** Returns the node whose own value may be gone. */

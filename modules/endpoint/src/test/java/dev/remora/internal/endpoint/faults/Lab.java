@@ -150,7 +150,11 @@ final class Lab implements AutoCloseable {
                     it ->
                         gauge(it, "members") == NODES.size()
                             && gauge(it, "unreachable") == 0
-                            && fetch(it, "ready").startsWith("ready")));
+                            && isReady(it)));
+  }
+
+  boolean isReady(int node) {
+    return fetch(node, "ready").startsWith("ready");
   }
 
   /** Negative if the node does not answer. */

@@ -147,6 +147,49 @@ class ReplicaTest {
   }
 
   @Test
+  void leaderThatIsCutOffExpelsNobody() {
+    var cluster = new SimulatedNodes(4, 1);
+    Node leader = cluster.nodes.getFirst();
+    Node absent = cluster.nodes.getLast();
+    cluster.cut(List.of(absent), cluster.nodes);
+    cluster.runFor(Duration.ofSeconds(18));
+    cluster.cut(List.of(leader), cluster.nodes);
+    assertThat(leader.replica.leads()).isTrue();
+
+    leader.replica.expel(absent.key);
+    cluster.runFor(Duration.ofSeconds(5));
+    cluster.cuts.removeIf(it -> !it.contains(leader.key));
+    assertThat(absent.call(heldBy(absent)).outcome()).isEqualTo(Answer.Outcome.DONE);
+    cluster.cuts.clear();
+
+    assertThat(cluster.runUntil(cluster::isOne)).isTrue();
+    cluster.runFor(Duration.ofSeconds(20));
+    assertThat(cluster.nodes).noneMatch(it -> it.replica.isGone(absent.key));
+    assertThat(read(leader)).isOne();
+  }
+
+  @Test
+  void expelledNodeIsGoneForLaterNodesTooAndHoldsNothing() {
+    var cluster = new SimulatedNodes(3, 1);
+    Node leader = cluster.nodes.getFirst();
+    Node absent = cluster.nodes.getLast();
+    absent.freeze();
+    cluster.runFor(Duration.ofSeconds(20));
+
+    leader.replica.expel(absent.key);
+    cluster.runFor(Duration.ofSeconds(1));
+    Node later = cluster.start();
+
+    assertThat(later.call(heldBy(absent)).outcome()).isEqualTo(Answer.Outcome.CANCELLED);
+    assertThat(later.replica.isGone(absent.key)).isTrue();
+    assertThat(read(leader)).isEqualTo(History.NONE);
+  }
+
+  private static Command heldBy(Node node) {
+    return new Command.Put(new Entry(NAME, 1, 1, 1, List.of(new Holder(node.key, 1)), 0));
+  }
+
+  @Test
   void joinerGetsATableOfManyPartsAndLeadsWhenTheFounderHasLeft() {
     var cluster = new SimulatedNodes(1, 1);
     Node founder = cluster.nodes.getFirst();
