@@ -66,6 +66,10 @@ final class Roster {
     return ready;
   }
 
+  boolean isSilent(NodeKey node) {
+    return silent.contains(node);
+  }
+
   boolean isMember() {
     return !cluster.isTerminated() && members().anyMatch(it -> keyOf(it).equals(self));
   }

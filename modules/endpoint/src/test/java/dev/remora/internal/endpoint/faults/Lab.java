@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.stream.Collectors;
 import org.awaitility.Awaitility;
 
 /**
@@ -54,8 +53,8 @@ final class Lab implements AutoCloseable {
   }
 
   void start(int node) throws IOException {
-    String seeds =
-        NODES.stream().map(it -> address(it).toString()).collect(Collectors.joining(","));
+    // Seeds and other nodes learn of their removal in different ways.
+    String seeds = address(1) + "," + address(2);
     var builder =
         new ProcessBuilder(
             "ip",
