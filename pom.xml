@@ -11,7 +11,10 @@
   <name>Remora</name>
   <description>RDMA for Apache Pekko clusters</description>
 
+  <!-- The libraries. The profile `everything` adds the rest. -->
   <modules>
+    <module>modules/bom</module>
+    <module>modules/jackson</module>
     <module>modules/transport</module>
     <module>modules/verbs</module>
     <module>modules/shm</module>
@@ -21,12 +24,6 @@
     <module>modules/streams</module>
     <module>modules/remoting</module>
     <module>modules/testkit</module>
-    <module>modules/benchmarks</module>
-    <module>modules/endpoint</module>
-    <module>modules/cli</module>
-    <module>examples</module>
-    <module>integration-tests</module>
-    <module>structure-tests</module>
   </modules>
 
   <properties>
@@ -40,6 +37,7 @@
     <remora.test.jit>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</remora.test.jit>
     <!-- The tiers that only .ci/run adds. -->
     <excludedGroups>slow,long</excludedGroups>
+    <remora.javadoc-phase>verify</remora.javadoc-phase>
     <remora.readme-as-javadoc>none</remora.readme-as-javadoc>
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone.flags>
   </properties>
@@ -153,29 +151,6 @@
       <artifactId>jspecify</artifactId>
       <version>1.0.1</version>
     </dependency>
-    <dependency>
-      <groupId>org.junit.jupiter</groupId>
-      <artifactId>junit-jupiter</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>net.jqwik</groupId>
-      <artifactId>jqwik</artifactId>
-      <version>1.9.3</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.assertj</groupId>
-      <artifactId>assertj-core</artifactId>
-      <version>3.27.7</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.awaitility</groupId>
-      <artifactId>awaitility</artifactId>
-      <version>4.3.0</version>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 
   <build>
@@ -237,6 +212,48 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>everything</id>
+      <activation>
+        <property>
+          <name>!library</name>
+        </property>
+      </activation>
+      <modules>
+        <module>modules/benchmarks</module>
+        <module>modules/endpoint</module>
+        <module>modules/cli</module>
+        <module>examples</module>
+        <module>integration-tests</module>
+        <module>structure-tests</module>
+      </modules>
+      <dependencies>
+        <dependency>
+          <groupId>org.junit.jupiter</groupId>
+          <artifactId>junit-jupiter</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>net.jqwik</groupId>
+          <artifactId>jqwik</artifactId>
+          <version>1.9.3</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.assertj</groupId>
+          <artifactId>assertj-core</artifactId>
+          <version>3.27.7</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.awaitility</groupId>
+          <artifactId>awaitility</artifactId>
+          <version>4.3.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+
     <!-- What a module ships beside its classes. The extra jars wait for `verify`, which the launcher never reaches. -->
     <profile>
       <id>jars</id>
@@ -311,7 +328,7 @@
             </configuration>
             <executions>
               <execution>
-                <phase>verify</phase>
+                <phase>${remora.javadoc-phase}</phase>
                 <goals>
                   <goal>jar</goal>
                 </goals>
@@ -479,6 +496,37 @@
                   <compilerArgs combine.children="append">
                     <arg>${errorprone.flags} -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=dev.remora</arg>
                   </compilerArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- For users: the libraries and their sources, with no tests, lint or Javadoc. It must follow the profile `lint`. -->
+    <profile>
+      <id>library</id>
+      <activation>
+        <property>
+          <name>library</name>
+        </property>
+      </activation>
+      <properties>
+        <maven.test.skip>true</maven.test.skip>
+        <remora.javadoc-phase>none</remora.javadoc-phase>
+        <spotless.check.skip>true</spotless.check.skip>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <configuration combine.self="override"/>
+            <executions>
+              <execution>
+                <id>default-compile</id>
+                <configuration combine.self="override">
+                  <failOnWarning>false</failOnWarning>
                 </configuration>
               </execution>
             </executions>

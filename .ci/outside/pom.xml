@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- A user's project. .ci/package copies it out of the checkout, and adds the guide's dependency. -->
+<!-- A user's project. common.sh copies it out of the checkout, and adds the manual's dependencies. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>com.example</groupId>
@@ -11,8 +11,7 @@
     <maven.compiler.release>25</maven.compiler.release>
   </properties>
 
-  <dependencies>
-  </dependencies>
+  <!-- dependencies -->
 
   <build>
     <plugins>
@@ -27,6 +26,14 @@
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <version>3.8.1</version>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <version>3.5.4</version>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <version>3.4.2</version>
       </plugin>
     </plugins>
   </build>

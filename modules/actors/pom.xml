@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>remora-actors</artifactId>
-  <description>Remora's API and actors: the one dependency that users add</description>
+  <description>Remora's API and actors</description>
 
   <properties>
     <remora.test.jit/>
@@ -39,18 +39,6 @@
       <artifactId>remora-cuda</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.apache.pekko</groupId>
-      <artifactId>pekko-actor-typed_2.13</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.pekko</groupId>
-      <artifactId>pekko-cluster-typed_2.13</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.pekko</groupId>
-      <artifactId>pekko-serialization-jackson_2.13</artifactId>
-    </dependency>
-    <dependency>
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-core</artifactId>
     </dependency>
@@ -60,19 +48,27 @@
     </dependency>
     <dependency>
       <groupId>dev.remora</groupId>
-      <artifactId>remora-transport</artifactId>
-      <type>test-jar</type>
-      <scope>test</scope>
+      <artifactId>remora-jackson</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+    </dependency>
+    <!-- The application brings Pekko, in its own version and Scala build. -->
+    <dependency>
+      <groupId>org.apache.pekko</groupId>
+      <artifactId>pekko-actor-typed_2.13</artifactId>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.pekko</groupId>
-      <artifactId>pekko-actor-testkit-typed_2.13</artifactId>
-      <scope>test</scope>
+      <artifactId>pekko-cluster_2.13</artifactId>
+      <scope>provided</scope>
     </dependency>
+    <!-- Only for values that were stored with it. -->
     <dependency>
-      <groupId>org.slf4j</groupId>
-      <artifactId>slf4j-simple</artifactId>
-      <scope>test</scope>
+      <groupId>at.yawk.lz4</groupId>
+      <artifactId>lz4-java</artifactId>
+      <version>1.11.2</version>
+      <scope>provided</scope>
     </dependency>
   </dependencies>
 
@@ -97,4 +93,43 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>tests</id>
+      <activation>
+        <property>
+          <name>!library</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>dev.remora</groupId>
+          <artifactId>remora-transport</artifactId>
+          <type>test-jar</type>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.pekko</groupId>
+          <artifactId>pekko-actor-testkit-typed_2.13</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.slf4j</groupId>
+          <artifactId>slf4j-simple</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.pekko</groupId>
+          <artifactId>pekko-cluster-typed_2.13</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.pekko</groupId>
+          <artifactId>pekko-serialization-jackson_2.13</artifactId>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

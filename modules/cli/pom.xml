@@ -50,6 +50,10 @@
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.apache.pekko</groupId>
+      <artifactId>pekko-serialization-jackson_2.13</artifactId>
+    </dependency>
   </dependencies>
 
   <build>
@@ -90,6 +94,7 @@
         <artifactId>maven-dependency-plugin</artifactId>
         <configuration>
           <includeScope>runtime</includeScope>
+          <excludeTypes>pom</excludeTypes>
           <silent>true</silent>
         </configuration>
         <executions>
@@ -110,7 +115,7 @@
               <goal>build-classpath</goal>
             </goals>
             <configuration>
-              <!-- Every dependency that remora-actors does not have. -->
+              <!-- All but remora-actors, its dependencies and Pekko. -->
               <excludeArtifactIds>remora-benchmarks,remora-endpoint,remora-streams,remora-remoting,picocli,slf4j-simple,micrometer-registry-prometheus</excludeArtifactIds>
               <excludeGroupIds>io.prometheus,io.aeron</excludeGroupIds>
               <prefix>lib</prefix>

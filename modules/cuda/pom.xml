@@ -14,19 +14,13 @@
   <description>GPU memory, through the CUDA driver if there is one</description>
 
   <properties>
-    <remora.readme-as-javadoc>verify</remora.readme-as-javadoc>
+    <remora.readme-as-javadoc>${remora.javadoc-phase}</remora.readme-as-javadoc>
   </properties>
 
   <dependencies>
     <dependency>
       <groupId>dev.remora</groupId>
       <artifactId>remora-transport</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>dev.remora</groupId>
-      <artifactId>remora-transport</artifactId>
-      <type>test-jar</type>
-      <scope>test</scope>
     </dependency>
   </dependencies>
 
@@ -45,4 +39,23 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>tests</id>
+      <activation>
+        <property>
+          <name>!library</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>dev.remora</groupId>
+          <artifactId>remora-transport</artifactId>
+          <type>test-jar</type>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

@@ -14,6 +14,8 @@
   <description>The endpoint service: nodes that hold named buffers, and their client</description>
 
   <properties>
+    <!-- The newest version that the build finds pekko-discovery in. -->
+    <bootstrap.pekko.version>1.2.1</bootstrap.pekko.version>
     <management.version>1.1.1</management.version>
     <http.version>1.1.0</http.version>
   </properties>
@@ -37,6 +39,14 @@
       <artifactId>slf4j-simple</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.apache.pekko</groupId>
+      <artifactId>pekko-cluster-typed_2.13</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.pekko</groupId>
+      <artifactId>pekko-serialization-jackson_2.13</artifactId>
+    </dependency>
   </dependencies>
 
   <build>
@@ -53,7 +63,7 @@
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
-          <!-- Cluster Bootstrap and all that it needs. Only a node that uses it loads these. -->
+          <!-- Cluster Bootstrap, with a whole Pekko of one version. Only a node that uses it loads these. -->
           <execution>
             <id>bootstrap</id>
             <phase>process-classes</phase>
@@ -68,8 +78,20 @@
               <artifactItems>
                 <item><groupId>org.apache.pekko</groupId><artifactId>pekko-management-cluster-bootstrap_2.13</artifactId><version>${management.version}</version></item>
                 <item><groupId>org.apache.pekko</groupId><artifactId>pekko-management_2.13</artifactId><version>${management.version}</version></item>
-                <!-- The version that Bootstrap has been tested with. At ${pekko.version}, bootstrap.conf could check versions again. -->
-                <item><groupId>org.apache.pekko</groupId><artifactId>pekko-discovery_2.13</artifactId><version>1.2.1</version></item>
+                <item><groupId>org.apache.pekko</groupId><artifactId>pekko-discovery_2.13</artifactId><version>${bootstrap.pekko.version}</version></item>
+                <item><groupId>org.apache.pekko</groupId><artifactId>pekko-actor_2.13</artifactId><version>${bootstrap.pekko.version}</version></item>
+                <item><groupId>org.apache.pekko</groupId><artifactId>pekko-actor-typed_2.13</artifactId><version>${bootstrap.pekko.version}</version></item>
+                <item><groupId>org.apache.pekko</groupId><artifactId>pekko-cluster_2.13</artifactId><version>${bootstrap.pekko.version}</version></item>
+                <item><groupId>org.apache.pekko</groupId><artifactId>pekko-cluster-tools_2.13</artifactId><version>${bootstrap.pekko.version}</version></item>
+                <item><groupId>org.apache.pekko</groupId><artifactId>pekko-cluster-typed_2.13</artifactId><version>${bootstrap.pekko.version}</version></item>
+                <item><groupId>org.apache.pekko</groupId><artifactId>pekko-coordination_2.13</artifactId><version>${bootstrap.pekko.version}</version></item>
+                <item><groupId>org.apache.pekko</groupId><artifactId>pekko-distributed-data_2.13</artifactId><version>${bootstrap.pekko.version}</version></item>
+                <item><groupId>org.apache.pekko</groupId><artifactId>pekko-pki_2.13</artifactId><version>${bootstrap.pekko.version}</version></item>
+                <item><groupId>org.apache.pekko</groupId><artifactId>pekko-protobuf-v3_2.13</artifactId><version>${bootstrap.pekko.version}</version></item>
+                <item><groupId>org.apache.pekko</groupId><artifactId>pekko-remote_2.13</artifactId><version>${bootstrap.pekko.version}</version></item>
+                <item><groupId>org.apache.pekko</groupId><artifactId>pekko-serialization-jackson_2.13</artifactId><version>${bootstrap.pekko.version}</version></item>
+                <item><groupId>org.apache.pekko</groupId><artifactId>pekko-slf4j_2.13</artifactId><version>${bootstrap.pekko.version}</version></item>
+                <item><groupId>org.apache.pekko</groupId><artifactId>pekko-stream_2.13</artifactId><version>${bootstrap.pekko.version}</version></item>
                 <item><groupId>org.apache.pekko</groupId><artifactId>pekko-http_2.13</artifactId><version>${http.version}</version></item>
                 <item><groupId>org.apache.pekko</groupId><artifactId>pekko-http-core_2.13</artifactId><version>${http.version}</version></item>
                 <item><groupId>org.apache.pekko</groupId><artifactId>pekko-http-spray-json_2.13</artifactId><version>${http.version}</version></item>

@@ -14,7 +14,7 @@
   <description>Carries a Pekko cluster's ordinary actor messages over Remora, with no limit of 256 KiB</description>
 
   <properties>
-    <remora.readme-as-javadoc>verify</remora.readme-as-javadoc>
+    <remora.readme-as-javadoc>${remora.javadoc-phase}</remora.readme-as-javadoc>
   </properties>
 
   <dependencies>
@@ -22,40 +22,74 @@
       <groupId>dev.remora</groupId>
       <artifactId>remora-actors</artifactId>
     </dependency>
+    <!-- The application brings Pekko, in its own version and Scala build. -->
     <dependency>
-      <groupId>dev.remora</groupId>
-      <artifactId>remora-actors</artifactId>
-      <version>${project.version}</version>
-      <type>test-jar</type>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>dev.remora</groupId>
-      <artifactId>remora-transport</artifactId>
-      <type>test-jar</type>
-      <scope>test</scope>
+      <groupId>org.apache.pekko</groupId>
+      <artifactId>pekko-actor-typed_2.13</artifactId>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.pekko</groupId>
-      <artifactId>pekko-actor-testkit-typed_2.13</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.pekko</groupId>
-      <artifactId>pekko-cluster-sharding-typed_2.13</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.slf4j</groupId>
-      <artifactId>slf4j-simple</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <!-- For classic remoting. -->
-    <dependency>
-      <groupId>io.netty</groupId>
-      <artifactId>netty-handler</artifactId>
-      <version>4.2.17.Final</version>
-      <scope>test</scope>
+      <artifactId>pekko-cluster_2.13</artifactId>
+      <scope>provided</scope>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <id>tests</id>
+      <activation>
+        <property>
+          <name>!library</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>dev.remora</groupId>
+          <artifactId>remora-actors</artifactId>
+          <version>${project.version}</version>
+          <type>test-jar</type>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>dev.remora</groupId>
+          <artifactId>remora-transport</artifactId>
+          <type>test-jar</type>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.pekko</groupId>
+          <artifactId>pekko-actor-testkit-typed_2.13</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.pekko</groupId>
+          <artifactId>pekko-cluster-sharding-typed_2.13</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.slf4j</groupId>
+          <artifactId>slf4j-simple</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <!-- For classic remoting. -->
+        <dependency>
+          <groupId>io.netty</groupId>
+          <artifactId>netty-handler</artifactId>
+          <version>4.2.17.Final</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.pekko</groupId>
+          <artifactId>pekko-cluster-typed_2.13</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.pekko</groupId>
+          <artifactId>pekko-serialization-jackson_2.13</artifactId>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

@@ -14,7 +14,7 @@
   <description>The shared-memory device, for processes on one host</description>
 
   <properties>
-    <remora.readme-as-javadoc>verify</remora.readme-as-javadoc>
+    <remora.readme-as-javadoc>${remora.javadoc-phase}</remora.readme-as-javadoc>
     <!-- So that a test of allocation does not depend on what the compiler happens to inline. -->
     <remora.test.jit>-XX:-DoEscapeAnalysis</remora.test.jit>
   </properties>
@@ -24,11 +24,24 @@
       <groupId>dev.remora</groupId>
       <artifactId>remora-transport</artifactId>
     </dependency>
-    <dependency>
-      <groupId>dev.remora</groupId>
-      <artifactId>remora-transport</artifactId>
-      <type>test-jar</type>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <id>tests</id>
+      <activation>
+        <property>
+          <name>!library</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>dev.remora</groupId>
+          <artifactId>remora-transport</artifactId>
+          <type>test-jar</type>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

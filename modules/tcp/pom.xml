@@ -14,7 +14,7 @@
   <description>The TCP device, in pure Java</description>
 
   <properties>
-    <remora.readme-as-javadoc>verify</remora.readme-as-javadoc>
+    <remora.readme-as-javadoc>${remora.javadoc-phase}</remora.readme-as-javadoc>
     <remora.test.jit/>
   </properties>
 
@@ -28,11 +28,24 @@
       <artifactId>tls-channel</artifactId>
       <version>0.9.1</version>
     </dependency>
-    <dependency>
-      <groupId>dev.remora</groupId>
-      <artifactId>remora-transport</artifactId>
-      <type>test-jar</type>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <id>tests</id>
+      <activation>
+        <property>
+          <name>!library</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>dev.remora</groupId>
+          <artifactId>remora-transport</artifactId>
+          <type>test-jar</type>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

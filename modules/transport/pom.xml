@@ -14,7 +14,7 @@
   <description>The device interface, native memory, and the transfer logic that all devices share</description>
 
   <properties>
-    <remora.readme-as-javadoc>verify</remora.readme-as-javadoc>
+    <remora.readme-as-javadoc>${remora.javadoc-phase}</remora.readme-as-javadoc>
     <remora.test.jit/>
   </properties>
 

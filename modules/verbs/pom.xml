@@ -14,7 +14,7 @@
   <description>The verbs device: libibverbs through FFM</description>
 
   <properties>
-    <remora.readme-as-javadoc>verify</remora.readme-as-javadoc>
+    <remora.readme-as-javadoc>${remora.javadoc-phase}</remora.readme-as-javadoc>
     <remora.test.jit/>
   </properties>
 
@@ -22,17 +22,6 @@
     <dependency>
       <groupId>dev.remora</groupId>
       <artifactId>remora-transport</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>dev.remora</groupId>
-      <artifactId>remora-transport</artifactId>
-      <type>test-jar</type>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.junit.platform</groupId>
-      <artifactId>junit-platform-launcher</artifactId>
-      <scope>test</scope>
     </dependency>
   </dependencies>
 
@@ -51,4 +40,28 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>tests</id>
+      <activation>
+        <property>
+          <name>!library</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>dev.remora</groupId>
+          <artifactId>remora-transport</artifactId>
+          <type>test-jar</type>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.junit.platform</groupId>
+          <artifactId>junit-platform-launcher</artifactId>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

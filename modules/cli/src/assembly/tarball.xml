@@ -56,6 +56,9 @@
     <dependencySet>
       <outputDirectory>jars/lib</outputDirectory>
       <useProjectArtifact>false</useProjectArtifact>
+      <excludes>
+        <exclude>dev.remora:remora-jackson</exclude>
+      </excludes>
       <fileMode>0644</fileMode>
     </dependencySet>
   </dependencySets>

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.remora.RdmaBuffer;
+import dev.remora.RdmaFile;
 import dev.remora.RdmaInternals;
 import dev.remora.RdmaRegion;
 import dev.remora.RdmaResult.Reason;
@@ -16,20 +17,25 @@ import dev.remora.internal.transport.Bytes;
 import dev.remora.internal.transport.memory.GrantRef;
 import dev.remora.it.Nodes.Member;
 import dev.remora.streams.RdmaStreamRefs;
+import java.io.IOException;
 import java.lang.foreign.MemorySegment;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.IntStream;
 import org.apache.pekko.stream.javadsl.Sink;
 import org.apache.pekko.stream.javadsl.Source;
 import org.apache.pekko.util.ByteString;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Offers, reads, writes and streams, the same on every transport. */
+/** Offers, reads, writes, files and streams, the same on every transport. */
 interface HeapContract {
   Duration LEASE = Duration.ofMinutes(10);
 
@@ -56,6 +62,23 @@ interface HeapContract {
     assertThat(get(owner().rdma().read(offer)).toArray()).isEqualTo(rope.toArray());
     get(reader().rdma().release(offer));
     refusal(reader().rdma().read(offer), Reason.STALE_HANDLE);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, (5 << 20) + 1})
+  default void fileIsDownloadedUntilItIsWithdrawn(int size, @TempDir Path folder)
+      throws IOException {
+    Path original = Files.write(folder.resolve("original"), bytes(size, size).toArray());
+    Path copy = folder.resolve("copy");
+    List<Long> progress = new CopyOnWriteArrayList<>();
+    RdmaFile file = get(owner().rdma().offerFile(original, LEASE));
+
+    assertThat(get(reader().rdma().download(file, copy, progress::add)).bytes()).isEqualTo(size);
+
+    assertThat(Files.mismatch(original, copy)).isEqualTo(-1);
+    assertThat(progress).isSorted().hasSize(1 + (size >> 20)).endsWith((long) size);
+    get(reader().rdma().withdrawFile(file));
+    refusal(reader().rdma().download(file, copy), Reason.STALE_HANDLE);
   }
 
   @Test

@@ -2,9 +2,11 @@ package dev.remora;
 
 import dev.remora.internal.manager.RdmaExtensionId;
 import java.lang.foreign.MemorySegment;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
+import java.util.function.LongConsumer;
 import org.apache.pekko.Done;
 import org.apache.pekko.actor.Address;
 import org.apache.pekko.actor.ClassicActorSystemProvider;
@@ -26,7 +28,11 @@ public abstract class Rdma implements Extension {
   /** For Remora's own use. */
   protected Rdma() {}
 
-  /** The extension of a typed or classic actor system. It starts with the system. */
+  /**
+   * The extension of a typed or classic actor system. It starts with the system.
+   *
+   * @throws IllegalStateException with {@code remora.enabled = off}
+   */
   public static Rdma get(ClassicActorSystemProvider system) {
     return RdmaExtensionId.getInstance().apply(Adapter.toTyped(system.classicSystem()));
   }
@@ -78,14 +84,18 @@ public abstract class Rdma implements Extension {
       long address, long size, int ordinal, RegionOptions options);
 
   /**
-   * Releases, on any node, what a handle from {@link #offer} or {@link RdmaRegion#handOver} leads
-   * to. A handle that is dead already is no error. Another node gets 30 seconds to answer.
+   * Frees the memory behind a handle that came from {@link #offer} or {@link RdmaRegion#handOver}.
+   * Any node that holds the handle may call it, and that ends the handle for all its holders. To
+   * free any other region, call {@link RdmaRegion#release()} on its own node.
+   *
+   * <p>A handle that is dead already is no error. Another node gets 30 seconds to answer.
    */
   public abstract CompletionStage<Done> release(RdmaBuffer offeredOrHandedOver);
 
   /**
-   * Copies bytes into pooled memory, and gives a read-only handle to mail in their place. Any
-   * number of nodes can {@link #read} it, until one calls {@link #release} or the lease ends.
+   * Copies bytes into pooled memory, and gives a read-only handle to mail in their place. A {@link
+   * #read} does not end the offer. A {@link #release} ends it for every reader, and so does the end
+   * of the lease. So with several readers, release it only when all have answered.
    *
    * @throws IllegalArgumentException if the lease is not positive
    */
@@ -97,8 +107,45 @@ public abstract class Rdma implements Extension {
    */
   public abstract CompletionStage<ByteString> read(RdmaBuffer source);
 
+  /** As {@link #read(RdmaBuffer)}, within another time, which must be positive. */
+  public abstract CompletionStage<ByteString> read(RdmaBuffer source, Duration timeout);
+
   /** Puts bytes from the heap to the start of a buffer, which may be larger, within 30 seconds. */
   public abstract CompletionStage<RdmaResult.Completed> write(ByteString bytes, RdmaBuffer target);
+
+  /** As {@link #write(ByteString, RdmaBuffer)}, within another time, which must be positive. */
+  public abstract CompletionStage<RdmaResult.Completed> write(
+      ByteString bytes, RdmaBuffer target, Duration timeout);
+
+  /**
+   * Lets any node {@link #download} a regular file of any size. Leave it in place and unchanged
+   * meanwhile: a download that finds it changed, replaced or removed fails.
+   *
+   * @param lease the offer ends when no download has read from it for this long
+   * @throws IllegalArgumentException if the lease is not positive
+   */
+  public abstract CompletionStage<RdmaFile> offerFile(Path file, Duration lease);
+
+  /** As {@link #download(RdmaFile, Path, LongConsumer)}, without progress. */
+  public final CompletionStage<RdmaResult.Completed> download(RdmaFile file, Path target) {
+    return download(file, target, _ -> {});
+  }
+
+  /**
+   * Copies an offered file to this node's disk, with no copy on the heap. The target is created or
+   * replaced when all bytes are on the disk, so a failed or cancelled download leaves it as it was.
+   * The whole has no timeout, but each mebibyte must come within 30 seconds.
+   *
+   * @param progress is told how many bytes have been written so far, on the download's own thread
+   */
+  public abstract CompletionStage<RdmaResult.Completed> download(
+      RdmaFile file, Path target, LongConsumer progress);
+
+  /**
+   * Ends the offer of a file, from any node. Downloads that still need bytes fail. The file itself
+   * stays. May be called again.
+   */
+  public abstract CompletionStage<Done> withdrawFile(RdmaFile file);
 
   /** Runs {@link RdmaOp#put(RdmaBuffer, RdmaBuffer)}. */
   public final CompletionStage<RdmaResult.Completed> put(RdmaBuffer source, RdmaBuffer target) {

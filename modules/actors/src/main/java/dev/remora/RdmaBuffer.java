@@ -4,15 +4,16 @@ import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.remora.internal.model.Handle;
 import dev.remora.internal.model.HandleFormat;
+import java.io.Serializable;
 import org.apache.pekko.actor.Address;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A handle to all or part of a region, on any node. Whoever holds it can reach that memory.
  *
- * <p>It is an immutable value, and works as a field of any Jackson message with no set-up.
+ * <p>It is an immutable value, and works in any Jackson or Java-serialized message with no set-up.
  */
-public final class RdmaBuffer {
+public final class RdmaBuffer implements Serializable {
   private final Handle handle;
 
   RdmaBuffer(Handle handle) {
@@ -80,6 +81,10 @@ public final class RdmaBuffer {
 
   Handle handle() {
     return handle;
+  }
+
+  private Object writeReplace() {
+    return new SerialForm("buffer", toBytes());
   }
 
   @Override

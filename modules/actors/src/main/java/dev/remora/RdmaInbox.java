@@ -6,14 +6,15 @@ import com.fasterxml.jackson.annotation.JsonValue;
 import dev.remora.internal.model.FormatVersion;
 import dev.remora.internal.model.InboxId;
 import dev.remora.internal.model.NodeId;
+import java.io.Serializable;
 import org.apache.pekko.actor.Address;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A handle to an inbox, on any node. Whoever holds it can send to that inbox. It is an immutable
- * value, and works as a field of any Jackson message with no set-up.
+ * value, and works in any Jackson or Java-serialized message with no set-up.
  */
-public final class RdmaInbox {
+public final class RdmaInbox implements Serializable {
   private final InboxId id;
 
   RdmaInbox(InboxId id) {
@@ -43,6 +44,24 @@ public final class RdmaInbox {
 
   InboxId id() {
     return id;
+  }
+
+  /**
+   * Reads what {@link #toBytes()} wrote.
+   *
+   * @throws IllegalArgumentException if the bytes are anything else
+   */
+  public static RdmaInbox fromBytes(byte[] bytes) {
+    return ValueBytes.read(RdmaInbox.class, bytes);
+  }
+
+  /** Bytes that every later version of Remora can read. */
+  public byte[] toBytes() {
+    return ValueBytes.write(RdmaInbox.class, this);
+  }
+
+  private Object writeReplace() {
+    return new SerialForm("inbox", toBytes());
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.remora;
 
 import dev.remora.internal.model.Action;
 import dev.remora.internal.model.Connection;
+import dev.remora.internal.model.FileId;
 import dev.remora.internal.model.Handle;
 import dev.remora.internal.model.InboxId;
 import dev.remora.internal.model.Publication;
@@ -47,6 +48,14 @@ public final class RdmaInternals {
 
   public static InboxId idOf(RdmaInbox inbox) {
     return inbox.id();
+  }
+
+  public static RdmaFile file(FileId id) {
+    return new RdmaFile(id);
+  }
+
+  public static FileId idOf(RdmaFile file) {
+    return file.id();
   }
 
   public static Slots slotsOf(InboxOptions options) {

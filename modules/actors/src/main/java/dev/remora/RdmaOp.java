@@ -8,6 +8,7 @@ import dev.remora.internal.model.Action;
 import dev.remora.internal.model.Handle;
 import dev.remora.internal.model.InboxId;
 import dev.remora.internal.transport.spi.Verb;
+import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 @JsonSerialize(converter = OpForm.Writer.class)
 @JsonDeserialize(converter = OpForm.Reader.class)
-public abstract sealed class RdmaOp {
+public abstract sealed class RdmaOp implements Serializable {
   private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(30);
   private static final Duration LONGEST_TIMEOUT = Duration.ofDays(36_500);
 
@@ -183,9 +184,7 @@ public abstract sealed class RdmaOp {
   }
 
   private static long nanosOf(Duration timeout) {
-    if (!timeout.isPositive()) {
-      throw new IllegalArgumentException("a timeout must be positive, but it is " + timeout);
-    }
+    Action.checkTimeout(timeout);
     return (timeout.compareTo(LONGEST_TIMEOUT) > 0 ? LONGEST_TIMEOUT : timeout).toNanos();
   }
 
@@ -208,6 +207,24 @@ public abstract sealed class RdmaOp {
 
   /** The same operation with another {@link #timeout()}, which must be positive. */
   public abstract RdmaOp withTimeout(Duration timeout);
+
+  /**
+   * Reads what {@link #toBytes()} wrote.
+   *
+   * @throws IllegalArgumentException if the bytes are anything else
+   */
+  public static RdmaOp fromBytes(byte[] bytes) {
+    return ValueBytes.read(RdmaOp.class, bytes);
+  }
+
+  /** Bytes that every later version of Remora can read. */
+  public final byte[] toBytes() {
+    return ValueBytes.write(RdmaOp.class, this);
+  }
+
+  final Object writeReplace() {
+    return new SerialForm("operation", toBytes());
+  }
 
   @Override
   public final boolean equals(@Nullable Object other) {

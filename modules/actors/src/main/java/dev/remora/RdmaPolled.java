@@ -5,6 +5,7 @@ import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.remora.internal.model.FormatVersion;
+import java.io.Serializable;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The answer to a poll. Each polled ticket is in exactly one of its three parts. A value. */
 @JsonAutoDetect(fieldVisibility = JsonAutoDetect.Visibility.NONE)
-public final class RdmaPolled {
+public final class RdmaPolled implements Serializable {
   private final Map<RdmaTicket, RdmaResult> results;
   private final List<RdmaTicket> pending;
   private final List<RdmaTicket> unknown;
@@ -57,6 +58,24 @@ public final class RdmaPolled {
   /** The tickets whose result was handed out before or has expired, or whose node is gone. */
   public List<RdmaTicket> unknown() {
     return unknown;
+  }
+
+  /**
+   * Reads what {@link #toBytes()} wrote.
+   *
+   * @throws IllegalArgumentException if the bytes are anything else
+   */
+  public static RdmaPolled fromBytes(byte[] bytes) {
+    return ValueBytes.read(RdmaPolled.class, bytes);
+  }
+
+  /** Bytes that every later version of Remora can read. */
+  public byte[] toBytes() {
+    return ValueBytes.write(RdmaPolled.class, this);
+  }
+
+  private Object writeReplace() {
+    return new SerialForm("polled", toBytes());
   }
 
   @Override

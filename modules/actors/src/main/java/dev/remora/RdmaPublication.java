@@ -3,6 +3,7 @@ package dev.remora;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.remora.internal.model.Publication;
+import java.io.Serializable;
 import org.apache.pekko.actor.Address;
 import org.jspecify.annotations.Nullable;
 
@@ -10,9 +11,9 @@ import org.jspecify.annotations.Nullable;
  * A handle to published bytes. Whoever holds it can {@linkplain Rdma#fetch fetch} and withdraw
  * them.
  *
- * <p>It is an immutable value, and works as a field of any Jackson message with no set-up.
+ * <p>It is an immutable value, and works in any Jackson or Java-serialized message with no set-up.
  */
-public final class RdmaPublication {
+public final class RdmaPublication implements Serializable {
   final Publication publication;
 
   RdmaPublication(Publication publication) {
@@ -43,6 +44,10 @@ public final class RdmaPublication {
   /** The node that has published them. */
   public Address publisher() {
     return publication.publisher().address();
+  }
+
+  private Object writeReplace() {
+    return new SerialForm("publication", toBytes());
   }
 
   @Override

@@ -31,9 +31,10 @@ public interface RdmaRegion {
   CompletionStage<Done> revoke(RdmaBuffer grant);
 
   /**
-   * Leaves the release to whoever gets the returned handle, through {@link Rdma#release}. The
-   * region loses its owner and any earlier lease, and is released after {@code lease} at the
-   * latest.
+   * Lets another node decide when this region is freed. Mail the returned handle; its receiver
+   * calls {@link Rdma#release} with it when it has finished. If nobody does, the region is freed
+   * after {@code lease}. Its owner and any earlier lease no longer apply, so the actor that made it
+   * may stop.
    */
   CompletionStage<RdmaBuffer> handOver(Duration lease);
 

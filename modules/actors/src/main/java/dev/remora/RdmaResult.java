@@ -2,6 +2,7 @@ package dev.remora;
 
 import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import com.fasterxml.jackson.databind.annotation.JsonSerialize;
+import java.io.Serializable;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -9,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** How an operation ended. Each gets exactly one, soon after its timeout at the latest. */
 @JsonSerialize(converter = ResultForm.Writer.class)
 @JsonDeserialize(converter = ResultForm.Reader.class)
-public sealed interface RdmaResult {
+public sealed interface RdmaResult extends Serializable {
   /** The operation's {@link RdmaOp#tag()}. */
   long tag();
 
@@ -19,6 +20,20 @@ public sealed interface RdmaResult {
    * to another node leaves them out if they are larger than {@code remora.limits.forwarded-size}.
    */
   List<RdmaResult> parts();
+
+  /**
+   * Reads what {@link #toBytes()} wrote.
+   *
+   * @throws IllegalArgumentException if the bytes are anything else
+   */
+  static RdmaResult fromBytes(byte[] bytes) {
+    return ValueBytes.read(RdmaResult.class, bytes);
+  }
+
+  /** Bytes that every later version of Remora can read. */
+  default byte[] toBytes() {
+    return ValueBytes.write(RdmaResult.class, this);
+  }
 
   /** The bytes are in the target's memory, and any later get sees them. */
   final class Completed implements RdmaResult {
@@ -79,6 +94,10 @@ public sealed interface RdmaResult {
      */
     public boolean isStaged() {
       return staged;
+    }
+
+    private Object writeReplace() {
+      return new SerialForm("result", toBytes());
     }
 
     @Override
@@ -151,6 +170,10 @@ public sealed interface RdmaResult {
     /** The cause, for people. Its wording may change. */
     public String message() {
       return message;
+    }
+
+    private Object writeReplace() {
+      return new SerialForm("result", toBytes());
     }
 
     @Override

@@ -8,10 +8,11 @@ import com.fasterxml.jackson.annotation.JsonValue;
 import dev.remora.internal.model.FormatVersion;
 import dev.remora.internal.model.NodeId;
 import dev.remora.internal.model.Ticket;
+import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /** Stands for a submitted operation until its result is polled, from any node. A value. */
-public final class RdmaTicket {
+public final class RdmaTicket implements Serializable {
   private final Ticket ticket;
 
   RdmaTicket(Ticket ticket) {
@@ -36,6 +37,24 @@ public final class RdmaTicket {
 
   Ticket ticket() {
     return ticket;
+  }
+
+  /**
+   * Reads what {@link #toBytes()} wrote.
+   *
+   * @throws IllegalArgumentException if the bytes are anything else
+   */
+  public static RdmaTicket fromBytes(byte[] bytes) {
+    return ValueBytes.read(RdmaTicket.class, bytes);
+  }
+
+  /** Bytes that every later version of Remora can read. */
+  public byte[] toBytes() {
+    return ValueBytes.write(RdmaTicket.class, this);
+  }
+
+  private Object writeReplace() {
+    return new SerialForm("ticket", toBytes());
   }
 
   @Override

@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.cbor.databind.CBORMapper;
+import com.typesafe.config.ConfigFactory;
 import dev.remora.RdmaResult.Completed;
 import dev.remora.RdmaResult.Failed;
 import dev.remora.RdmaResult.Outcome;
 import dev.remora.RdmaResult.Reason;
 import dev.remora.internal.model.Action;
+import dev.remora.internal.model.FileId;
 import dev.remora.internal.model.Handle;
 import dev.remora.internal.model.InboxId;
 import dev.remora.internal.model.NodeId;
@@ -23,18 +25,23 @@ import dev.remora.internal.wire.Envelope;
 import dev.remora.internal.wire.Wire;
 import dev.remora.internal.wire.WireSerializer;
 import java.io.IOException;
+import java.io.NotSerializableException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.pekko.actor.Address;
+import org.apache.pekko.actor.testkit.typed.javadsl.ActorTestKit;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.javadsl.Adapter;
 import org.apache.pekko.serialization.SerializationExtension;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The values that users mail and store, and what managers say to each other. */
 class GoldenMessagesTest extends JacksonFormatContract {
@@ -53,6 +60,8 @@ class GoldenMessagesTest extends JacksonFormatContract {
       new RdmaPolled(Map.of(TICKET, COMPLETED), List.of(ticket(18)), List.of(ticket(19)));
 
   private static final Publication PUBLICATION = Publication.of(NODE, -20, 5L << 30);
+
+  private static final RdmaFile FILE = new RdmaFile(new FileId(NODE, -21, 5L << 30));
 
   GoldenMessagesTest() {
     super("actors", "dev.remora.");
@@ -89,6 +98,49 @@ class GoldenMessagesTest extends JacksonFormatContract {
                     .deserialize(connect, SERIALIZER_ID, Envelope.class.getName())
                     .get())
         .hasMessageContainingAll("Remora 0.1.0 speaks versions 1 to 1", "run the same Remora");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"gzip", "lz4"})
+  void valueThatTheFirstReleaseStoredCompressedIsRead(String algorithm) {
+    var first =
+        ActorTestKit.create(
+            ConfigFactory.parseString(
+                """
+                pekko.actor.serialization-bindings."dev.remora.RdmaOp" = jackson-cbor
+                pekko.serialization.jackson.compression { algorithm = %s, compress-larger-than = 0 }
+                """
+                    .formatted(algorithm)));
+    RdmaOp batch = RdmaOp.batch(Collections.nCopies(100, PUT));
+    byte[] stored = SerializationExtension.get(first.system()).serialize(batch).get();
+    first.shutdownTestKit();
+
+    assertThat(stored.length).isLessThan(batch.toBytes().length / 10);
+    assertThat(
+            SerializationExtension.get(system)
+                .deserialize(stored, SERIALIZER_ID, batch.getClass().getName())
+                .get())
+        .isEqualTo(batch);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"java.lang.String", "dev.remora.RegionOptions", "dev.remora.Later"})
+  void manifestOfNoBoundValueIsRefused(String manifest) {
+    byte[] emptyText = {0x60};
+
+    assertThatThrownBy(
+            () ->
+                SerializationExtension.get(system)
+                    .deserialize(emptyText, SERIALIZER_ID, manifest)
+                    .get())
+        .isInstanceOf(NotSerializableException.class);
+  }
+
+  @Test
+  void bytesOfAnotherTypeAreRefused() {
+    assertThatThrownBy(() -> RdmaTicket.fromBytes(INBOX.toBytes()))
+        .isInstanceOf(IllegalArgumentException.class)
+        .hasMessageContainingAll("RdmaTicket.toBytes()", "another type");
   }
 
   @Test
@@ -137,6 +189,7 @@ class GoldenMessagesTest extends JacksonFormatContract {
         new Sample("inbox", INBOX),
         new Sample("ticket", TICKET),
         new Sample("publication", new RdmaPublication(PUBLICATION)),
+        new Sample("file", FILE),
         new Sample("polled", POLLED));
   }
 
@@ -213,6 +266,8 @@ class GoldenMessagesTest extends JacksonFormatContract {
         envelope("welcome", new Wire.Welcome(4)),
         envelope("release", new Wire.Release(5, SOURCE)),
         envelope("borrow", new Wire.Borrow(6, SOURCE, 7, 8)),
+        envelope("file-piece", new Wire.FilePiece(1, FILE, 1L << 32, TARGET, 2)),
+        envelope("withdraw-file", new Wire.WithdrawFile(1, FILE)),
         envelope("ping", new Wire.Ping(1)),
         envelope("pong", new Wire.Pong(1)),
         envelope("run-each", new Wire.RunEach(10, PUT, new long[] {1, 2}, new long[] {3, 4})),

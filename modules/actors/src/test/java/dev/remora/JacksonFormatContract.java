@@ -1,6 +1,7 @@
 package dev.remora;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -13,11 +14,16 @@ import dev.remora.internal.wire.Envelope;
 import dev.remora.internal.wire.WireSerializer;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.pekko.actor.ActorSystem;
+import org.apache.pekko.actor.ExtendedActorSystem;
+import org.apache.pekko.serialization.JavaSerializer;
 import org.apache.pekko.serialization.Serialization;
 import org.apache.pekko.serialization.SerializationExtension;
 import org.apache.pekko.serialization.Serializers;
@@ -31,7 +37,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 /**
  * Holds the types that {@code reference.conf} binds to their golden files. {@code NAME.cbor.txt}
  * has each sample as a message, and {@code NAME.json.txt} the public ones as fields of a user's
- * JSON. An entry is named by its serializer manifest and its case.
+ * JSON. {@code NAME.bytes.txt} has each public class as its own bytes, and in Java serialization.
+ * An entry is named by its serializer manifest and its case.
  */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 public abstract class JacksonFormatContract {
@@ -41,14 +48,16 @@ public abstract class JacksonFormatContract {
   private static final ObjectMapper CBOR = new CBORMapper();
   private static final ObjectMapper JSON = new ObjectMapper();
 
-  /** An application may make all its serializers strict, and Remora's inherits that. */
+  /** An application may make all its Jackson serializers strict. */
   protected final ActorSystem system =
       ActorSystem.create(
           "golden",
           ConfigFactory.load(
               ConfigFactory.parseString(
-                  "pekko.serialization.jackson.deserialization-features.FAIL_ON_UNKNOWN_PROPERTIES"
-                      + " = on")));
+"""
+pekko.serialization.jackson.deserialization-features.FAIL_ON_UNKNOWN_PROPERTIES = on
+pekko.actor.allow-java-serialization = on
+""")));
 
   private final Serialization serialization = SerializationExtension.get(system);
   private final ObjectMapper usersJson =
@@ -56,6 +65,7 @@ public abstract class JacksonFormatContract {
   private final String boundPrefix;
   private final Golden cbor;
   private final Golden json;
+  private final Golden own;
 
   /** What a golden entry must be read as. */
   public record Sample(String label, Object value, String manifest) {
@@ -78,6 +88,7 @@ public abstract class JacksonFormatContract {
     this.boundPrefix = boundPrefix;
     cbor = new Golden(name + ".cbor.txt");
     json = new Golden(name + ".json.txt");
+    own = new Golden(name + ".bytes.txt");
   }
 
   protected abstract List<Sample> samples();
@@ -115,7 +126,7 @@ public abstract class JacksonFormatContract {
   }
 
   @Test
-  void everySampleHasAnEntry() throws IOException {
+  void everySampleHasAnEntry() throws Exception {
     List<String> missing = new ArrayList<>();
     for (Sample sample : samples()) {
       if (!cbor.names().contains(sample.toString())) {
@@ -124,6 +135,13 @@ public abstract class JacksonFormatContract {
       }
       if (isPublic(sample) && !json.names().contains(sample.toString())) {
         missing.add(sample + " " + usersJson.writeValueAsString(sample.value));
+      }
+    }
+
+    for (Sample sample : oneOfEachClass()) {
+      if (!own.names().contains(sample.toString())) {
+        missing.add(sample + " " + HexFormat.of().formatHex(toBytes(sample.value)));
+        missing.add(sample + "/java " + HexFormat.of().formatHex(javaWrite(sample.value)));
       }
     }
 
@@ -182,6 +200,62 @@ public abstract class JacksonFormatContract {
       String text = withLaterFields(JSON.readTree(json.text(sample.toString()))).toString();
       assertSame(usersJson.readValue(text, sample.value.getClass()), sample);
     }
+  }
+
+  @ParameterizedTest(allowZeroInvocations = true)
+  @MethodSource("publicSamples")
+  void comesBackFromItsBytesAndFromInsideAJavaSerializedMessage(Sample sample) throws Exception {
+    assertSame(fromBytes(sample, toBytes(sample.value)), sample);
+    assertSame(((List<?>) javaRead(javaWrite(List.of(sample.value)))).getFirst(), sample);
+  }
+
+  @ParameterizedTest(allowZeroInvocations = true)
+  @MethodSource("oneOfEachClass")
+  void goldenBytesAreRead(Sample sample) throws Exception {
+    assertSame(fromBytes(sample, own.bytes(sample.toString())), sample);
+    assertSame(javaRead(own.bytes(sample + "/java")), sample);
+  }
+
+  @ParameterizedTest(allowZeroInvocations = true)
+  @MethodSource("oneOfEachClass")
+  void bytesThatWereCutOrChangedAreRefused(Sample sample) throws Exception {
+    byte[] whole = toBytes(sample.value);
+    for (int at = 0; at < whole.length; at++) {
+      byte[] changed = whole.clone();
+      changed[at] ^= 1;
+      for (byte[] damaged : List.of(changed, Arrays.copyOf(whole, at))) {
+        assertThatThrownBy(() -> fromBytes(sample, damaged))
+            .cause()
+            .isInstanceOf(IllegalArgumentException.class)
+            .hasMessageContaining("toBytes() wrote");
+      }
+    }
+  }
+
+  List<Sample> oneOfEachClass() {
+    Set<Class<?>> seen = new HashSet<>();
+    return publicSamples().stream().filter(it -> seen.add(it.value.getClass())).toList();
+  }
+
+  private static byte[] toBytes(Object value) throws ReflectiveOperationException {
+    return (byte[]) value.getClass().getNestHost().getMethod("toBytes").invoke(value);
+  }
+
+  private static Object fromBytes(Sample sample, byte[] bytes) throws ReflectiveOperationException {
+    return sample
+        .value
+        .getClass()
+        .getNestHost()
+        .getMethod("fromBytes", byte[].class)
+        .invoke(null, (Object) bytes);
+  }
+
+  private byte[] javaWrite(Object value) {
+    return new JavaSerializer((ExtendedActorSystem) system).toBinary(value);
+  }
+
+  private Object javaRead(byte[] bytes) {
+    return new JavaSerializer((ExtendedActorSystem) system).fromBinary(bytes);
   }
 
   /** A buffer or a publication is one binary value, whose later fields are inside it. */

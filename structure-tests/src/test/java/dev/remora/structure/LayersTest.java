@@ -29,7 +29,7 @@ class LayersTest {
     "tcp, .tcp, frames io connect TOP",
     "verbs, .verbs, raw core discovery channel rc memory mlx5 efa TOP",
     "actors, '', model API config runtime metrics wire device memory poller peer inbox staging"
-        + " submit broadcast manager",
+        + " submit broadcast file manager",
     "remoting, .remoting, pekko lane codec route TOP",
   })
   void aPackageUsesOnlyThoseBeforeIt(String module, String top, String names) {

@@ -3,6 +3,7 @@ package dev.remora.streams;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.remora.internal.streams.Ends;
+import java.io.Serializable;
 import java.util.concurrent.CompletionStage;
 import org.apache.pekko.Done;
 import org.apache.pekko.stream.javadsl.Sink;
@@ -12,10 +13,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * A reference to a sink of bytes on any node, for one use.
  *
- * <p>It is an immutable value, and works as a message or as a field of any Jackson message with no
- * set-up.
+ * <p>It is an immutable value, and works as a message or inside any Jackson or Java-serialized
+ * message with no set-up.
  */
-public final class RdmaSinkRef {
+public final class RdmaSinkRef implements Serializable {
   private final String origin;
 
   RdmaSinkRef(String origin) {
@@ -40,6 +41,24 @@ public final class RdmaSinkRef {
    */
   public Sink<ByteString, CompletionStage<Done>> getSink() {
     return Ends.senderTo(origin);
+  }
+
+  /**
+   * Reads what {@link #toBytes()} wrote.
+   *
+   * @throws IllegalArgumentException if the bytes are anything else
+   */
+  public static RdmaSinkRef fromBytes(byte[] bytes) {
+    return fromForm(RefForm.fromBytes(bytes));
+  }
+
+  /** Bytes that every later version of Remora can read. */
+  public byte[] toBytes() {
+    return toForm().toBytes();
+  }
+
+  private Object writeReplace() {
+    return new SerialRef(RefForm.SINK, toBytes());
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.remora.streams;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.remora.internal.streams.Ends;
+import java.io.Serializable;
 import org.apache.pekko.NotUsed;
 import org.apache.pekko.stream.javadsl.Source;
 import org.apache.pekko.util.ByteString;
@@ -11,10 +12,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * A reference to a source of bytes on any node, for one use.
  *
- * <p>It is an immutable value, and works as a message or as a field of any Jackson message with no
- * set-up.
+ * <p>It is an immutable value, and works as a message or inside any Jackson or Java-serialized
+ * message with no set-up.
  */
-public final class RdmaSourceRef {
+public final class RdmaSourceRef implements Serializable {
   private final String origin;
 
   RdmaSourceRef(String origin) {
@@ -38,6 +39,24 @@ public final class RdmaSourceRef {
    */
   public Source<ByteString, NotUsed> getSource() {
     return Ends.receiverFrom(origin);
+  }
+
+  /**
+   * Reads what {@link #toBytes()} wrote.
+   *
+   * @throws IllegalArgumentException if the bytes are anything else
+   */
+  public static RdmaSourceRef fromBytes(byte[] bytes) {
+    return fromForm(RefForm.fromBytes(bytes));
+  }
+
+  /** Bytes that every later version of Remora can read. */
+  public byte[] toBytes() {
+    return toForm().toBytes();
+  }
+
+  private Object writeReplace() {
+    return new SerialRef(RefForm.SOURCE, toBytes());
   }
 
   @Override

@@ -56,5 +56,7 @@ class RefFormatTest {
   void aRefOfTheOtherKindIsRefused() {
     assertThatThrownBy(() -> mapper.readValue(STORED, RdmaSinkRef.class))
         .hasMessageContaining("no whole sink ref");
+    assertThatThrownBy(() -> RdmaSinkRef.fromBytes(new RdmaSourceRef("a").toBytes()))
+        .hasMessageContaining("no whole sink ref");
   }
 }

@@ -8,6 +8,7 @@ import dev.remora.RdmaArrival;
 import dev.remora.RdmaBuffer;
 import dev.remora.RdmaConnection;
 import dev.remora.RdmaDevice;
+import dev.remora.RdmaFile;
 import dev.remora.RdmaInbox;
 import dev.remora.RdmaManager;
 import dev.remora.RdmaOp;
@@ -16,9 +17,11 @@ import dev.remora.RdmaRegion;
 import dev.remora.RdmaResult;
 import dev.remora.RegionOptions;
 import java.lang.foreign.MemorySegment;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
+import java.util.function.LongConsumer;
 import org.apache.pekko.Done;
 import org.apache.pekko.actor.Address;
 import org.apache.pekko.actor.typed.ActorRef;
@@ -26,8 +29,8 @@ import org.apache.pekko.util.ByteString;
 
 /**
  * Passes every call on. Extend this and not {@link Rdma}, which gains abstract methods in later
- * versions. Messages to the manager, and the transfers inside {@code read} and {@code write}, do
- * not pass through {@link #run}.
+ * versions. Messages to the manager, and the transfers inside {@code read}, {@code write} and
+ * {@code download}, do not pass through {@link #run}.
  */
 public class ForwardingRdma extends Rdma {
   private final Rdma delegate;
@@ -70,6 +73,33 @@ public class ForwardingRdma extends Rdma {
   @Override
   public CompletionStage<RdmaResult.Completed> write(ByteString bytes, RdmaBuffer target) {
     return delegate.write(bytes, target);
+  }
+
+  @Override
+  public CompletionStage<ByteString> read(RdmaBuffer source, Duration timeout) {
+    return delegate.read(source, timeout);
+  }
+
+  @Override
+  public CompletionStage<RdmaResult.Completed> write(
+      ByteString bytes, RdmaBuffer target, Duration timeout) {
+    return delegate.write(bytes, target, timeout);
+  }
+
+  @Override
+  public CompletionStage<RdmaFile> offerFile(Path file, Duration lease) {
+    return delegate.offerFile(file, lease);
+  }
+
+  @Override
+  public CompletionStage<RdmaResult.Completed> download(
+      RdmaFile file, Path target, LongConsumer progress) {
+    return delegate.download(file, target, progress);
+  }
+
+  @Override
+  public CompletionStage<Done> withdrawFile(RdmaFile file) {
+    return delegate.withdrawFile(file);
   }
 
   @Override

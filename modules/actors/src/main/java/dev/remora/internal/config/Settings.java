@@ -78,6 +78,10 @@ public record Settings(
     }
   }
 
+  public static boolean isEnabled(Config config) {
+    return new SettingReader(config, "remora.").flag("enabled");
+  }
+
   /** Reads the {@code remora} section; throws a {@link ConfigException} that names a bad value. */
   public static Settings from(Config config) {
     var in = new SettingReader(config, "remora.");

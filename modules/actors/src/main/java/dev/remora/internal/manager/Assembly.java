@@ -9,6 +9,7 @@ import dev.remora.internal.config.Settings;
 import dev.remora.internal.config.Spelling;
 import dev.remora.internal.device.Devices;
 import dev.remora.internal.device.OpenedDevices;
+import dev.remora.internal.file.FileServer;
 import dev.remora.internal.inbox.Inboxes;
 import dev.remora.internal.inbox.OpenInboxes;
 import dev.remora.internal.memory.Budget;
@@ -50,6 +51,7 @@ import java.util.concurrent.TimeUnit;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.Behavior;
+import org.apache.pekko.actor.typed.DispatcherSelector;
 import org.apache.pekko.actor.typed.javadsl.ActorContext;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
 
@@ -182,7 +184,10 @@ final class Assembly {
         new Departures(
             node, mailbox, cluster, departed, messenger, seen, peers, shutdown, calls, relay,
             tickets);
-    var memory = new MemoryRequests(callMessenger, regions, pooledMemory);
+    var files =
+        new FileServer(
+            pooledMemory, submissions, system.dispatchers().lookup(DispatcherSelector.blocking()));
+    var memory = new MemoryRequests(callMessenger, regions, pooledMemory, files);
     var envelopes =
         new Envelopes(
             node,
@@ -212,6 +217,7 @@ final class Assembly {
             broadcasts,
             promises,
             pooledMemory,
+            files,
             inboxes,
             openInboxes,
             opened.nicNames()));

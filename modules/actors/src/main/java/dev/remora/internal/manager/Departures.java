@@ -16,10 +16,10 @@ import dev.remora.internal.wire.PacedMessenger;
 import dev.remora.internal.wire.SeenNumbers;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.javadsl.ActorContext;
+import org.apache.pekko.actor.typed.javadsl.Adapter;
+import org.apache.pekko.cluster.Cluster;
 import org.apache.pekko.cluster.ClusterEvent;
 import org.apache.pekko.cluster.MemberStatus;
-import org.apache.pekko.cluster.typed.Cluster;
-import org.apache.pekko.cluster.typed.Subscribe;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -57,8 +57,10 @@ record Departures(
                     event.previousStatus().equals(MemberStatus.exiting()));
               });
       Cluster.get(manager.getSystem())
-          .subscriptions()
-          .tell(Subscribe.create(adapter, ClusterEvent.MemberRemoved.class));
+          .subscribe(
+              Adapter.toClassic(adapter),
+              ClusterEvent.initialStateAsEvents(),
+              ClusterEvent.MemberRemoved.class);
     }
   }
 

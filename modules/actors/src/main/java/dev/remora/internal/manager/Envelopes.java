@@ -87,6 +87,8 @@ record Envelopes(
       case Wire.Welcome welcome -> connects.onWelcome(from, welcome);
       case Wire.Release release -> memory.onRelease(from, release);
       case Wire.Borrow borrow -> memory.onBorrow(from, borrow);
+      case Wire.FilePiece piece -> memory.onFilePiece(from, piece);
+      case Wire.WithdrawFile withdrawal -> memory.onWithdrawFile(from, withdrawal);
       case Wire.Ran ran -> remoteCalls.tell(new RemoteCalls.Answered(ran));
       case Wire.Broadcast(var body) -> broadcasts.tell(new Broadcasts.Received(from, body));
       case Wire.Poll poll -> tickets.tell(new Tickets.Asked(from, poll));

@@ -4,6 +4,7 @@ import static dev.remora.RdmaInternals.handleOf;
 
 import dev.remora.RdmaBuffer;
 import dev.remora.RdmaInternals;
+import dev.remora.internal.file.FileServer;
 import dev.remora.internal.memory.PooledMemory;
 import dev.remora.internal.memory.RegionCommand;
 import dev.remora.internal.model.NodeId;
@@ -19,9 +20,12 @@ import org.apache.pekko.Done;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.jspecify.annotations.Nullable;
 
-/** Answers the nodes that ask for a release or a staging window. */
+/** Answers the nodes that ask for a release, a staging window or an offered file. */
 record MemoryRequests(
-    Messenger messenger, ActorRef<RegionCommand> regions, PooledMemory pooledMemory) {
+    Messenger messenger,
+    ActorRef<RegionCommand> regions,
+    PooledMemory pooledMemory,
+    FileServer files) {
   void onRelease(NodeId from, Wire.Release release) {
     CompletableFuture<Done> released =
         Stages.ask(
@@ -36,6 +40,22 @@ record MemoryRequests(
         Stages.attempt(
             () -> pooledMemory.lendWindow(handleOf(borrow.gpu()), borrow.bytes(), lease));
     answer(from, borrow.id(), lent, window -> window);
+  }
+
+  void onFilePiece(NodeId from, Wire.FilePiece piece) {
+    var _ =
+        files
+            .send(
+                piece.file(),
+                piece.offset(),
+                piece.target(),
+                Duration.ofNanos(piece.timeoutNanos()))
+            .thenAccept(result -> messenger.send(from, new Wire.Ran(piece.id(), result, null)));
+  }
+
+  void onWithdrawFile(NodeId from, Wire.WithdrawFile withdrawal) {
+    files.withdraw(withdrawal.file());
+    answer(from, withdrawal.id(), Stages.done(), _ -> null);
   }
 
   private <T> void answer(

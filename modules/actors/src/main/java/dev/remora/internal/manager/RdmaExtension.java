@@ -9,6 +9,7 @@ import dev.remora.RdmaArrival;
 import dev.remora.RdmaBuffer;
 import dev.remora.RdmaConnection;
 import dev.remora.RdmaDevice;
+import dev.remora.RdmaFile;
 import dev.remora.RdmaInbox;
 import dev.remora.RdmaInternals;
 import dev.remora.RdmaManager;
@@ -18,12 +19,15 @@ import dev.remora.RdmaRegion;
 import dev.remora.RdmaResult;
 import dev.remora.RegionOptions;
 import dev.remora.internal.broadcast.BroadcastsRef;
+import dev.remora.internal.file.FileClient;
+import dev.remora.internal.file.FileServer;
 import dev.remora.internal.inbox.Inboxes;
 import dev.remora.internal.inbox.OpenInbox;
 import dev.remora.internal.inbox.OpenInboxes;
 import dev.remora.internal.memory.HeapTransfers;
 import dev.remora.internal.memory.PooledMemory;
 import dev.remora.internal.memory.RegionCommand;
+import dev.remora.internal.model.Action;
 import dev.remora.internal.model.Handle;
 import dev.remora.internal.model.InboxId;
 import dev.remora.internal.model.Publication;
@@ -41,12 +45,14 @@ import dev.remora.internal.submit.Submissions;
 import dev.remora.internal.verbs.Inventory;
 import dev.remora.internal.wire.RemoteCall;
 import java.lang.foreign.MemorySegment;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
+import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.apache.pekko.Done;
 import org.apache.pekko.actor.Address;
@@ -58,7 +64,7 @@ import org.apache.pekko.util.ByteString;
 
 /** The users' way in to a node's actors, which it ties to the system's shutdown. */
 final class RdmaExtension extends Rdma {
-  private static final Duration RELEASE_TIMEOUT = Duration.ofSeconds(30);
+  private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(30);
 
   private final ActorRef<RdmaManager.Command> manager;
   private final Node node;
@@ -69,6 +75,7 @@ final class RdmaExtension extends Rdma {
   private final Promises promises;
   private final PooledMemory pooledMemory;
   private final HeapTransfers heap;
+  private final FileClient files;
   private final ActorRef<Inboxes.Command> inboxes;
   private final OpenInboxes openInboxes;
   private final Executor blocking;
@@ -83,6 +90,7 @@ final class RdmaExtension extends Rdma {
       BroadcastsRef broadcasts,
       Promises promises,
       PooledMemory pooledMemory,
+      FileServer fileServer,
       ActorRef<Inboxes.Command> inboxes,
       OpenInboxes openInboxes,
       List<String> nicsInUse) {
@@ -98,6 +106,7 @@ final class RdmaExtension extends Rdma {
     this.nicsInUse = nicsInUse;
     node = pooledMemory.node();
     heap = new HeapTransfers(pooledMemory, submissions);
+    files = new FileClient(pooledMemory, router, fileServer);
     blocking = system.dispatchers().lookup(DispatcherSelector.blocking());
   }
 
@@ -163,15 +172,56 @@ final class RdmaExtension extends Rdma {
 
   @Override
   public CompletionStage<ByteString> read(RdmaBuffer source) {
+    return read(source, DEFAULT_TIMEOUT);
+  }
+
+  @Override
+  public CompletionStage<ByteString> read(RdmaBuffer source, Duration timeout) {
     requireNonNull(source, "source");
-    return here(() -> heap.read(source));
+    Action.checkTimeout(timeout);
+    return here(() -> heap.read(source, timeout));
   }
 
   @Override
   public CompletionStage<RdmaResult.Completed> write(ByteString bytes, RdmaBuffer target) {
+    return write(bytes, target, DEFAULT_TIMEOUT);
+  }
+
+  @Override
+  public CompletionStage<RdmaResult.Completed> write(
+      ByteString bytes, RdmaBuffer target, Duration timeout) {
     requireNonNull(bytes, "bytes");
     requireNonNull(target, "target");
-    return here(() -> heap.write(bytes, target));
+    Action.checkTimeout(timeout);
+    return here(() -> heap.write(bytes, target, timeout));
+  }
+
+  @Override
+  public CompletionStage<RdmaFile> offerFile(Path file, Duration lease) {
+    requireNonNull(file, "file");
+    RegionSpec.checkedLease(requireNonNull(lease, "lease"));
+    return promises.ask(
+        reply -> Stages.answer(reply, () -> files.server().offer(file, lease)),
+        files.server()::withdraw);
+  }
+
+  @Override
+  public CompletionStage<RdmaResult.Completed> download(
+      RdmaFile file, Path target, LongConsumer progress) {
+    requireNonNull(file, "file");
+    requireNonNull(target, "target");
+    requireNonNull(progress, "progress");
+    RegionSpec spec = CallSites.specOf(RegionOptions.defaults());
+    var abandoned = new CompletableFuture<Done>();
+    var result = here(() -> files.download(file, target, progress, spec, abandoned));
+    result.whenComplete((_, _) -> abandoned.complete(Done.done()));
+    return result;
+  }
+
+  @Override
+  public CompletionStage<Done> withdrawFile(RdmaFile file) {
+    requireNonNull(file, "file");
+    return here(() -> files.withdraw(file).thenApply(RdmaExtension::ended));
   }
 
   @Override
@@ -298,17 +348,18 @@ final class RdmaExtension extends Rdma {
     var result = new CompletableFuture<RdmaResult>();
     router.call(
         new RemoteCall.Release(buffer),
-        node.clock().nanoTime() + RELEASE_TIMEOUT.toNanos(),
+        node.clock().nanoTime() + DEFAULT_TIMEOUT.toNanos(),
         result::complete);
-    return result.thenApply(
-        answer -> {
-          // A node that is gone has taken its regions with it.
-          if (answer instanceof RdmaResult.Failed failed
-              && failed.reason() != RdmaResult.Reason.STALE_HANDLE) {
-            throw RdmaInternals.exception(failed, null);
-          }
-          return Done.done();
-        });
+    return result.thenApply(RdmaExtension::ended);
+  }
+
+  /** A node that is gone has taken its regions and offers with it, so that is no failure. */
+  private static Done ended(RdmaResult answer) {
+    if (answer instanceof RdmaResult.Failed failed
+        && failed.reason() != RdmaResult.Reason.STALE_HANDLE) {
+      throw RdmaInternals.exception(failed, null);
+    }
+    return Done.done();
   }
 
   /** For work that starts on the caller's thread. */

@@ -34,7 +34,8 @@ public record HeapTransfers(PooledMemory pooledMemory, Runner runner) {
                     () -> HeapCopies.copy(bytes, region.segment())));
   }
 
-  public CompletableFuture<ByteString> read(RdmaBuffer source) {
+  public CompletableFuture<ByteString> read(RdmaBuffer source, Duration timeout) {
+    long start = pooledMemory.node().clock().nanoTime();
     long size = source.size();
     if (size > HeapCopies.MAX_BYTES) {
       throw new TransportException(
@@ -46,7 +47,7 @@ public record HeapTransfers(PooledMemory pooledMemory, Runner runner) {
         .take(size)
         .thenCompose(
             region ->
-                get(source, region)
+                get(RdmaOp.get(source, region.buffer()).withTimeout(timeout), start)
                     // The array is zeroed while the get runs. The combination waits for both, even
                     // if one fails.
                     .thenCombineAsync(
@@ -57,7 +58,9 @@ public record HeapTransfers(PooledMemory pooledMemory, Runner runner) {
                     .whenComplete((_, _) -> pooledMemory.pool().giveBack(region)));
   }
 
-  public CompletableFuture<RdmaResult.Completed> write(ByteString bytes, RdmaBuffer target) {
+  public CompletableFuture<RdmaResult.Completed> write(
+      ByteString bytes, RdmaBuffer target, Duration timeout) {
+    long start = pooledMemory.node().clock().nanoTime();
     if (bytes.size() > target.size()) {
       throw new TransportException(
           Fault.INVALID,
@@ -70,7 +73,10 @@ public record HeapTransfers(PooledMemory pooledMemory, Runner runner) {
             region -> {
               pooledMemory.unlessShutDown(() -> HeapCopies.copy(bytes, region.segment()));
               return run(
-                      RdmaOp.put(region.buffer().slice(0, bytes.size()), target), failed -> failed)
+                      RdmaOp.put(region.buffer().slice(0, bytes.size()), target)
+                          .withTimeout(timeout),
+                      start,
+                      failed -> failed)
                   .whenComplete((_, _) -> pooledMemory.pool().giveBack(region));
             },
             pooledMemory.copier());
@@ -82,16 +88,16 @@ public record HeapTransfers(PooledMemory pooledMemory, Runner runner) {
   }
 
   /** A failed get is always {@code NOT_APPLIED}: its caller never sees the pooled region. */
-  private CompletableFuture<RdmaResult.Completed> get(RdmaBuffer source, Region region) {
-    return run(RdmaOp.get(source, region.buffer()), failed -> Failures.withOutcome(failed, false));
+  private CompletableFuture<RdmaResult.Completed> get(RdmaOp get, long startNanos) {
+    return run(get, startNanos, failed -> Failures.withOutcome(failed, false));
   }
 
   private CompletableFuture<RdmaResult.Completed> run(
-      RdmaOp op, UnaryOperator<RdmaResult.Failed> report) {
+      RdmaOp op, long startNanos, UnaryOperator<RdmaResult.Failed> report) {
     var promise = new CompletableFuture<RdmaResult.Completed>();
     runner.run(
         op,
-        pooledMemory.node().clock().nanoTime(),
+        startNanos,
         result ->
             Promises.complete(
                 promise,

@@ -1,6 +1,7 @@
 package dev.remora.internal.model;
 
 import dev.remora.internal.transport.spi.Verb;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -169,6 +170,12 @@ public sealed interface Action {
     @Override
     public String toString() {
       return (ordered ? "sequence of " : "batch of ") + parts.size() + " operations";
+    }
+  }
+
+  static void checkTimeout(Duration timeout) {
+    if (!timeout.isPositive()) {
+      throw new IllegalArgumentException("a timeout must be positive, but it is " + timeout);
     }
   }
 }

@@ -5,11 +5,11 @@ import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
 
 /** The stored forms that end with a CRC-32C of all their other bytes. */
-final class Checksummed {
+public final class Checksummed {
   private Checksummed() {}
 
   /** Adds the checksum, for which the buffer has just the room. */
-  static byte[] close(ByteBuffer out) {
+  public static byte[] close(ByteBuffer out) {
     byte[] bytes = new byte[out.capacity()];
     out.get(0, bytes);
     ByteBuffer.wrap(bytes).putInt(out.position(), checksum(bytes, out.position()));
@@ -17,15 +17,16 @@ final class Checksummed {
   }
 
   /** The bytes before the checksum. Throws if that is wrong. */
-  static ByteBuffer open(byte[] bytes) {
+  public static ByteBuffer open(byte[] bytes) {
     int body = bytes.length - Integer.BYTES;
-    if (ByteBuffer.wrap(bytes).getInt(body) != checksum(bytes, body)) {
+    if (body < 0 || ByteBuffer.wrap(bytes).getInt(body) != checksum(bytes, body)) {
       throw new IllegalArgumentException("the checksum is wrong, so they were cut or changed");
     }
     return ByteBuffer.wrap(bytes, 0, body);
   }
 
-  static IllegalArgumentException refusal(String type, byte[] bytes, RuntimeException cause) {
+  public static IllegalArgumentException refusal(
+      String type, byte[] bytes, RuntimeException cause) {
     String why = cause instanceof BufferUnderflowException ? "it ends early" : cause.getMessage();
     return new IllegalArgumentException(
         "these %d bytes are not what %s.toBytes() wrote: %s".formatted(bytes.length, type, why),

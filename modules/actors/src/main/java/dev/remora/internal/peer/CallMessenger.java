@@ -3,8 +3,8 @@ package dev.remora.internal.peer;
 import static dev.remora.RdmaInternals.actionOf;
 
 import dev.remora.internal.model.Action;
+import dev.remora.internal.model.Cbor;
 import dev.remora.internal.model.NodeId;
-import dev.remora.internal.wire.ControlCodec;
 import dev.remora.internal.wire.Messenger;
 import dev.remora.internal.wire.PacedMessenger;
 import dev.remora.internal.wire.Wire;
@@ -36,7 +36,7 @@ public final class CallMessenger implements Messenger {
       return;
     }
     var twice = new Wire.Twice(numbers.incrementAndGet(), message);
-    if (!end.send(ControlCodec.toBytes(twice))) {
+    if (!end.send(Cbor.write(twice, null))) {
       remoting.send(to, message);
     } else if (!remoting.isBackedUp(to)) {
       // Answered calls no longer limit their copies, which would pile up behind a slow or dead

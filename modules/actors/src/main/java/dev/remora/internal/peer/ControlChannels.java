@@ -1,8 +1,8 @@
 package dev.remora.internal.peer;
 
+import dev.remora.internal.model.Cbor;
 import dev.remora.internal.model.NodeId;
 import dev.remora.internal.transport.spi.Channel;
-import dev.remora.internal.wire.ControlCodec;
 import dev.remora.internal.wire.Messenger;
 import dev.remora.internal.wire.Wire;
 import java.util.Comparator;
@@ -32,7 +32,7 @@ final class ControlChannels implements Messenger {
   public void send(NodeId to, Wire message) {
     remoting.send(to, message);
     if (!ends.isEmpty() && message instanceof Wire.Handshake handshake) {
-      byte[] bytes = ControlCodec.toBytes(handshake);
+      byte[] bytes = Cbor.write(handshake, null);
       ends.forEach(end -> end.send(bytes));
     }
   }
@@ -63,7 +63,7 @@ final class ControlChannels implements Messenger {
             new ControlEnd.Listener() {
               @Override
               public void onMessage(byte[] message) {
-                receiver.accept(ControlCodec.fromBytes(message));
+                receiver.accept(Cbor.read(message, Wire.class, null));
               }
 
               @Override

@@ -8,8 +8,8 @@ import java.util.stream.StreamSupport;
 import org.apache.pekko.actor.Address;
 import org.apache.pekko.actor.ExtendedActorSystem;
 import org.apache.pekko.actor.typed.ActorSystem;
+import org.apache.pekko.cluster.Cluster;
 import org.apache.pekko.cluster.Member;
-import org.apache.pekko.cluster.typed.Cluster;
 import org.apache.pekko.remote.AddressUidExtension;
 
 /** What this node knows of its cluster and its remoting, if it has them. Thread-safe. */

@@ -4,6 +4,7 @@ import static dev.remora.RdmaInternals.actionOf;
 import static dev.remora.RdmaInternals.handleOf;
 
 import dev.remora.RdmaBuffer;
+import dev.remora.RdmaFile;
 import dev.remora.RdmaInternals;
 import dev.remora.RdmaOp;
 import dev.remora.RdmaResult;
@@ -98,6 +99,52 @@ public sealed interface RemoteCall {
     @Override
     public RdmaResult.Failed failure(Fault fault, boolean sent, String detail) {
       return RdmaInternals.failed(0, fault, sent, "releasing " + buffer + " failed: " + detail);
+    }
+  }
+
+  /** A put of the piece of an offered file that begins at that offset, and fills the target. */
+  record FilePiece(RdmaFile file, long offset, RdmaBuffer target) implements RemoteCall {
+    @Override
+    public NodeId runner() {
+      return RdmaInternals.idOf(file).owner();
+    }
+
+    @Override
+    public Partner partner() {
+      return Partner.of(handleOf(target).owner().incarnation());
+    }
+
+    @Override
+    public Wire.Question question(long id, Duration timeLeft) {
+      return new Wire.FilePiece(id, file, offset, target, timeLeft.toNanos());
+    }
+
+    @Override
+    public RdmaResult.Failed failure(Fault fault, boolean sent, String detail) {
+      return RdmaInternals.failed(0, fault, sent, detail);
+    }
+  }
+
+  /** The end of a file's offer. */
+  record WithdrawFile(RdmaFile file) implements RemoteCall {
+    @Override
+    public NodeId runner() {
+      return RdmaInternals.idOf(file).owner();
+    }
+
+    @Override
+    public Partner partner() {
+      return Partner.of(runner().incarnation());
+    }
+
+    @Override
+    public Wire.Question question(long id, Duration timeLeft) {
+      return new Wire.WithdrawFile(id, file);
+    }
+
+    @Override
+    public RdmaResult.Failed failure(Fault fault, boolean sent, String detail) {
+      return RdmaInternals.failed(0, fault, sent, "withdrawing " + file + " failed: " + detail);
     }
   }
 

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.Nulls;
 import dev.remora.RdmaBuffer;
+import dev.remora.RdmaFile;
 import dev.remora.RdmaOp;
 import dev.remora.RdmaPolled;
 import dev.remora.RdmaResult;
@@ -32,6 +33,8 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(value = Wire.Welcome.class, name = "welcome"),
   @JsonSubTypes.Type(value = Wire.Release.class, name = "release"),
   @JsonSubTypes.Type(value = Wire.Borrow.class, name = "borrow"),
+  @JsonSubTypes.Type(value = Wire.FilePiece.class, name = "file-piece"),
+  @JsonSubTypes.Type(value = Wire.WithdrawFile.class, name = "withdraw-file"),
   @JsonSubTypes.Type(value = Wire.Ping.class, name = "ping"),
   @JsonSubTypes.Type(value = Wire.Pong.class, name = "pong"),
   @JsonSubTypes.Type(value = Wire.Gone.class, name = "gone"),
@@ -141,6 +144,13 @@ public sealed interface Wire {
    */
   record Borrow(long id, RdmaBuffer gpu, long bytes, long leaseNanos) implements Question {}
 
+  /** Asks a file's node to fill the target with the file's bytes from that offset. */
+  record FilePiece(long id, RdmaFile file, long offset, RdmaBuffer target, long timeoutNanos)
+      implements Question {}
+
+  /** Asks a file's node to end its offer. */
+  record WithdrawFile(long id, RdmaFile file) implements Question {}
+
   /** Asks for a {@link Pong}. The id is zero if any answer will do. */
   record Ping(long id) implements Question, Unpaced {}
 
@@ -160,10 +170,7 @@ public sealed interface Wire {
   record RunEach(long id, RdmaOp op, long[] sourceOffsets, long[] targetOffsets)
       implements Question {}
 
-  /**
-   * Answers {@link Run}, {@link RunEach}, {@link Release}, or {@link Borrow}, whose answer has the
-   * window.
-   */
+  /** Answers a {@link RemoteCall}. Only the answer to a {@link Borrow} has a window. */
   record Ran(
       long id,
       RdmaResult result,

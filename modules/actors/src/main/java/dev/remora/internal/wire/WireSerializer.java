@@ -2,20 +2,16 @@ package dev.remora.internal.wire;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.dataformat.cbor.CBORFactory;
 import dev.remora.RdmaRequest;
+import dev.remora.internal.model.Cbor;
 import dev.remora.internal.model.NodeId;
-import java.io.IOException;
 import java.io.NotSerializableException;
 import java.io.UncheckedIOException;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Collectors;
 import org.apache.pekko.actor.ExtendedActorSystem;
+import org.apache.pekko.actor.typed.javadsl.Adapter;
 import org.apache.pekko.serialization.SerializerWithStringManifest;
-import org.apache.pekko.serialization.jackson.JacksonObjectMapperProvider;
 
 /**
  * Writes the messages to a manager as CBOR, under manifests that do not change when a class moves.
@@ -33,17 +29,14 @@ public final class WireSerializer extends SerializerWithStringManifest {
       TYPES.entrySet().stream().collect(Collectors.toMap(Map.Entry::getValue, Map.Entry::getKey));
 
   /** An envelope of any version, without its body. */
-  @JsonIgnoreProperties(ignoreUnknown = true)
   private record Header(
       int oldest, int newest, NodeId from, long to, boolean bySelection, boolean takesSelections) {}
 
-  private final ObjectMapper mapper;
+  private final ExtendedActorSystem system;
 
   /** Called by Pekko. */
   public WireSerializer(ExtendedActorSystem system) {
-    mapper =
-        JacksonObjectMapperProvider.get(system)
-            .getOrCreate("remora-cbor", Optional.of(new CBORFactory()));
+    this.system = system;
   }
 
   @Override
@@ -58,11 +51,7 @@ public final class WireSerializer extends SerializerWithStringManifest {
 
   @Override
   public byte[] toBinary(Object message) {
-    try {
-      return mapper.writeValueAsBytes(message);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return Cbor.write(message, Adapter.toTyped(system));
   }
 
   @Override
@@ -72,22 +61,20 @@ public final class WireSerializer extends SerializerWithStringManifest {
       throw new NotSerializableException(
           "this Remora has no message named " + manifest + "; upgrade it");
     }
-    try {
-      return type == Envelope.class ? readEnvelope(bytes) : mapper.readValue(bytes, type);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return type == Envelope.class
+        ? readEnvelope(bytes)
+        : Cbor.read(bytes, type, Adapter.toTyped(system));
   }
 
   /**
    * The manager must learn of a node that shares no version with it, whatever that node's bodies
    * look like.
    */
-  private Envelope readEnvelope(byte[] bytes) throws IOException {
+  private static Envelope readEnvelope(byte[] bytes) {
     try {
-      return mapper.readValue(bytes, Envelope.class);
-    } catch (IOException unreadable) {
-      Header it = mapper.readValue(bytes, Header.class);
+      return Cbor.read(bytes, Envelope.class, null);
+    } catch (UncheckedIOException unreadable) {
+      Header it = Cbor.read(bytes, Header.class, null);
       if (Protocol.agree(it.oldest, it.newest).isPresent()) {
         throw unreadable;
       }

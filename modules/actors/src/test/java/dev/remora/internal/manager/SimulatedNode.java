@@ -12,6 +12,7 @@ import dev.remora.internal.broadcast.BroadcastsRef;
 import dev.remora.internal.config.Settings;
 import dev.remora.internal.device.Devices;
 import dev.remora.internal.device.OpenedDevices;
+import dev.remora.internal.file.FileServer;
 import dev.remora.internal.inbox.Inboxes;
 import dev.remora.internal.inbox.OpenInboxes;
 import dev.remora.internal.memory.Budget;
@@ -231,6 +232,7 @@ public final class SimulatedNode {
             calls,
             relay,
             tickets);
+    var files = new FileServer(pooledMemory, submissions, Runnable::run);
     var envelopes =
         new Envelopes(
             node,
@@ -241,7 +243,7 @@ public final class SimulatedNode {
             router,
             peers,
             connects,
-            new MemoryRequests(paced, regions, pooledMemory),
+            new MemoryRequests(paced, regions, pooledMemory, files),
             departures,
             calls,
             relay,
@@ -256,6 +258,7 @@ public final class SimulatedNode {
             broadcasts,
             promises,
             pooledMemory,
+            files,
             inboxes,
             open,
             List.of());

@@ -3,7 +3,9 @@ package dev.remora.internal.cli;
 import dev.remora.internal.benchmarks.pair.RunFailure;
 import dev.remora.internal.endpoint.Configuration;
 import dev.remora.internal.endpoint.HostPort;
+import dev.remora.internal.endpoint.Installation;
 import dev.remora.internal.endpoint.node.EndpointNode;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -111,7 +113,35 @@ final class NodeCommand implements Runnable {
   @Override
   public void run() {
 
-    try (EndpointNode node = EndpointNode.start(Configuration.of(flags(), config))) {
+    Configuration configuration = Configuration.of(flags(), config);
+    if (configuration.settings().bootstrap() && !Installation.hasBootstrap()) {
+      runAgainWithBootstrap();
+    } else {
+      serve(configuration);
+    }
+  }
+
+  /** It ends the JVM. */
+  private void runAgainWithBootstrap() {
+    if (config != null && !Files.isRegularFile(config)) {
+      throw new RunFailure(
+          "with remora.node.bootstrap, --config is read twice; give a regular file");
+    }
+    ClassLoader loader = Installation.withBootstrap();
+    Thread.currentThread().setContextClassLoader(loader);
+    List<String> args = spec.root().commandLine().getParseResult().originalArgs();
+    try {
+      loader
+          .loadClass(Main.class.getName())
+          .getMethod("main", String[].class)
+          .invoke(null, (Object) args.toArray(String[]::new));
+    } catch (ReflectiveOperationException e) {
+      throw new RunFailure("Cluster Bootstrap cannot be loaded; build or unpack Remora again", e);
+    }
+  }
+
+  private void serve(Configuration configuration) {
+    try (EndpointNode node = EndpointNode.start(configuration)) {
       var hook = new Thread(() -> leave(node), "leave");
       Runtime.getRuntime().addShutdownHook(hook);
       print(

@@ -14,9 +14,8 @@ import org.apache.pekko.actor.testkit.typed.javadsl.ActorTestKit;
 import org.apache.pekko.actor.testkit.typed.javadsl.TestProbe;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
+import org.apache.pekko.cluster.Cluster;
 import org.apache.pekko.cluster.MemberStatus;
-import org.apache.pekko.cluster.typed.Cluster;
-import org.apache.pekko.cluster.typed.Join;
 
 /** Starts, joins and stops the actor systems of a test's cluster. */
 public final class Systems {
@@ -46,7 +45,7 @@ public final class Systems {
   public static void join(List<ActorTestKit> kits) {
     Address seed = kits.getFirst().system().address();
     for (ActorTestKit kit : kits) {
-      Cluster.get(kit.system()).manager().tell(Join.create(seed));
+      Cluster.get(kit.system()).join(seed);
       // A join that comes before the seed is a member is tried again only seconds later.
       awaitUp(kits.getFirst(), 1);
     }

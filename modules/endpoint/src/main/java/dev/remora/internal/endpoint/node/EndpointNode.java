@@ -5,7 +5,6 @@ import com.typesafe.config.ConfigValueFactory;
 import dev.remora.internal.endpoint.Configuration;
 import dev.remora.internal.endpoint.EndpointSettings;
 import dev.remora.internal.endpoint.HostPort;
-import dev.remora.internal.endpoint.Installation;
 import dev.remora.internal.endpoint.Lock;
 import java.io.IOException;
 import java.util.List;
@@ -28,17 +27,14 @@ public final class EndpointNode implements AutoCloseable {
   private final CompletableFuture<Done> stopped = new CompletableFuture<>();
   private final EndpointSettings settings;
   private final Config config;
-  private final ClassLoader loader;
   private final Routes routes;
   private volatile Incarnation current;
   private boolean closed;
 
-  private EndpointNode(
-      EndpointSettings settings, Config config, ClassLoader loader, Routes routes) {
+  private EndpointNode(EndpointSettings settings, Config config, Routes routes) {
     this.settings = settings;
-    this.loader = loader;
     this.routes = routes;
-    current = new Incarnation(settings, config, loader);
+    current = new Incarnation(settings, config);
     this.config =
         config.withValue(
             "pekko.remote.artery.canonical.port", ConfigValueFactory.fromAnyRef(address().port()));
@@ -50,9 +46,7 @@ public final class EndpointNode implements AutoCloseable {
   public static EndpointNode start(Configuration configuration) {
     EndpointSettings settings = configuration.settings();
     HostPort address = settings.address();
-    ClassLoader loader =
-        settings.bootstrap() ? Installation.withBootstrap() : EndpointNode.class.getClassLoader();
-    Config config = configuration.ofNode(address, loader);
+    Config config = configuration.ofNode(address, EndpointNode.class.getClassLoader());
     address.checkReachable();
     HostPort bound = bound(config, "pekko.remote.artery.bind.", address);
     Lock lock = Lock.ofNode(settings, config, bound);
@@ -74,7 +68,7 @@ public final class EndpointNode implements AutoCloseable {
           .cannotListen(e, "--http-port or --http-host");
     }
     try {
-      return new EndpointNode(settings, lock.applyTo(config), loader, routes);
+      return new EndpointNode(settings, lock.applyTo(config), routes);
     } catch (RuntimeException e) {
       routes.close();
       throw e;
@@ -128,7 +122,7 @@ public final class EndpointNode implements AutoCloseable {
             .distinct()
             .toList();
     try {
-      current = new Incarnation(settings, config, loader);
+      current = new Incarnation(settings, config);
       follow(joining -> joining.join(seeds));
     } catch (RuntimeException e) {
       LOG.error("The node cannot start again", e);

@@ -29,15 +29,14 @@ final class Incarnation {
   private final ActorSystem<Parts> system;
 
   /** Returns when it listens, and has yet to join. */
-  Incarnation(EndpointSettings settings, Config config, ClassLoader loader) {
+  Incarnation(EndpointSettings settings, Config config) {
     var made = new CompletableFuture<Parts>();
     system =
         ActorSystem.create(
             guardian(settings, made),
             Protocol.SYSTEM,
             ActorSystemSetup.create(
-                BootstrapSetup.create(config).withClassloader(loader),
-                RdmaMetricsSetup.create(meters)));
+                BootstrapSetup.create(config), RdmaMetricsSetup.create(meters)));
     termination = new Termination(system);
     try {
       parts = made.join();

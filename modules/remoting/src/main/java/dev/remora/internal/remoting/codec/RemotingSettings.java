@@ -18,7 +18,7 @@ public record RemotingSettings(
   public static RemotingSettings from(Config config) {
     var in = new SettingReader(config, "remora.remoting.");
     return new RemotingSettings(
-        in.flag("enabled"),
+        in.flag("enabled") && Settings.isEnabled(config),
         (int) in.bytes("max-message-size", 1024, 2047L << 20),
         in.isAuto("max-queued-size")
             ? Runtime.getRuntime().maxMemory() / 4

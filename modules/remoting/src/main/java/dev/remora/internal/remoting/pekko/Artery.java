@@ -14,6 +14,7 @@ import org.apache.pekko.remote.RemoteTransport;
 import org.apache.pekko.remote.UniqueAddress;
 import org.apache.pekko.remote.artery.ArteryTransport;
 import org.apache.pekko.remote.artery.Association;
+import org.apache.pekko.remote.artery.AssociationState;
 import org.apache.pekko.remote.artery.InboundEnvelope;
 import org.apache.pekko.remote.artery.MessageDispatcher;
 import org.apache.pekko.remote.artery.Quarantined;
@@ -117,6 +118,16 @@ public final class Artery {
     return isMissing(resolved) && resolved.path().elements().head().equals("remote");
   }
 
+  /** By reflection, because Pekko 1.1 has no such method. There, no quarantine is harmless. */
+  private static boolean isHarmless(AssociationState state, long uid) {
+    try {
+      return (boolean)
+          AssociationState.class.getMethod("quarantinedButHarmless", long.class).invoke(state, uid);
+    } catch (ReflectiveOperationException _) {
+      return false;
+    }
+  }
+
   /** A node that messages come from. */
   public final class Origin {
     private final Association association;
@@ -144,7 +155,7 @@ public final class Artery {
       var state = association.associationState();
       if (!state.isQuarantined(uid)) {
         dispatcher.dispatch(envelope(message, sender, recipient));
-      } else if (!state.quarantinedButHarmless(uid)) {
+      } else if (!isHarmless(state, uid)) {
         transport.sendControl(
             address(),
             new Quarantined(transport.localAddress(), new UniqueAddress(address(), uid)));
