@@ -4,7 +4,7 @@ import java.lang.classfile.constantpool.MemberRefEntry;
 import java.lang.classfile.constantpool.PoolEntry;
 
 /** Of other libraries, the ones whose versions the application chooses. */
-final Pattern FOREIGN = Pattern.compile("(org/apache/pekko|scala|com/fasterxml|com/typesafe)/.*");
+final Pattern FOREIGN = Pattern.compile("(org/apache/pekko|scala|com/fasterxml|com/typesafe|org/junit)/.*");
 
 /**
  * Checks that all which the given jars use of those libraries is on the class path. The JVM links a

@@ -21,6 +21,7 @@
     <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter-api</artifactId>
+      <scope>provided</scope>
     </dependency>
     <!-- The application brings Pekko, in its own version and Scala build. -->
     <dependency>

@@ -82,16 +82,22 @@ class LargeDataTest {
   }
 
   @Test
-  void aDownloadKeepsTheTargetsLinkAndPrivacyAlsoOnTheFilesOwnNode() throws IOException {
-    Files.setPosixFilePermissions(copy, PosixFilePermissions.fromString("rw-------"));
+  void aDownloadKeepsTheTargetsLinkOwnerAndModeAlsoOnTheFilesOwnNode() throws IOException {
+    Files.setPosixFilePermissions(copy, PosixFilePermissions.fromString("rw-rw----"));
+    if (Files.getAttribute(copy, "unix:uid").equals(0)) {
+      Files.setAttribute(copy, "unix:uid", 1234);
+      Files.setAttribute(copy, "unix:gid", 1234);
+    }
+    var owners = Files.readAttributes(copy, "unix:uid,gid");
     Path link = Files.createSymbolicLink(source.resolve("link"), copy);
 
     assertThat(get(sender.download(file, link)).transport()).isEqualTo("local");
 
     assertThat(link).isSymbolicLink();
+    assertThat(Files.readAttributes(copy, "unix:uid,gid")).isEqualTo(owners);
     assertThat(Files.mismatch(original, copy)).isEqualTo(-1);
     assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(copy)))
-        .isEqualTo("rw-------");
+        .isEqualTo("rw-rw----");
   }
 
   @ParameterizedTest
@@ -177,12 +183,13 @@ class LargeDataTest {
   }
 
   @Test
-  void pathsThatCannotServeAreNamed() {
+  void pathsThatCannotServeAreNamed() throws IOException {
+    Path dangling = Files.createSymbolicLink(source.resolve("dangling"), source.resolve("none"));
     for (Path bad :
         List.of(source, source.resolve("none"), Path.of("/dev/zero"), Path.of("/proc/version"))) {
       assertThat(refusal(sender.offerFile(bad, LEASE), Reason.INVALID)).contains(bad.toString());
     }
-    for (Path bad : List.of(folder, folder.resolve("none/copy"))) {
+    for (Path bad : List.of(folder, folder.resolve("none/copy"), dangling)) {
       assertThat(refusal(receiver.download(file, bad), Reason.INVALID)).contains(bad.toString());
     }
     assertUntouched();

@@ -133,8 +133,9 @@ public abstract class Rdma implements Extension {
 
   /**
    * Copies an offered file to this node's disk, with no copy on the heap. The target is created or
-   * replaced when all bytes are on the disk, so a failed or cancelled download leaves it as it was.
-   * The whole has no timeout, but each mebibyte must come within 30 seconds.
+   * replaced when all bytes are on the disk, so it is always whole or as it was. A download that is
+   * cancelled just as it ends may still replace it. The whole has no timeout, but each mebibyte
+   * must come within 30 seconds.
    *
    * @param progress is told how many bytes have been written so far, on the download's own thread
    */

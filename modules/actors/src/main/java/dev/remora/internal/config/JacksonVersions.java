@@ -13,10 +13,19 @@ public final class JacksonVersions extends SimpleModule {
   private static final String SCALA_MODULE =
       "com.fasterxml.jackson.module.scala.DefaultScalaModule";
 
+  /** Earlier ones ignore some annotations on the components of records. */
+  private static final int OLDEST_MINOR = 15;
+
   /** Throws if the parts of Jackson that Remora's own mapper builds on are too old for it. */
   public static void checkCbor() {
     Version cbor = com.fasterxml.jackson.dataformat.cbor.PackageVersion.VERSION;
     Version core = com.fasterxml.jackson.core.json.PackageVersion.VERSION;
+    Version databind = com.fasterxml.jackson.databind.cfg.PackageVersion.VERSION;
+    if (databind.getMinorVersion() < OLDEST_MINOR) {
+      throw new ConfigurationException(
+          "Remora needs Jackson 2.%d or later, and the class path has jackson-databind %s; import a newer com.fasterxml.jackson:jackson-bom into your build"
+              .formatted(OLDEST_MINOR, databind));
+    }
     if (core.getMinorVersion() < cbor.getMinorVersion()) {
       throw mixed(core, cbor);
     }

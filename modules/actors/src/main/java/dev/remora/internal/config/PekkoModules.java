@@ -36,9 +36,8 @@ public final class PekkoModules extends AbstractExtensionId<Extension>
 
   @Override
   public Extension createExtension(ExtendedActorSystem system) {
-    if (Settings.isEnabled(system.settings().config())) {
-      check(system.dynamicAccess().classLoader());
-    }
+    // Also with remora.enabled = off, because the serializers need them for a handle that arrives.
+    check(system.dynamicAccess().classLoader());
     return new Extension() {};
   }
 }

@@ -5,25 +5,34 @@ import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFileAttributeView;
+import java.nio.file.attribute.PosixFileAttributes;
+import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.HashSet;
 import java.util.Set;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** A hidden file beside a download's target, which takes the target's place once it is whole. */
 final class PartFile implements AutoCloseable {
+  private static final FileAttribute<?> PRIVATE =
+      PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"));
+
   private final Path target;
   private final Path part;
   private final FileChannel channel;
+  private final @Nullable PosixFileAttributes old;
 
   PartFile(Path given, long size) throws IOException {
-    boolean replaces = Files.exists(given);
+    boolean replaces = Files.exists(given, LinkOption.NOFOLLOW_LINKS);
     if (replaces && !Files.isRegularFile(given)) {
-      throw new IOException("it is not a regular file");
+      throw new IOException("it is not a regular file, or is a link to none");
     }
     // A link keeps pointing to the file.
     target = replaces ? given.toRealPath() : given.toAbsolutePath();
@@ -35,15 +44,10 @@ final class PartFile implements AutoCloseable {
           "the file has %d bytes, and the disk has room for %d".formatted(size, room));
     }
     var posix = Files.getFileAttributeView(target, PosixFileAttributeView.class);
-    FileAttribute<?>[] asPrivate =
-        replaces && posix != null
-            ? new FileAttribute<?>[] {
-              PosixFilePermissions.asFileAttribute(posix.readAttributes().permissions())
-            }
-            : new FileAttribute<?>[0];
+    old = replaces && posix != null ? posix.readAttributes() : null;
+    var options = Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
     channel =
-        FileChannel.open(
-            part, Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE), asPrivate);
+        old == null ? FileChannel.open(part, options) : FileChannel.open(part, options, PRIVATE);
   }
 
   void append(MemorySegment piece) throws IOException {
@@ -60,7 +64,27 @@ final class PartFile implements AutoCloseable {
 
   void replaceTarget() throws IOException {
     channel.close();
+    if (old != null) {
+      takeOver(old);
+    }
     Files.move(part, target, StandardCopyOption.ATOMIC_MOVE);
+  }
+
+  /** Only root may give a file away, and only a member may give it to a group. */
+  private void takeOver(PosixFileAttributes attributes) throws IOException {
+    var view = Files.getFileAttributeView(part, PosixFileAttributeView.class);
+    Set<PosixFilePermission> permissions = new HashSet<>(attributes.permissions());
+    try {
+      view.setGroup(attributes.group());
+    } catch (IOException refused) {
+      permissions.removeAll(PosixFilePermissions.fromString("---rwx---"));
+    }
+    try {
+      view.setPermissions(permissions);
+      view.setOwner(attributes.owner());
+    } catch (IOException _) {
+      // It stays this user's, and no more open than the old one.
+    }
   }
 
   @Override

@@ -29,7 +29,8 @@ import org.apache.pekko.actor.typed.javadsl.Behaviors;
  * <p>Memory is freed only after every grant on it has been withdrawn from every device.
  */
 public final class Regions extends Actor<RegionCommand> {
-  private static final RegionSpec POOLED = RegionSpec.of(null, "offer, read, write and staging");
+  private static final RegionSpec POOLED =
+      RegionSpec.of(null, "offer, read, write, files and staging");
 
   private final Node node;
   private final Devices devices;

@@ -1,6 +1,7 @@
 package dev.remora.internal.remoting;
 
 import com.typesafe.config.ConfigException;
+import dev.remora.internal.config.PekkoModules;
 import dev.remora.internal.remoting.codec.RemotingSettings;
 import dev.remora.internal.remoting.pekko.Seam;
 import java.nio.ByteBuffer;
@@ -8,6 +9,7 @@ import java.util.Collections;
 import java.util.Map;
 import java.util.Optional;
 import java.util.WeakHashMap;
+import org.apache.pekko.ConfigurationException;
 import org.apache.pekko.actor.ActorRef;
 import org.apache.pekko.actor.ActorSystem;
 import org.apache.pekko.actor.ExtendedActorSystem;
@@ -39,8 +41,9 @@ public final class RemotingHook extends RemoteInstrument {
       return;
     }
     try {
+      PekkoModules.check(system.dynamicAccess().classLoader());
       install(system, RemotingSettings.from(system.settings().config()));
-    } catch (ConfigException _) {
+    } catch (ConfigException | ConfigurationException _) {
       // Here it would only fail one of Artery's streams. The extension stops the system with it.
     }
   }

@@ -32,6 +32,8 @@ final class Joining {
   private static final Logger LOG = LoggerFactory.getLogger(Joining.class);
   private static final Duration RETRY = Duration.ofMillis(500);
 
+  private static final Duration LONG_WAIT = Duration.ofSeconds(30);
+
   /** So many take 10 s, which is longer than gossip needs to tell of a new member. */
   private static final int INVITES_OF_A_STRANGER = 20;
 
@@ -52,6 +54,16 @@ final class Joining {
     system.systemActorOf(
         Behaviors.<Invite>receiveMessage(this::onInvite), Protocol.JOINING, Props.empty());
     Invitations.start(parts);
+    system.scheduler().scheduleOnce(LONG_WAIT, this::explainWait, system.executionContext());
+  }
+
+  private void explainWait() {
+    if (!parts.roster().isMember() && !cluster.isTerminated()) {
+      LOG.warn(
+          "This node has not joined yet. Either no seed is a member, or the cluster still has this"
+              + " node's earlier run, which it cannot remove while another node is silent. Then"
+              + " bring that node back, run remora recover, or give this node another --port");
+    }
   }
 
   /** Founds a cluster if there are no seeds, or if this node is the first, and no other has one. */
