@@ -103,7 +103,8 @@ class MembershipTest {
   void aFounderThatIsStartedAgainJoinsTheClusterThatItLeft() throws IOException {
     Map<String, ?> founders = Map.of("remora.node.port", freePort());
     try (TestNode founder = TestNode.start(founders);
-        TestNode stayer = TestNode.start(Map.of(), founder)) {
+        TestNode stayer = TestNode.start(Map.of(), founder);
+        Client earlier = founder.connect()) {
       try (Client client = founder.connect()) {
         put(client, "value", random(5000));
       }
@@ -113,6 +114,9 @@ class MembershipTest {
           Client client = again.connect()) {
         assertSame(get(client, "value"), random(5000));
         stayer.awaitMetric(MEMBERS, 2);
+        assertThat(new Catalog(earlier).find("value"))
+            .as("for a client that saw it stop")
+            .isPresent();
       }
     }
   }

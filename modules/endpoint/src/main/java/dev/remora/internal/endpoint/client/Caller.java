@@ -9,11 +9,14 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.ActorSystem;
+import org.apache.pekko.actor.typed.javadsl.Adapter;
 import org.apache.pekko.actor.typed.javadsl.AskPattern;
+import org.apache.pekko.pattern.Patterns;
 
 /** Asks nodes, for a client or for another node. */
 public record Caller(ActorSystem<?> system, EndpointSettings settings) {
@@ -23,7 +26,31 @@ public record Caller(ActorSystem<?> system, EndpointSettings settings) {
       Function<ActorRef<Reply>, T> request,
       Class<R> expected,
       Duration timeout) {
-    return AskPattern.<T, Reply>ask(target, request::apply, timeout, system.scheduler())
+    return as(
+        expected, AskPattern.<T, Reply>ask(target, request::apply, timeout, system.scheduler()));
+  }
+
+  /**
+   * As the other, of an actor below that node's {@code /user}. It goes to a selection, because
+   * nothing else reaches a node at an address whose earlier node has been quarantined, as one that
+   * stops is.
+   */
+  public <T, R extends Reply> CompletableFuture<R> ask(
+      String node,
+      String actor,
+      Function<ActorRef<Reply>, T> request,
+      Class<R> expected,
+      Duration timeout) {
+    var selection =
+        system.classicSystem().actorSelection(HostPort.parse(node).toAddress() + "/user/" + actor);
+    return as(
+        expected,
+        Patterns.askWithReplyTo(
+            selection, replyTo -> request.apply(Adapter.toTyped(replyTo)), timeout));
+  }
+
+  private static <R> CompletableFuture<R> as(Class<R> expected, CompletionStage<?> answer) {
+    return answer
         .toCompletableFuture()
         .thenApply(
             reply -> {
@@ -32,16 +59,6 @@ public record Caller(ActorSystem<?> system, EndpointSettings settings) {
               }
               return expected.cast(reply);
             });
-  }
-
-  /** As the other, of an actor below that node's {@code /user}. */
-  public <T, R extends Reply> CompletableFuture<R> ask(
-      String node,
-      String actor,
-      Function<ActorRef<Reply>, T> request,
-      Class<R> expected,
-      Duration timeout) {
-    return ask(HostPort.parse(node).<T>actor(system, actor), request, expected, timeout);
   }
 
   /** Waits for an answer; empty if none came. */

@@ -49,6 +49,13 @@ public final class FaultRun {
    * Takes the namespaces' prefix, a folder, the launcher, libfaketime, the seconds and the seed.
    */
   public static void main(String[] args) throws Exception {
+    // A wait that has been given up may have left its thread behind.
+    Thread.currentThread()
+        .setUncaughtExceptionHandler(
+            (_, failure) -> {
+              failure.printStackTrace(System.out);
+              Runtime.getRuntime().halt(1);
+            });
     long seed = Long.parseLong(args[5]);
     try (var lab = new Lab(args[0], Path.of(args[1]), Path.of(args[2]), args[3])) {
       ClusterKey.generate(lab.key());
