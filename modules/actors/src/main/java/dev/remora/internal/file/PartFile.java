@@ -1,5 +1,6 @@
 package dev.remora.internal.file;
 
+import dev.remora.internal.transport.os.FileAccess;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
@@ -12,9 +13,7 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFileAttributeView;
 import java.nio.file.attribute.PosixFileAttributes;
-import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.util.HashSet;
 import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -65,26 +64,9 @@ final class PartFile implements AutoCloseable {
   void replaceTarget() throws IOException {
     channel.close();
     if (old != null) {
-      takeOver(old);
+      FileAccess.copy(old, part);
     }
     Files.move(part, target, StandardCopyOption.ATOMIC_MOVE);
-  }
-
-  /** Only root may give a file away, and only a member may give it to a group. */
-  private void takeOver(PosixFileAttributes attributes) throws IOException {
-    var view = Files.getFileAttributeView(part, PosixFileAttributeView.class);
-    Set<PosixFilePermission> permissions = new HashSet<>(attributes.permissions());
-    try {
-      view.setGroup(attributes.group());
-    } catch (IOException refused) {
-      permissions.removeAll(PosixFilePermissions.fromString("---rwx---"));
-    }
-    try {
-      view.setPermissions(permissions);
-      view.setOwner(attributes.owner());
-    } catch (IOException _) {
-      // It stays this user's, and no more open than the old one.
-    }
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.remora.internal.cli;
 
 import dev.remora.internal.endpoint.Problem;
+import dev.remora.internal.transport.os.FileAccess;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -13,6 +14,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFileAttributeView;
+import java.nio.file.attribute.PosixFileAttributes;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.UUID;
@@ -121,7 +123,7 @@ final class OutputFile implements AutoCloseable {
             FileChannel.open(written, StandardOpenOption.WRITE),
             new Draft(target, hidden, unnamed));
     if (exists && Files.getFileAttributeView(target, PosixFileAttributeView.class) != null) {
-      Files.setPosixFilePermissions(written, Files.getPosixFilePermissions(target));
+      FileAccess.copy(Files.readAttributes(target, PosixFileAttributes.class), written);
     }
     return output;
   }

@@ -54,4 +54,22 @@ class OutputFileTest {
       assertThatThrownBy(() -> output.write(NEW)).hasMessageStartingWith("cannot write /dev/full");
     }
   }
+
+  @Test
+  void aReplacedFileKeepsItsOwnerGroupAndMode(@TempDir Path own) throws IOException {
+    Path file = Files.writeString(own.resolve("shared"), "old");
+    Files.setAttribute(file, "unix:mode", 0660);
+    if (Files.getAttribute(file, "unix:uid").equals(0)) {
+      Files.setAttribute(file, "unix:uid", 1234);
+      Files.setAttribute(file, "unix:gid", 1234);
+    }
+    var before = Files.readAttributes(file, "unix:uid,gid,mode");
+
+    try (OutputFile output = OutputFile.open(file)) {
+      output.commit();
+    }
+
+    assertThat(file).isEmptyFile();
+    assertThat(Files.readAttributes(file, "unix:uid,gid,mode")).isEqualTo(before);
+  }
 }
