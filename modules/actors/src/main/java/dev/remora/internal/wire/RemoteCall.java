@@ -35,7 +35,9 @@ public sealed interface RemoteCall {
     }
   }
 
-  Partner partner();
+  default Partner partner() {
+    return Partner.of(runner().incarnation());
+  }
 
   Wire.Question question(long id, Duration timeLeft);
 
@@ -53,11 +55,6 @@ public sealed interface RemoteCall {
     @Override
     public NodeId runner() {
       return gpu.owner();
-    }
-
-    @Override
-    public Partner partner() {
-      return Partner.of(runner().incarnation());
     }
 
     @Override
@@ -84,11 +81,6 @@ public sealed interface RemoteCall {
     @Override
     public NodeId runner() {
       return handleOf(buffer).owner();
-    }
-
-    @Override
-    public Partner partner() {
-      return Partner.of(runner().incarnation());
     }
 
     @Override
@@ -130,11 +122,6 @@ public sealed interface RemoteCall {
     @Override
     public NodeId runner() {
       return RdmaInternals.idOf(file).owner();
-    }
-
-    @Override
-    public Partner partner() {
-      return Partner.of(runner().incarnation());
     }
 
     @Override
