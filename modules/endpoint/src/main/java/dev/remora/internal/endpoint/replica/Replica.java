@@ -24,7 +24,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,6 +52,7 @@ public final class Replica {
   private final Liveness liveness;
   private final Follower follower;
   private final Requests requests;
+  private final Succession succession;
 
   /** This node's own writes about other nodes that have no answer yet. */
   private final Set<Command> underWay = new HashSet<>();
@@ -74,6 +74,7 @@ public final class Replica {
     this.around = around;
     liveness = new Liveness(around, peerPatience);
     follower = new Follower(around, this::onCommitted);
+    succession = new Succession(around, liveness, this::standingOf);
     requests = new Requests(around, requestPatience);
   }
 
@@ -296,7 +297,9 @@ public final class Replica {
   private void adopt(View next) {
     view = next;
     active = false;
-    election = new Election(around, liveness, next, () -> successorOf(next), this::adopt);
+    election =
+        new Election(
+            around, liveness, next, () -> succession.successorOf(next, table()), this::adopt);
     liveness.onNewView();
     follower.onNewView(next);
     requests.pause();
@@ -335,10 +338,10 @@ public final class Replica {
       return;
     }
     Election voting = requireNonNull(election);
-    if (isProposer(present)
+    if (succession.isProposer(present)
         && voting.isQuorum(answering())
         && (voting.isVoting()
-            || !successorOf(present).seats().equals(present.seats())
+            || !succession.successorOf(present, table()).seats().equals(present.seats())
             || present.nodes().stream()
                 .anyMatch(
                     it ->
@@ -355,54 +358,6 @@ public final class Replica {
           .toList()
           .forEach(this::submitOnce);
     }
-  }
-
-  /** The first node of the view that has every write, answers and stays. */
-  private boolean isProposer(View present) {
-    return present.nodes().stream()
-        .filter(
-            it ->
-                (!it.equals(around.self()) && liveness.isNew(it))
-                    || standingOf(it)
-                        .filter(
-                            known ->
-                                known.mood() != Mood.DONE
-                                    && (present.isComplete(it, known.installed())
-                                        || it.equals(present.leader())))
-                        .isPresent())
-        .findFirst()
-        .equals(Optional.of(around.self()));
-  }
-
-  /** This node leads it. */
-  private View successorOf(View present) {
-    long number = present.number() + 1;
-    Stream<View.Seat> kept =
-        present.seats().stream()
-            .filter(
-                it ->
-                    it.node().equals(around.self())
-                        || liveness.isNew(it.node())
-                        || standingOf(it.node())
-                            .filter(known -> known.mood() != Mood.DONE)
-                            .isPresent())
-            .sorted(Comparator.comparing(it -> !it.node().equals(around.self())));
-    Stream<View.Seat> added =
-        around.members().stream()
-            .filter(
-                it ->
-                    !present.has(it)
-                        && !table().expelled().contains(it)
-                        && liveness
-                            .heard(it)
-                            .filter(
-                                known ->
-                                    known.mood() != Mood.DONE
-                                        && (known.view() == null
-                                            || known.view().cluster() == present.cluster()))
-                            .isPresent())
-            .map(it -> new View.Seat(it, number));
-    return new View(present.cluster(), number, Stream.concat(kept, added).toList());
   }
 
   private void submitOnce(Command command) {
